@@ -1,0 +1,88 @@
+"""Frames: each is one msgpack array of messages."""
+
+import dataclasses
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any
+
+import msgpack
+
+from cardhall.protocol import limits
+from cardhall.protocol.envelopes import FROM_DEALER, FromDealer
+from cardhall.protocol.faults import ProtocolError
+from cardhall.protocol.message import Message, to_fields
+
+_REMEMBERED_PER_TYPE = 4096
+
+
+def pack(messages: Sequence[Message]) -> bytes:
+    """One frame that holds all of `messages`."""
+    frame: bytes = msgpack.packb(messages, default=to_fields)
+    return frame
+
+
+def unpack_untrusted(frame: bytes) -> tuple[object, ...]:
+    """The items of an agent's frame, read in bounded memory and not yet validated."""
+    if len(frame) > limits.MAX_FRAME_BYTES:
+        raise ProtocolError(f"a frame is over the limit of {limits.MAX_FRAME_BYTES:,} bytes")
+    return _unpack(
+        frame,
+        max_array_len=limits.MAX_ARRAY_LENGTH,
+        max_map_len=limits.MAX_MAP_LENGTH,
+        max_str_len=limits.MAX_TEXT_BYTES,
+        max_bin_len=limits.MAX_TEXT_BYTES,
+    )
+
+
+def _unpack(frame: bytes, **options: object) -> tuple[Any, ...]:
+    try:
+        items = msgpack.unpackb(frame, use_list=False, **options)
+    except msgpack.StackError:
+        raise ProtocolError("a frame is nested too deeply") from None
+    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
+        why = f" ({error})" if str(error) else ""
+        raise ProtocolError(f"a frame is not valid msgpack within the limits{why}") from None
+    if type(items) is not tuple:
+        raise ProtocolError("a frame must be an array of messages")
+    return items
+
+
+class Reader:
+    """Reads the dealer's frames. An agent trusts its dealer, so nothing is validated.
+
+    Unknown fields are dropped, and a message of an unknown type is read as `None`.
+    """
+
+    def __init__(self, game_messages: Iterable[type[Message]] = ()) -> None:
+        kinds: list[type[Message]] = [*FROM_DEALER, *game_messages]
+        self._kinds = {kind.tag: _recipe(kind) for kind in kinds}
+
+    def read(self, frame: bytes) -> tuple[FromDealer | None, ...]:
+        try:
+            return _unpack(frame, object_hook=self._build)
+        except KeyError as missing:
+            raise ProtocolError(f"a message lacks the field {missing}") from None
+
+    def _build(self, fields: dict[str, Any]) -> Message | None:
+        recipe = self._kinds.get(fields.get("type", ""))
+        if recipe is None:
+            return None
+        pick, make = recipe
+        return make(pick(fields))
+
+
+def _recipe(
+    kind: Any,
+) -> tuple[Callable[[dict[str, Any]], Any], Callable[[tuple[Any, ...]], Message]]:
+    """How to pick the values of `kind` from a map, and how to make the message from them."""
+    names = [field.name for field in dataclasses.fields(kind)]
+    # Picking the tag twice gives a tuple even for a message without fields.
+    pick = itemgetter("type", "type", *names)
+
+    def make(values: tuple[Any, ...]) -> Message:
+        message: Message = kind(*values[2:])
+        return message
+
+    # The same few events and prompts recur in every game, and they are immutable.
+    return pick, make if issubclass(kind, FromDealer) else lru_cache(_REMEMBERED_PER_TYPE)(make)

@@ -1,0 +1,24 @@
+"""The prompt and the events that every game has."""
+
+from cardhall.protocol.message import Event, Prompt
+
+
+class Turn(Prompt, tag="turn"):
+    """Choose a move. Only this prompt is a decision: any other has one right reply."""
+
+
+TURN = Turn()
+
+
+class Stalemate(Event, tag="stalemate"):
+    """Play can go on for ever, so the game ends as it stands."""
+
+    reason: str
+
+
+class GameOver(Event, tag="game_over"):
+    """The last event of a game. `forfeits` pairs each offending seat with the reason."""
+
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    forfeits: tuple[tuple[int, str], ...] = ()

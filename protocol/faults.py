@@ -1,0 +1,40 @@
+"""An agent's mistakes. Only these are scored against a player; any other exception is ours."""
+
+from enum import StrEnum
+
+from cardhall.protocol.limits import MAX_DETAIL_LENGTH, MAX_REASON_LENGTH
+from cardhall.protocol.text import last_lines, one_line
+
+
+class Cause(StrEnum):
+    """The kind of a fault. Its value opens the reason of the forfeit."""
+
+    ILLEGAL_MOVE = "illegal move"
+    FALSE_ANSWER = "false answer"
+    UNREADABLE_MOVE = "unreadable move"
+    EXCEPTION = "exception"
+    EXITED = "exited"
+    KILLED = "killed"
+    TIMEOUT = "timeout"
+    PROTOCOL = "protocol error"
+    DISCONNECTED = "disconnected"
+    RESIGNED = "resigned"
+    NO_START = "cannot start"
+    WITHDRAWN = "withdrawn"
+
+
+class Fault(Exception):
+    """Costs the agent its game. The texts may quote the agent, so they are made safe here."""
+
+    def __init__(self, cause: Cause, summary: str, detail: str = "") -> None:
+        self.cause = cause
+        self.summary = one_line(summary, MAX_REASON_LENGTH)
+        self.detail = last_lines(detail, MAX_DETAIL_LENGTH)
+        super().__init__(cause, self.summary, self.detail)
+
+    def __str__(self) -> str:
+        return f"{self.cause}: {self.summary}"
+
+
+class ProtocolError(Exception):
+    """The peer's bytes are no message. Decoding raises nothing else."""

@@ -1,0 +1,51 @@
+"""The base classes of everything that travels between dealer and agent."""
+
+import operator
+from dataclasses import dataclass
+from typing import Any, ClassVar, dataclass_transform
+
+from cardhall.protocol.limits import MAX_INTEGER
+
+
+@dataclass_transform(frozen_default=True)
+class Message:
+    """An immutable value that travels as a map, with its `tag` in the field `type`.
+
+    A subclass that names a tag becomes a frozen dataclass. One without is a family of messages.
+    """
+
+    tag: ClassVar[str]
+
+    def __init_subclass__(cls, tag: str | None = None) -> None:
+        if tag is not None:
+            cls.tag = tag
+            dataclass(frozen=True)(cls)
+
+
+class Event(Message):
+    """Something that happened at the table, as far as one seat may see it."""
+
+
+class Prompt(Message):
+    """What the dealer wants from a seat."""
+
+
+class Move(Message):
+    """What a seat replies to a prompt."""
+
+    def _make_integers(self, *fields: str) -> None:
+        """Turn NumPy integers and the like into plain ones, and refuse anything else."""
+        for field in fields:
+            value = getattr(self, field)
+            if type(value) is not int:
+                if not hasattr(value, "__index__"):
+                    raise TypeError(f"{field} must be a whole number, not {value!r}")
+                value = operator.index(value)
+                object.__setattr__(self, field, int(value))
+            if abs(value) > MAX_INTEGER:
+                raise ValueError(f"{field} is far out of range")
+
+
+def to_fields(message: Message) -> dict[str, Any]:
+    """The map that stands for `message` on the wire and in records."""
+    return {"type": message.tag, **message.__dict__}
