@@ -1,0 +1,6 @@
+"""Write an agent: subclass the base class of your game and define `choose`."""
+
+from cardhall.agents.gofish.agent import GoFishAgent
+from cardhall.agents.skipbo.agent import SkipBoAgent
+
+__all__ = ["GoFishAgent", "SkipBoAgent"]

@@ -1,0 +1,36 @@
+"""An agent process as the dealer starts it: its source on stdin, its ticket in the environment."""
+
+import os
+import pickle
+import sys
+from contextlib import suppress
+
+from cardhall.agents.kit.client import decline, serve
+from cardhall.agents.kit.connection import DealerGone
+from cardhall.agents.kit.loader import Source, load, start_faults
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
+
+
+def _no_debugger(*_: object, **__: object) -> None:
+    sys.stderr.write("breakpoint() skipped: this process has no keyboard. Use --in-process.\n")
+
+
+def main() -> None:
+    ticket = Ticket.parse(os.environ[TICKET_VARIABLE])
+    del sys.argv[1:]  # The name is there for `ps`, and would upset an agent's argparse.
+    sys.breakpointhook = _no_debugger
+    # The dealer reports whatever ends the conversation early.
+    with suppress(DealerGone):
+        try:
+            with start_faults():
+                source: Source = pickle.load(sys.stdin.buffer)  # noqa: S301 - from our dealer
+            classes = load(source)
+        except Fault as fault:
+            decline(ticket, fault)
+        else:
+            serve(classes, ticket)
+
+
+if __name__ == "__main__":
+    main()

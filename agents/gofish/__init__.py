@@ -1,0 +1,1 @@
+"""Go Fish agents: the base class and the built-in players."""

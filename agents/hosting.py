@@ -1,0 +1,24 @@
+"""The kit's entry points: all that the dealer may use of this package."""
+
+from cardhall.agents.kit.client import Listener, serve
+from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
+from cardhall.agents.kit.games import HUMAN, KITS
+from cardhall.agents.kit.importing import private_imports, read_source
+from cardhall.agents.kit.loader import AgentClass, Source, load, wrong_game
+from cardhall.agents.kit.sitting import Sitting
+
+__all__ = [
+    "HUMAN",
+    "KEEPALIVE",
+    "KITS",
+    "AgentClass",
+    "DealerGone",
+    "Listener",
+    "Sitting",
+    "Source",
+    "load",
+    "private_imports",
+    "read_source",
+    "serve",
+    "wrong_game",
+]

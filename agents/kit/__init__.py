@@ -1,0 +1,1 @@
+"""The machinery that loads an agent and plays it, whatever the game."""

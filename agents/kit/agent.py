@@ -1,0 +1,27 @@
+"""The class that every agent descends from."""
+
+import random
+from abc import ABC, abstractmethod
+from typing import Generic, TypeVar
+
+from cardhall.protocol.message import Event, Move
+
+ViewT = TypeVar("ViewT")
+
+
+class Agent(ABC, Generic[ViewT]):
+    """One instance plays one game, and is made with no arguments."""
+
+    rng: random.Random = random.Random()
+    """Seeded for this game and seat before `__init__` runs. Use it, and games repeat exactly."""
+
+    @abstractmethod
+    def choose(self, view: ViewT) -> Move:
+        """Return one of `view.legal_moves`."""
+
+    def observe(self, event: Event) -> None:
+        """Receive, in order, everything that this seat may see."""
+
+
+class Resignation(Exception):
+    """Raised in `choose` by a person who leaves the game."""

@@ -1,0 +1,79 @@
+"""An agent's socket to its dealer."""
+
+import secrets
+from collections.abc import Sequence
+from types import TracebackType
+from typing import Self
+
+import zmq
+
+from cardhall.protocol.codec import pack
+from cardhall.protocol.envelopes import FromAgent
+from cardhall.protocol.ticket import Ticket
+
+KEEPALIVE = {
+    zmq.TCP_KEEPALIVE: 1,
+    zmq.TCP_KEEPALIVE_IDLE: 4,
+    zmq.TCP_KEEPALIVE_INTVL: 2,
+    zmq.TCP_KEEPALIVE_CNT: 3,
+    zmq.TCP_MAXRT: 10_000,
+}
+"""Socket options with which either end notices a cut link within about ten seconds."""
+
+_LINGER_MS = 500
+_HANDSHAKE_FAILED = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
+
+
+class DealerGone(Exception):
+    """The dealer cannot be reached, has gone, or has refused us."""
+
+
+class Connection:
+    """Sends frames to the dealer, and waits for the dealer's frames or its loss."""
+
+    def __init__(self, ticket: Ticket) -> None:
+        self._endpoint = ticket.endpoint
+        self._context = zmq.Context()
+        self._socket = self._context.socket(zmq.DEALER)
+        self._socket.linger = _LINGER_MS
+        # Nobody can guess this, and so pose as us at the moment that we drop out.
+        self._socket.routing_id = secrets.token_hex().encode()
+        self._socket.ipv6 = "[" in ticket.endpoint
+        for option, value in KEEPALIVE.items():
+            self._socket.set(option, value)
+        if ticket.server_key:
+            self._socket.curve_publickey, self._socket.curve_secretkey = zmq.curve_keypair()
+            self._socket.curve_serverkey = ticket.server_key.encode()
+        self._monitor = self._socket.get_monitor_socket(zmq.EVENT_DISCONNECTED | _HANDSHAKE_FAILED)
+        self._poller = zmq.Poller()
+        self._poller.register(self._socket, zmq.POLLIN)
+        self._poller.register(self._monitor, zmq.POLLIN)
+        self._socket.connect(ticket.endpoint)
+        self._answered = False
+
+    def send(self, messages: Sequence[FromAgent]) -> None:
+        self._socket.send(pack(messages))
+
+    def receive(self, seconds: float | None = None) -> bytes:
+        """The next frame. Without `seconds`, the wait ends when the link does."""
+        self._poller.poll(None if seconds is None else int(seconds * 1000))
+        try:
+            frame = self._socket.recv(zmq.DONTWAIT)
+        except zmq.Again:
+            if self._answered:
+                raise DealerGone(f"lost the dealer at {self._endpoint}") from None
+            raise DealerGone(
+                f"no dealer at {self._endpoint} takes this ticket: it is mistyped, "
+                "its game is over, or the address cannot be reached from here"
+            ) from None
+        self._answered = True
+        return frame
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self._socket.disable_monitor()
+        self._context.destroy(linger=0 if error else _LINGER_MS)

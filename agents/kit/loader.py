@@ -1,0 +1,132 @@
+"""Find the agent class that a source stands for."""
+
+import inspect
+import pickle
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Literal, NamedTuple
+
+from cardhall.agents.kit.agent import Agent
+from cardhall.agents.kit.games import KITS
+from cardhall.agents.kit.importing import import_file, search_first
+from cardhall.agents.kit.sitting import describe_error, own_traceback
+from cardhall.protocol.faults import Cause, Fault
+
+AgentClass = type[Agent[Any]]
+
+
+class Source(NamedTuple):
+    """Where the class of a Python agent comes from."""
+
+    kind: Literal["builtin", "file", "module", "class"]
+    location: str
+    """The built-in's name, the file's absolute path, the module's name or the class's name."""
+    class_name: str = ""
+    folder: str = ""
+    """Where the agent's own modules lie."""
+    search_path: tuple[str, ...] = ()
+    agent_class: AgentClass | None = None
+
+    def with_pickled_class(self, pickled: bytes) -> "Source":
+        """Unpickle the class, with the modules that it needs in reach."""
+        self.extend_search_path()
+        return self._replace(agent_class=pickle.loads(pickled))  # noqa: S301 - the user's own
+
+    def extend_search_path(self) -> None:
+        sys.path.extend(entry for entry in self.search_path if entry not in sys.path)
+
+
+def load(source: Source) -> dict[str, AgentClass]:
+    """The class that `source` offers for each game that it plays.
+
+    This runs the agent's own code. Whatever goes wrong is raised as a `Fault`.
+    """
+    with start_faults():
+        return _load(source)
+
+
+@contextmanager
+def start_faults() -> Iterator[None]:
+    """Turn whatever an agent's code raises while it is imported into a `Fault`."""
+    try:
+        yield
+    except (Fault, KeyboardInterrupt):
+        raise
+    except SyntaxError as error:
+        place = f"{Path(error.filename or '?').name}, line {error.lineno}"
+        summary = f"{type(error).__name__}: {error.msg} ({place})"
+        raise Fault(Cause.NO_START, summary, own_traceback(error)) from None
+    except BaseException as error:
+        raise Fault(Cause.NO_START, describe_error(error), own_traceback(error)) from None
+
+
+def wrong_game(games: tuple[str, ...], wanted: str) -> Fault:
+    """The fault of an agent that plays `games` at a table of another."""
+    offered = " and ".join(games) or "no game"
+    return Fault(Cause.NO_START, f"it plays {offered}, but this game is {wanted} (see --game)")
+
+
+def _load(source: Source) -> dict[str, AgentClass]:
+    if source.kind == "builtin":
+        name = source.location
+        return {game: kit.builtin(name) for game, kit in KITS.items() if name in kit.builtins}
+    source.extend_search_path()
+    if source.agent_class:
+        return _by_game([source.agent_class], source.agent_class.__module__)
+    if source.kind == "file":
+        module, label = import_file(Path(source.location)), Path(source.location).name
+    else:
+        search_first(Path(source.folder))
+        module, label = import_module(source.location), source.location
+    if not source.class_name:
+        return _by_game(_candidates(module), label)
+    if not hasattr(module, source.class_name):
+        names = ", ".join(found.__name__ for found in _candidates(module)) or "none"
+        raise Fault(
+            Cause.NO_START, f"{label} has no class {source.class_name} (its agents: {names})"
+        )
+    return _by_game([getattr(module, source.class_name)], label)
+
+
+def _candidates(module: ModuleType) -> list[AgentClass]:
+    """The agents that a file defines; failing that, those that it imports."""
+    classes = [
+        value
+        for value in dict.fromkeys(v for v in vars(module).values() if isinstance(v, type))
+        if issubclass(value, Agent) and not value.__module__.startswith("cardhall.")
+    ]
+    own = [found for found in classes if found.__module__ == module.__name__] or classes
+    finished = [found for found in own if not inspect.isabstract(found)] or own[-1:]
+    return [found for found in finished if not found.__name__.startswith("_")] or finished
+
+
+def _by_game(classes: list[AgentClass], label: str) -> dict[str, AgentClass]:
+    bases = " or ".join(kit.base.__name__ for kit in KITS.values())
+    if not classes:
+        raise Fault(Cause.NO_START, f"{label} defines no agent class: subclass {bases}")
+    chosen: dict[str, AgentClass] = {}
+    for game, kit in KITS.items():
+        fitting = [c for c in classes if isinstance(c, type) and issubclass(c, kit.base)]
+        if len(fitting) > 1:
+            names = ", ".join(found.__name__ for found in fitting)
+            raise Fault(
+                Cause.NO_START,
+                f"{label} defines several agents ({names}): "
+                f"pick one, as in {label}:{fitting[-1].__name__}",
+            )
+        if fitting:
+            chosen[game] = _finished(fitting[0], label)
+    if not chosen:
+        name = getattr(classes[0], "__name__", "that")
+        raise Fault(Cause.NO_START, f"{name} in {label} is not a subclass of {bases}")
+    return chosen
+
+
+def _finished(agent_class: AgentClass, label: str) -> AgentClass:
+    if missing := ", ".join(sorted(agent_class.__abstractmethods__)):
+        raise Fault(Cause.NO_START, f"{agent_class.__name__} in {label} has no method {missing}")
+    return agent_class

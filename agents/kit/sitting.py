@@ -1,0 +1,137 @@
+"""One agent at one table. The same code serves an agent process and in-process play."""
+
+import random
+import reprlib
+import traceback
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
+
+from cardhall.agents.kit.agent import Agent, Resignation
+from cardhall.protocol.common import Turn
+from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.message import Event, Move, Prompt
+
+_OUR_FOLDERS = tuple(
+    str(Path(__file__).parents[2] / layer) for layer in ("agents", "protocol", "dealer")
+)
+
+
+class Tracker(Protocol):
+    """Rebuilds a seat's cards and its view from its events."""
+
+    def follow(self, events: Iterable[Event]) -> None: ...
+    def view(self) -> Any: ...
+
+
+class Sitting:
+    """Makes the agent, feeds it events, and turns whatever goes wrong in it into a `Fault`."""
+
+    turn_moves: ClassVar[tuple[type[Move], ...]]
+
+    def __init__(self, agent_class: type[Agent[Any]], seed: str, tracker: Tracker) -> None:
+        self._agent_class = agent_class
+        self._seed = seed
+        self._tracker = tracker
+        self._observes = agent_class.observe is not Agent.observe
+        self._agent: Any = None
+        self._failed = False
+
+    def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
+        """Catch up on `events`, then reply to `prompt`."""
+        self._tracker.follow(events)
+        try:
+            # Made here, not at the start, so that its faults fall on a request like any other.
+            if self._observes or self._agent is None:
+                self._tell_agent(events)
+            if type(prompt) is not Turn:
+                return self._answer(prompt)
+            move: Move = self._agent.choose(self._tracker.view())
+            return move if type(move) in self.turn_moves else self._read_near_miss(move)
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:
+            self._failed = True
+            raise fault_from(error) from None
+
+    def leave(self, events: Sequence[Event]) -> None:
+        """Pass on the last events. The game is decided, so a mistake now is only printed."""
+        if self._observes and not self._failed:
+            try:
+                self._tell_agent(events)
+            except (Exception, SystemExit) as error:
+                print(own_traceback(error))  # noqa: T201 - this is the agent's own output
+
+    def _answer(self, prompt: Prompt) -> Move:
+        """Reply to a prompt that is not a turn. Only games that have one define this."""
+        raise NotImplementedError(prompt)
+
+    def _tell_agent(self, events: Sequence[Event]) -> None:
+        if self._agent is None:
+            agent = self._agent_class.__new__(self._agent_class)
+            object.__setattr__(agent, "rng", random.Random(self._seed))
+            agent.__init__()  # type: ignore[misc]
+            self._agent = agent
+        if self._observes:
+            for event in filter(None, events):
+                self._agent.observe(event)
+
+    def _read_near_miss(self, value: Any) -> Move:
+        """Accept a list or array of one move, or a move's fields as a tuple."""
+        legal_moves: Sequence[Move] = self._tracker.view().legal_moves
+        items = value.tolist() if hasattr(value, "tolist") else value
+        if isinstance(items, list | tuple):
+            if len(items) == 1 and isinstance(items[0], self.turn_moves):
+                return items[0]
+            for move in legal_moves:
+                if list(vars(move).values()) == list(items):
+                    return move
+        hint = " (is a `return` missing?)" if value is None else ""
+        raise Fault(
+            Cause.UNREADABLE_MOVE,
+            f"choose returned {brief(value)}, not one of view.legal_moves{hint}",
+            f"Legal moves: {', '.join(map(repr, legal_moves))}",
+        )
+
+
+def brief(value: object) -> str:
+    """A short text for any value. An address would make equal games differ."""
+    if type(value).__repr__ is object.__repr__ or callable(value) or hasattr(value, "__next__"):
+        return f"a {type(value).__name__} object"
+    return reprlib.repr(value)
+
+
+def fault_from(error: BaseException) -> Fault:
+    """What an exception out of an agent's code costs it."""
+    if isinstance(error, Fault):
+        return error
+    if isinstance(error, Resignation):
+        return Fault(Cause.RESIGNED, str(error))
+    if isinstance(error, SystemExit):
+        return Fault(Cause.EXITED, f"called sys.exit({brief(error.code)})", own_traceback(error))
+    return Fault(Cause.EXCEPTION, describe_error(error), own_traceback(error))
+
+
+def describe_error(error: BaseException) -> str:
+    """`KeyError: 9 (mybot.py, line 12)`."""
+    report = traceback.TracebackException.from_exception(error)
+    frames = _own_frames(report.stack)
+    what = f"{type(error).__name__}: {report}".removesuffix(": ")
+    return (
+        f"{what} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else what
+    )
+
+
+def own_traceback(error: BaseException) -> str:
+    """The traceback without cardhall's frames, which would only distract the author."""
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = _own_frames(report.stack)
+    return "".join(report.format())
+
+
+def _own_frames(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
+    return [
+        frame
+        for frame in stack
+        if not frame.filename.startswith((*_OUR_FOLDERS, "<frozen", "<string>"))
+    ]

@@ -1,0 +1,95 @@
+"""A person at the keyboard, as an agent. Each game adds its picture and its way to type a move."""
+
+import sys
+from abc import abstractmethod
+from typing import ClassVar
+
+from cardhall.agents.kit.agent import Agent, Resignation, ViewT
+from cardhall.protocol.common import GameOver
+from cardhall.protocol.game import PublicGame
+from cardhall.protocol.message import Event, Move
+
+_CLEAR_SCREEN = "\x1b[2J\x1b[3J\x1b[H"
+
+
+class NotUnderstood(Exception):
+    """What was typed is no legal move. The text says why."""
+
+
+class Person(Agent[ViewT]):
+    """Talks on stderr, so that stdout stays free for results."""
+
+    public: ClassVar[PublicGame]
+    how_to_move: ClassVar[str]
+
+    _at_keyboard: ClassVar["Person[object] | None"] = None
+
+    def __init__(self) -> None:
+        self._names: tuple[str, ...] = ()
+        self._name = ""
+        self._unread: list[Event] = []
+
+    @abstractmethod
+    def picture(self, view: ViewT) -> str:
+        """The table as this seat sees it."""
+
+    @abstractmethod
+    def interpret(self, words: str, view: ViewT) -> Move:
+        """The legal move that the lower-case `words` mean, or raise `NotUnderstood`."""
+
+    def take_seat(self, seat: int, names: tuple[str, ...]) -> None:
+        self._names, self._name = names, names[seat]
+
+    def observe(self, event: Event) -> None:
+        if not isinstance(event, GameOver):
+            self._unread.append(event)
+        elif Person._at_keyboard in (self, None):
+            self._tell_news()
+            Person._at_keyboard = None
+
+    def choose(self, view: ViewT) -> Move:
+        first_turn = self._take_keyboard()
+        self._tell_news()
+        _say(f"\n{self.picture(view)}")
+        if first_turn:
+            _say(f"{self.how_to_move} Type quit to give up.")
+        while True:
+            words = _ask(f"{self._name}> ").lower()
+            if words in ("quit", "exit", "resign"):
+                raise Resignation("left the game")
+            if words in ("", "?", "h", "help"):
+                _say(f"{self.how_to_move} Type quit to give up.")
+                continue
+            try:
+                return self.interpret(words, view)
+            except NotUnderstood as why:
+                _say(str(why))
+
+    def _take_keyboard(self) -> bool:
+        """Wipe another person's cards off the screen. True if the keyboard changed hands."""
+        previous, Person._at_keyboard = Person._at_keyboard, self  # type: ignore[assignment]
+        if previous not in (self, None):
+            if sys.stderr.isatty():
+                sys.stderr.write(_CLEAR_SCREEN)
+            _ask(f"Pass the keyboard to {self._name}, then press Enter. ")
+        return previous is not self
+
+    def _tell_news(self) -> None:
+        for event in self._unread:
+            for line in self.public.describe(event, self._names):
+                _say(f"  {line}")
+        self._unread.clear()
+
+
+def _say(text: str) -> None:
+    sys.stderr.write(text + "\n")
+
+
+def _ask(prompt: str) -> str:
+    sys.stderr.write(prompt)
+    sys.stderr.flush()
+    line = sys.stdin.readline()
+    if not line:
+        _say("")
+        raise Resignation("the input ended")
+    return line.strip()

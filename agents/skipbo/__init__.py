@@ -1,0 +1,1 @@
+"""Skip-Bo agents: the base class and the built-in players."""
