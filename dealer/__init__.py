@@ -1,0 +1,33 @@
+"""Referee games from Python: `play` one, or hold a `match` or a `tournament`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cardhall.dealer.contests.api import match, tournament
+    from cardhall.dealer.errors import CardhallError, InputError, StartError
+    from cardhall.dealer.games.gofish.deck import Deck
+    from cardhall.dealer.single_game import play
+
+__all__ = ["CardhallError", "Deck", "InputError", "StartError", "match", "play", "tournament"]
+
+# Every command imports this package first, and should pay only for what it uses.
+_HOMES = {
+    "CardhallError": "errors",
+    "Deck": "games.gofish.deck",
+    "InputError": "errors",
+    "StartError": "errors",
+    "match": "contests.api",
+    "play": "single_game",
+    "tournament": "contests.api",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

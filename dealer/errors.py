@@ -1,0 +1,17 @@
+"""The errors that end a run. An agent's mistake in a game is none of these: it is a `Fault`."""
+
+
+class CardhallError(Exception):
+    """The run failed. The text is one line for the user; `detail` may add a traceback."""
+
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
+
+
+class InputError(CardhallError):
+    """An argument or an input file is wrong. Nothing was played or written."""
+
+
+class StartError(CardhallError):
+    """An agent could not start."""

@@ -1,0 +1,115 @@
+"""Read files as people save them, and write files whole or not at all."""
+
+import codecs
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from cardhall.dealer.errors import CardhallError, InputError
+
+MAX_TEXT_FILE_BYTES = 1024 * 1024
+
+_ENCODINGS_BY_MARK = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+# Byte-order marks, zero-width spaces and the end-of-file mark of DOS.
+_INVISIBLE = str.maketrans("", "", "\ufeff\u200b\u2060\x1a")
+_WORD = re.compile(r"[^\s,;]+")
+
+
+class Word(NamedTuple):
+    """A word of a text file, and the number of its line."""
+
+    text: str
+    line: int
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_FILE_BYTES) -> str:
+    """The text in any usual encoding. Raises `OSError` if the file does not open."""
+    with path.open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise InputError(f"{path}: the file is over the limit of {limit:,} bytes")
+    marked = (name for mark, name in _ENCODINGS_BY_MARK.items() if data.startswith(mark))
+    try:
+        return data.decode(next(marked, "utf-8"))
+    except UnicodeDecodeError:
+        return data.decode("cp1252", errors="replace")
+
+
+def read_input(path: Path, what: str, limit: int = MAX_TEXT_FILE_BYTES) -> str:
+    """Like `read_text`, but a file that does not open is an `InputError` about `what`."""
+    try:
+        return read_text(path, limit)
+    except OSError as error:
+        raise InputError(f"cannot read the {what} {path}: {error.strerror}") from None
+
+
+def words(text: str) -> Iterator[Word]:
+    """What stands between spaces, commas and line breaks, leaving out `#` comments."""
+    for number, line in enumerate(text.translate(_INVISIBLE).splitlines(), start=1):
+        for word in _WORD.findall(line.partition("#")[0]):
+            yield Word(word, number)
+
+
+def require_writable(path: Path, what: str) -> None:
+    """Refuse now a path that `write_whole` would fail on later."""
+    try:
+        if path.is_dir():
+            raise InputError(f"cannot write the {what} {path}: it is a folder")
+        if path.exists() and not os.access(path, os.W_OK):
+            raise InputError(f"cannot write the {what} {path}: it is read-only")
+        if not _is_stream(path):
+            probe = _beside(path.resolve())
+            probe.touch()
+            probe.unlink()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot write the {what} {path}: {_why(error)}") from None
+
+
+def write_whole(path: Path, text: str) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was."""
+    data = text.encode()
+    try:
+        if _is_stream(path):
+            with path.open("ab") as stream:
+                stream.write(data)
+        else:
+            _replace(path.resolve(), data)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise CardhallError(f"cannot write {path}: {_why(error)}") from None
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = _beside(path)
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """Things like /dev/null and /dev/stdout are written to, never replaced."""
+    standard = path.as_posix() in ("/dev/stdout", "/dev/stderr")
+    return standard or (path.exists() and not path.is_file())
+
+
+def _beside(path: Path) -> Path:
+    return path.with_name(f".cardhall-{secrets.token_hex(6)}.tmp")
+
+
+def _why(error: Exception) -> str:
+    return getattr(error, "strerror", None) or str(error)

@@ -1,0 +1,1 @@
+"""The dealer's side of Go Fish."""

@@ -1,0 +1,1 @@
+"""The dealer's side of Skip-Bo, and the `skipbo` command."""

@@ -1,0 +1,156 @@
+"""Skip-Bo's deck files and save files. See docs/skipbo.md."""
+
+import re
+from collections import deque
+from itertools import groupby
+from typing import NoReturn
+
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.files import Word, words
+from cardhall.dealer.games.skipbo.board import Board, Pile, Player
+from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS
+from cardhall.protocol.skipbo.rules import (
+    BUILD_LETTERS,
+    HAND_SIZE,
+    PILES,
+    TOP_NUMBER,
+    card_face,
+    fits,
+)
+from cardhall.protocol.text import counted, one_line
+
+CARDS_PER_LINE = 20
+_QUOTE_LENGTH = 40
+_NUMBER = re.compile(r"[0-9]{1,9}")
+
+
+def whole_number(text: str) -> int | None:
+    return int(text) if _NUMBER.fullmatch(text) else None
+
+
+def parse_deck(text: str, source: str, players: int, stock: int) -> Pile:
+    """The cards, bottom to top. There must be enough of them for the deal."""
+    cards = [_card(word, source) for word in words(text)]
+    if len(cards) < players * stock:
+        raise InputError(
+            f"{source}: the deck ends after {counted(len(cards), 'card')}, "
+            f"but {players} stocks of {stock} need {players * stock}"
+        )
+    return cards
+
+
+def format_save(board: Board) -> str:
+    """The save file of a board with nothing set aside."""
+    count = len(board.players)
+    parts = [f"{'true' if board.shuffle else 'false'} {count} {board.current}\n"]
+    for seat in _seats_from(board.current, count):
+        player = board.players[seat]
+        parts += [f"Player{seat}\n", _pile("Stock", player.stock), _pile("Hand", player.hand)]
+        parts += [_pile(f"Discard{index}", pile) for index, pile in enumerate(player.discards)]
+    parts.append(_pile("Draw", board.draw))
+    for letter, pile in zip(BUILD_LETTERS, board.builds, strict=True):
+        parts.append(_pile(f"Build_{letter}", pile))
+    return "".join(parts)
+
+
+def parse_save(text: str, source: str) -> Board:
+    """The board in a save file, or an `InputError` with the file, the place and the cause."""
+    return _SaveReader(text, source).board()
+
+
+def _seats_from(first: int, count: int) -> list[int]:
+    return [(first + offset) % count for offset in range(count)]
+
+
+def _pile(label: str, cards: Pile) -> str:
+    rows = (cards[start : start + CARDS_PER_LINE] for start in range(0, len(cards), CARDS_PER_LINE))
+    return f"{label} {len(cards)}\n" + "\n".join(" ".join(map(str, row)) for row in rows) + "\n"
+
+
+def _card(word: Word, source: str) -> int:
+    card = whole_number(word.text)
+    if card is None or card > TOP_NUMBER:
+        raise InputError(
+            f"{source}, line {word.line}: {_quote(word.text)} is not a card "
+            f"(1 to {TOP_NUMBER}, or 0 for a wild)"
+        )
+    return card
+
+
+def _quote(text: str) -> str:
+    return f"'{one_line(text, _QUOTE_LENGTH)}'"
+
+
+def _plain(label: str) -> str:
+    """`Build_a`, `Builda` and `build a` are one label."""
+    return re.sub("[ _]", "", label).lower()
+
+
+class _SaveReader:
+    def __init__(self, text: str, source: str) -> None:
+        self._source = source
+        self._lines = deque(list(line) for _, line in groupby(words(text), lambda word: word.line))
+        self._line_number = 1
+
+    def board(self) -> Board:
+        count, current = self._header()
+        players = {seat: self._player(seat) for seat in _seats_from(current, count)}
+        draw = self._pile("Draw")
+        builds = [self._build_pile(f"Build_{letter}") for letter in BUILD_LETTERS]
+        if self._lines:
+            self._fail(f"{_quote(' '.join(self._next('')))} follows the last pile")
+        return Board([players[seat] for seat in range(count)], draw, builds, current)
+
+    def _header(self) -> tuple[int, int]:
+        form = "SHUFFLE PLAYERS CURRENT, such as 'false 4 2'"
+        flag, *rest = line = self._next(f"the first line ({form})")
+        numbers = [number for word in rest if (number := whole_number(word)) is not None]
+        if flag.lower() not in ("true", "false", "0", "1") or not len(rest) == len(numbers) == 2:
+            self._fail(f"expected {form}, but found {_quote(' '.join(line))}")
+        count, current = numbers
+        if not MIN_PLAYERS <= count <= MAX_PLAYERS:
+            self._fail(f"there must be {MIN_PLAYERS} to {MAX_PLAYERS} players, not {count}")
+        return count, current % count
+
+    def _player(self, seat: int) -> Player:
+        name = " ".join(self._next(f"Player{seat}"))
+        if _plain(name) != f"player{seat}":
+            self._fail(f"expected Player{seat}, but found {_quote(name)}")
+        stock = self._pile("Stock")
+        if not stock:
+            self._fail(f"the stock of Player{seat} is empty, so this game is already over")
+        hand = self._pile("Hand")
+        if len(hand) > HAND_SIZE:
+            self._fail(f"a hand holds at most {HAND_SIZE} cards, not {len(hand)}")
+        return Player(stock, hand, [self._pile(f"Discard{index}") for index in range(PILES)])
+
+    def _build_pile(self, label: str) -> Pile:
+        cards = self._pile(label)
+        if len(cards) >= TOP_NUMBER:
+            self._fail(f"{label} has {len(cards)} cards, but a pile of {TOP_NUMBER} is set aside")
+        for height, card in enumerate(cards):
+            if not fits(card, height):
+                self._fail(f"{label} has {card_face(card)} in the place of {height + 1}")
+        return cards
+
+    def _pile(self, label: str) -> Pile:
+        *name, last = line = self._next(label)
+        size = whole_number(last)
+        if _plain("".join(name)) != _plain(label) or size is None:
+            self._fail(f"expected {label} and its size, but found {_quote(' '.join(line))}")
+        cards: Pile = []
+        while self._lines and not self._lines[0][0].text[0].isalpha():
+            cards += [_card(word, self._source) for word in self._lines.popleft()]
+        if len(cards) != size:
+            self._fail(f"{label} should have {counted(size, 'card')}, but has {len(cards)}")
+        return cards
+
+    def _next(self, expected: str) -> list[str]:
+        if not self._lines:
+            self._fail(f"the file ends before {expected}")
+        line = self._lines.popleft()
+        self._line_number = line[0].line
+        return [word.text for word in line]
+
+    def _fail(self, cause: str) -> NoReturn:
+        raise InputError(f"{self._source}, line {self._line_number}: {cause}")
