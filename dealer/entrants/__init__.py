@@ -1,0 +1,1 @@
+"""Who plays: agent specs, their names and their files."""

@@ -1,0 +1,34 @@
+"""An entrant: a named agent, and what it takes to start it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from cardhall.agents.hosting import HUMAN, Source
+
+REMOTE = "remote"
+
+
+class Command(NamedTuple):
+    """A program in any language."""
+
+    words: tuple[str, ...]
+    folder: str
+    """Where it runs."""
+
+
+class Entrant(NamedTuple):
+    name: str
+    spec: str
+    """As the user wrote it, without the name."""
+    program: Source | Command | None
+    """`None` for a remote seat."""
+    home: Path | None = None
+    """A folder that belongs to this entrant alone."""
+
+    @property
+    def is_remote(self) -> bool:
+        return self.program is None
+
+    @property
+    def is_human(self) -> bool:
+        return self.program == Source("builtin", HUMAN)

@@ -1,0 +1,59 @@
+"""An entrant's files, packed for a machine that shares no folder with this one."""
+
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from cardhall.dealer.entrants.belongings import all_files, folder_of
+from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.errors import InputError
+
+MAX_PARCEL_BYTES = 100 * 1024 * 1024
+
+
+class _File(NamedTuple):
+    path: Path
+    """Relative to the parcel's folder."""
+    mode: int
+    data: bytes
+
+
+class Parcel(NamedTuple):
+    folder: Path | None
+    files: tuple[_File, ...]
+
+    @classmethod
+    def of(cls, entrant: Entrant) -> Self:
+        folder = folder_of(entrant)
+        if folder is None:
+            return cls(None, ())
+        try:
+            found = {file: file.stat() for file in all_files(entrant)}
+            if sum(facts.st_size for facts in found.values()) > MAX_PARCEL_BYTES:
+                raise OSError(0, f"they are over {MAX_PARCEL_BYTES:,} bytes")
+            files = [
+                _File(file.relative_to(folder), facts.st_mode, file.read_bytes())
+                for file, facts in found.items()
+            ]
+        except OSError as error:
+            raise InputError(f"cannot send the files of {entrant.name}: {error.strerror}") from None
+        return cls(folder, tuple(files))
+
+    def unpack(self, entrant: Entrant, target: Path) -> Entrant:
+        """Write the files under `target`, and return the entrant as it starts from there."""
+        program = entrant.program
+        if self.folder is None or program is None:
+            return entrant
+        target.mkdir()
+        moved = {}
+        for file in self.files:
+            path = moved[self.folder / file.path] = target / file.path
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(file.data)
+            path.chmod(file.mode)
+        if isinstance(program, Command):
+            words = [str(moved.get(Path(program.folder, w).resolve(), w)) for w in program.words]
+            program = Command(tuple(words), str(target))
+        else:
+            location = str(moved.get(Path(program.location), program.location))
+            program = program._replace(location=location, folder=str(target))
+        return entrant._replace(program=program, home=target if entrant.home else None)

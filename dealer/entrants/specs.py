@@ -1,0 +1,172 @@
+"""Read `[NAME=]SPEC`, the way to name an agent in every command and function."""
+
+import difflib
+import importlib.machinery
+import os
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+from cardhall.agents.hosting import HUMAN, KITS, AgentClass, Source
+from cardhall.dealer.entrants.entrant import REMOTE, Command, Entrant
+from cardhall.dealer.entrants.folders import COMMAND_FILE, main_file
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.files import read_input
+from cardhall.protocol.limits import MAX_NAME_LENGTH
+from cardhall.protocol.text import printable
+
+AgentSpec: TypeAlias = "str | os.PathLike[str] | AgentClass"
+
+_COMMAND_PREFIX = "cmd:"
+_NOT_IN_NAMES = ",:="
+
+
+def parse_entrants(specs: Iterable[AgentSpec], game: str) -> list[Entrant]:
+    return with_distinct_names([parse_entrant(spec, game) for spec in specs])
+
+
+def parse_entrant(spec: AgentSpec, game: str) -> Entrant:
+    """Nothing of the agent's own code runs here."""
+    if isinstance(spec, type):
+        return _from_class(spec)
+    if not isinstance(spec, str | os.PathLike):
+        raise InputError(f"an agent is a spec or a class, not an instance of {type(spec).__name__}")
+    text = os.fspath(spec)
+    name, equals, rest = text.partition("=")
+    if not equals or text.startswith(_COMMAND_PREFIX) or _is_path(text):
+        return _from_spec(text, game)
+    return _from_spec(rest, game)._replace(name=_checked_name(name.strip()))
+
+
+def with_distinct_names(entrants: list[Entrant]) -> list[Entrant]:
+    """Equal names get `-2`, `-3`, passing over any that is in use."""
+    given = {entrant.name for entrant in entrants}
+    distinct: dict[str, Entrant] = {}
+    for entrant in entrants:
+        name, number = entrant.name, 1
+        while name in distinct or (number > 1 and name in given):
+            number += 1
+            name = f"{entrant.name}-{number}"
+        distinct[name] = entrant._replace(name=name)
+    return list(distinct.values())
+
+
+def name_problem(name: str) -> str | None:
+    if not name:
+        return "is empty"
+    if len(name) > MAX_NAME_LENGTH:
+        return f"is longer than {MAX_NAME_LENGTH} characters"
+    if not name.isprintable() or name.startswith("#") or set(name) & set(_NOT_IN_NAMES):
+        return "must be printable, without a comma, a colon, an equals sign or a leading #"
+    return None
+
+
+def _checked_name(name: str) -> str:
+    if problem := name_problem(name):
+        raise InputError(f"the name '{name[:MAX_NAME_LENGTH]}' {problem}")
+    return name
+
+
+def name_from(text: str) -> str:
+    """A valid name from a file's or a class's name, which was not chosen with us in mind."""
+    plain = re.sub(f"[{_NOT_IN_NAMES}]|^#", "_", printable(text).strip())
+    return plain[:MAX_NAME_LENGTH] or "agent"
+
+
+def _is_path(text: str) -> bool:
+    return bool(text) and any(map(os.path.exists, (text, text.rpartition(":")[0])))
+
+
+def _from_spec(spec: str, game: str) -> Entrant:
+    word = spec.lower()
+    if word == REMOTE:
+        return Entrant(REMOTE, REMOTE, None)
+    if word in KITS[game].builtins:
+        return Entrant(word, word, Source("builtin", word))
+    if spec.startswith(_COMMAND_PREFIX):
+        return _from_command(spec)
+
+    location, colon, class_name = spec.rpartition(":")
+    if not (colon and class_name.isidentifier()):
+        location, class_name = spec, ""
+    path = Path(os.path.expanduser(location)).absolute()  # noqa: PTH111 - Path's raises on ~nobody
+    if class_name and _is_module(location):
+        source = Source("module", location, class_name, str(Path.cwd()), tuple(sys.path))
+        return Entrant(name_from(class_name), spec, source)
+    if location and os.path.isdir(path) and not class_name:  # noqa: PTH112 - never raises
+        return _from_folder(spec, path.resolve())
+    if os.path.isfile(path):  # noqa: PTH113 - never raises
+        return Entrant(name_from(class_name or path.stem), spec, _file_source(path, class_name))
+    raise InputError(_not_found(spec, location, class_name, game))
+
+
+def _file_source(path: Path, class_name: str = "") -> Source:
+    real = path.resolve()
+    return Source("file", str(real), class_name, str(real.parent))
+
+
+def _is_module(name: str) -> bool:
+    parts = name.split(".")
+    if parts[-1].lower() == "py" or not all(part.isidentifier() for part in parts):
+        return False
+    in_cwd = importlib.machinery.PathFinder.find_spec(parts[0], [str(Path.cwd())])
+    return bool(in_cwd or any(finder.find_spec(parts[0], None) for finder in sys.meta_path))
+
+
+def _from_command(spec: str) -> Entrant:
+    command = _parse_command(spec.removeprefix(_COMMAND_PREFIX), Path.cwd())
+    scripts = [word for word in command.words[1:] if os.path.isfile(word)]  # noqa: PTH113
+    return Entrant(name_from(Path((scripts or command.words)[0]).stem), spec, command)
+
+
+def _parse_command(line: str, folder: Path) -> Command:
+    try:
+        words = shlex.split(line)
+    except ValueError as error:
+        raise InputError(f"cannot read the command '{line}': {str(error).lower()}") from None
+    if not words:
+        raise InputError("the command is empty: write, for example, 'cmd:node bot.js'")
+    if not shutil.which(folder / words[0] if os.sep in words[0] else words[0]):
+        raise InputError(f"cannot run '{words[0]}': no such program, or it is not executable")
+    return Command(tuple(words), str(folder))
+
+
+def _from_folder(spec: str, folder: Path) -> Entrant:
+    main = main_file(folder)
+    program: Source | Command
+    if main.name == COMMAND_FILE:
+        lines = read_input(main, "command file").splitlines()
+        line = " ".join(line for line in lines if not line.lstrip().startswith("#"))
+        program = _parse_command(line, folder)
+    else:
+        program = _file_source(main)
+    return Entrant(name_from(folder.name), spec, program, folder)
+
+
+def _from_class(agent_class: AgentClass) -> Entrant:
+    name = agent_class.__name__
+    module_file = getattr(sys.modules.get(agent_class.__module__), "__file__", None)
+    folder = str(Path(module_file).resolve().parent if module_file else Path.cwd())
+    source = Source("class", name, "", folder, tuple(sys.path), agent_class)
+    return Entrant(name_from(name), f"{agent_class.__module__}:{name}", source)
+
+
+def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
+    if os.sep in location or location.lower().endswith(".py"):
+        return f"no such agent file: {location}"
+    if class_name:
+        return f"unknown agent '{spec}': there is no module {location} here"
+    if others := [other for other, kit in KITS.items() if spec.lower() in kit.builtins]:
+        return f"the agent '{spec}' does not play {game}: add --game {others[0]}"
+    bots = [name for name in KITS[game].builtins if name != HUMAN]
+    nearby = [*bots, HUMAN, REMOTE, *(file.name for file in Path.cwd().glob("*.py"))]
+    if close := difflib.get_close_matches(spec, nearby, n=1):
+        return f"unknown agent '{spec}': did you mean {close[0]}?"
+    return (
+        f"unknown agent '{spec}': use {', '.join(bots)}, FILE.py, MODULE:Class, "
+        f"cmd:COMMAND, {REMOTE} or {HUMAN}"
+    )

@@ -1,0 +1,163 @@
+"""Play many games at once, so that an agent's crash or hang costs only the game that caused it."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from types import TracebackType
+from typing import NamedTuple, Self
+
+from cardhall.dealer import seeds
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.errors import StartError
+from cardhall.dealer.games.base import Game, Options, Setup
+from cardhall.dealer.hall.conditions import Conditions
+from cardhall.dealer.hall.hosts import Host, Hosts, failed_to_start
+from cardhall.dealer.hall.table import Forfeit, Outcome, Table
+from cardhall.dealer.log import get_logger
+from cardhall.dealer.processes.output import OutputSink
+
+
+class Fixture(NamedTuple):
+    """A game to be played."""
+
+    lineup: tuple[int, ...]
+    """The entrant at each seat."""
+    options: Options
+    seed: str
+    deck: str | None = None
+    copy: int = 0
+    """Which process of each entrant plays it."""
+
+    def setup(self, names: tuple[str, ...]) -> Setup:
+        return Setup(names, self.options, self.seed, self.deck)
+
+
+class Hall:
+    """When a process fails with several games open, nobody knows which one did it.
+
+    Games are seeded, so they are played again one at a time, and only one that fails alone is
+    forfeited.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        entrants: Sequence[Entrant],
+        conditions: Conditions,
+        *,
+        output: OutputSink | None = None,
+    ) -> None:
+        self._game = game
+        self._entrants = entrants
+        self._log = get_logger(game=game.public.name)
+        self._hosts = Hosts(game.public, entrants, conditions, output, self._log)
+        self._open: dict[Table, tuple[int, Fixture]] = {}
+        self._suspects: dict[int, Fixture] = {}
+        self._finished: dict[int, Outcome] = {}
+
+    def admit(self, lineup: Sequence[int]) -> None:
+        """Start these entrants, or raise `StartError`."""
+        for number, host in zip(lineup, self._hosts.summon(lineup, 0), strict=True):
+            if host.fault and failed_to_start(host):
+                name = self._entrants[number].name
+                raise StartError(f"{name} cannot start: {host.fault.summary}", host.fault.detail)
+
+    def play(
+        self,
+        fixtures: Iterable[Fixture],
+        tables: int = 1,
+        watch: Callable[[Table], None] | None = None,
+    ) -> Generator[Outcome, None, None]:
+        """The outcomes, in the order of `fixtures`. `watch` sees each table after each move."""
+        waiting = deque(enumerate(fixtures))
+        try:
+            for number in range(len(waiting)):
+                while number not in self._finished:
+                    self._seat_next(waiting, tables, watch)
+                    if self._open:
+                        self._hosts.exchange()
+                        self._settle_losses()
+                yield self._finished.pop(number)
+        finally:
+            for table in self._open:
+                table.call_off()
+            for books in (self._open, self._suspects, self._finished):
+                books.clear()
+
+    def close(self, *, politely: bool = True) -> None:
+        self._hosts.close(politely=politely)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.close(politely=error is None)
+
+    def _seat_next(
+        self,
+        waiting: deque[tuple[int, Fixture]],
+        tables: int,
+        watch: Callable[[Table], None] | None,
+    ) -> None:
+        """Open as many tables as may be open; but a suspect has the hall to itself."""
+        if self._suspects:
+            if not self._open:
+                number = min(self._suspects)
+                self._open_table(number, self._suspects[number], watch)
+            return
+        # A game between agents in this process is over as soon as it is opened.
+        while waiting and len(self._open) < tables and self._open_table(*waiting[0], watch):
+            waiting.popleft()
+            if not self._open:
+                return
+
+    def _open_table(
+        self, number: int, fixture: Fixture, watch: Callable[[Table], None] | None
+    ) -> bool:
+        """False if one of the agents has no room for it yet."""
+        hosts = self._summon(fixture)
+        absent = [Forfeit.of(seat, host.fault) for seat, host in enumerate(hosts) if host.fault]
+        if not absent and not all(host.has_room for host in hosts):
+            return False
+        names = tuple([self._entrants[entrant].name for entrant in fixture.lineup])
+        engine = self._game.engine(fixture.setup(names), watched=watch is not None)
+        if absent:
+            self._record(number, Outcome.unplayed(engine, absent))
+            return True
+        table = Table(engine, self._on_finish)
+        for seat, host in enumerate(hosts):
+            table.seats.append(host.sit(table, seat, seeds.for_agent(fixture.seed, seat)))
+        self._open[table] = (number, fixture)
+        if watch:
+            table.on_move = watch
+            watch(table)
+        table.advance()
+        return True
+
+    def _summon(self, fixture: Fixture) -> list[Host]:
+        hosts = self._hosts.summon(fixture.lineup, fixture.copy)
+        if any(host.fault for host in hosts):  # One mishap at start-up is not yet the agent's.
+            hosts = self._hosts.summon(fixture.lineup, fixture.copy)
+        return hosts
+
+    def _on_finish(self, table: Table, outcome: Outcome) -> None:
+        self._record(self._open.pop(table)[0], outcome)
+
+    def _record(self, number: int, outcome: Outcome) -> None:
+        self._suspects.pop(number, None)
+        self._finished[number] = outcome
+
+    def _settle_losses(self) -> None:
+        for link in self._hosts.take_lost():
+            for seat in list(link.seats.values()):
+                number, fixture = self._open[seat.table]
+                # A remote agent cannot be started again, so there is no second try.
+                is_remote = self._entrants[fixture.lineup[seat.seat]].is_remote
+                if link.fault and (link.culprit_is_known or is_remote):
+                    seat.table.forfeit(seat.seat, link.fault)
+                else:
+                    self._log.info("game_to_be_replayed", number=number, reason=str(link.fault))
+                    del self._open[seat.table]
+                    seat.table.call_off()
+                    self._suspects[number] = fixture

@@ -1,0 +1,188 @@
+"""The dealer's side of one agent's connection: a state machine without socket or clock."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from cardhall.agents.hosting import wrong_game
+from cardhall.dealer.hall.table import Table
+from cardhall.protocol.envelopes import (
+    VERSION,
+    Bye,
+    End,
+    Failure,
+    FromAgent,
+    FromDealer,
+    Hello,
+    Reply,
+    Request,
+    Start,
+)
+from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.limits import MAX_INTEGER, MAX_TABLES
+from cardhall.protocol.message import Event, Prompt
+
+GRACE_SECONDS = 0.25
+"""Added to the timeout for transit, and for the moment in which an agent gathers replies."""
+FAREWELL_SECONDS = 2.0
+"""How long an agent has to end by itself after the goodbye."""
+
+
+class State(Enum):
+    JOINING = auto()
+    PLAYING = auto()
+    LEAVING = auto()
+    GONE = auto()
+
+
+class Link:
+    """Carries any number of tables, with one frame of requests under way at a time.
+
+    What gathers meanwhile goes out together, so batches stay large. The clock starts when a
+    frame is sent and anew with each reply, so waiting behind other tables costs nothing.
+    """
+
+    def __init__(self, game: str, timeout: float, start_seconds: float, now: float) -> None:
+        self.state = State.JOINING
+        self.fault: Fault | None = None
+        """Why the link was lost."""
+        self.deadline: float | None = now + start_seconds
+        self.seats: dict[int, LinkSeat] = {}
+        self.wants_legal_moves = False
+        self.is_human = False
+        self.culprit_is_known = True
+        """Whether only the one open table can be the cause of whatever befalls the agent."""
+        self._game = game
+        self._timeout = timeout
+        self._start_seconds = start_seconds
+        self._capacity = 0
+        self._tables_opened = 0
+        self._table_is_alone = True
+        self._outbox: list[FromDealer] = []
+        self._queued: dict[int, int] = {}
+        self._owed: dict[int, int] = {}
+        """By table, the number of the request that awaits its reply."""
+        self._clock_started = now
+
+    @property
+    def has_room(self) -> bool:
+        return len(self.seats) < self._capacity
+
+    def greet(self, hello: Hello, *, may_be_human: bool) -> None:
+        """Seat the agent, or lose the link if it cannot play."""
+        if hello.version != VERSION:
+            summary = f"it speaks protocol version {hello.version}, and this dealer {VERSION}"
+            self.lose(Fault(Cause.NO_START, summary))
+        elif hello.problem:
+            self.lose(Fault(Cause.NO_START, hello.problem, hello.detail))
+        elif hello.games is not None and self._game not in hello.games:
+            self.lose(wrong_game(hello.games, self._game))
+        else:
+            self.state, self.deadline = State.PLAYING, None
+            self._capacity = MAX_TABLES if hello.many_tables else 1
+            self.wants_legal_moves = hello.legal_moves
+            self.is_human = hello.human and may_be_human
+
+    def sit(self, table: Table, seat: int, seed: str) -> "LinkSeat":
+        number = self._tables_opened
+        self._table_is_alone = not self.seats
+        # Until it replies here, the agent may still be busy with the end of its last game.
+        self.culprit_is_known = number == 0
+        self._tables_opened += 1
+        self.seats[number] = LinkSeat(self, number, table, seat)
+        self._outbox.append(Start(number, seed))
+        return self.seats[number]
+
+    def request(self, request: Request) -> None:
+        self._outbox.append(request)
+        self._queued[request.table] = request.request
+
+    def end(self, end: End) -> None:
+        del self.seats[end.table]
+        self._outbox.append(end)
+
+    def dismiss(self, now: float) -> None:
+        """Say goodbye, and allow a moment for the agent to end."""
+        self._outbox.append(Bye())
+        self.state, self.deadline = State.LEAVING, now + FAREWELL_SECONDS
+
+    def lose(self, fault: Fault) -> None:
+        if self.state is State.JOINING:
+            self.fault = Fault(Cause.NO_START, fault.summary, fault.detail)
+        elif self.state is State.PLAYING:
+            self.fault = fault
+        self.state, self.deadline = State.GONE, None
+
+    def overdue(self) -> Fault:
+        """What it means that the deadline has passed."""
+        if self.state is State.JOINING:
+            return Fault(Cause.NO_START, f"it did not join within {self._start_seconds:g} s")
+        return Fault(Cause.TIMEOUT, f"no move within {self._timeout:g} s")
+
+    def take_frame(self, now: float) -> list[FromDealer]:
+        """The messages to send now, if any."""
+        if self._owed and self.state is State.PLAYING:
+            return []
+        frame, self._outbox = self._outbox, []
+        if self._queued and self.state is State.PLAYING:
+            self._owed, self._queued = self._queued, {}
+            self._restart_clock(now)
+        return frame
+
+    def receive(self, messages: Sequence[FromAgent], now: float) -> None:
+        """Pass a frame's replies to their tables."""
+        if self.state is not State.PLAYING or not messages:
+            return
+        share = (now - self._clock_started) / len(messages)
+        for message in messages:
+            if not isinstance(message, Reply | Failure):
+                self.lose(Fault(Cause.PROTOCOL, "it sent a second hello"))
+                return
+            if self._owed.pop(message.table, None) != message.request:
+                self.lose(Fault(Cause.PROTOCOL, self._describe_stray(message)))
+                return
+            if seat := self.seats.get(message.table):
+                self.culprit_is_known = self._table_is_alone
+                self._deliver(seat, message, share)
+        self._restart_clock(now)
+
+    def _deliver(self, seat: "LinkSeat", message: Reply | Failure, share: float) -> None:
+        seat.answered = message.request
+        if isinstance(message, Failure):
+            fault = Fault(Cause(message.cause), message.summary, message.detail)
+            seat.table.forfeit(seat.seat, fault)
+        elif message.micros is None or not 0 <= message.micros <= MAX_INTEGER:
+            seat.table.advance(message.move, share)
+        elif message.micros > self._timeout * 1e6 and not self.is_human:
+            seat.table.forfeit(seat.seat, self.overdue())
+        else:
+            seat.table.advance(message.move, message.micros / 1e6)
+
+    def _describe_stray(self, message: Reply | Failure) -> str:
+        seat = self.seats.get(message.table)
+        if seat and 0 < message.request <= seat.answered:
+            return "it answered a request twice"
+        return "it answered out of turn: no request with that table and number is open"
+
+    def _restart_clock(self, now: float) -> None:
+        self._clock_started = now
+        timed = self._owed and not self.is_human
+        self.deadline = now + self._timeout + GRACE_SECONDS if timed else None
+
+
+class LinkSeat:
+    """A seat whose moves come over a link. Tables and requests are numbered for it alone."""
+
+    def __init__(self, link: Link, number: int, table: Table, seat: int) -> None:
+        self.table = table
+        self.seat = seat
+        self.answered = 0
+        self._link = link
+        self._number = number
+
+    def respond(self, events: Sequence[Event], prompt: Prompt) -> None:
+        link = self._link
+        legal = tuple(self.table.engine.legal_moves()) if link.wants_legal_moves else None
+        link.request(Request(self._number, self.answered + 1, tuple(events), prompt, legal))
+
+    def leave(self, events: Sequence[Event]) -> None:
+        self._link.end(End(self._number, tuple(events)))

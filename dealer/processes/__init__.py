@@ -1,0 +1,1 @@
+"""Starting, confining, hearing and ending other processes."""

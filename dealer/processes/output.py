@@ -1,0 +1,58 @@
+"""Where agents' own output goes. There may be any amount, and it may hold anything."""
+
+import sys
+from typing import Protocol
+
+from cardhall.protocol.text import printable
+
+ECHO_LIMIT_BYTES = 1024 * 1024
+_LONGEST_LINE_BYTES = 4096
+
+
+class OutputSink(Protocol):
+    def write(self, name: str, data: bytes) -> None:
+        """Take output of the agent called `name`. Empty `data` means that its process ended."""
+
+
+def as_lines(data: bytes) -> list[str]:
+    """Printable lines from whatever an agent wrote."""
+    return [printable(line.decode(errors="replace").expandtabs(4)) for line in data.splitlines()]
+
+
+class Echo:
+    """Shows each agent's lines on stderr behind its name, up to a limit."""
+
+    def __init__(self) -> None:
+        self._shown: dict[str, int] = {}
+        self._unfinished: dict[str, bytes] = {}
+
+    def write(self, name: str, data: bytes) -> None:
+        room = ECHO_LIMIT_BYTES - self._shown.get(name, 0)
+        if room < 0:
+            return
+        self._shown[name] = self._shown.get(name, 0) + len(data)
+        text = self._unfinished.pop(name, b"") + data[:room]
+        if len(data) > room:
+            text += b"\n(further output is not shown)\n"
+        finished, _, rest = text.rpartition(b"\n")
+        if data and len(rest) < _LONGEST_LINE_BYTES:
+            text, self._unfinished[name] = finished, rest
+        sys.stderr.write("".join(f"[{name}] {line}\n" for line in as_lines(text)))
+
+
+class Collector:
+    """Keeps each agent's output, up to a limit, until somebody takes it."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._kept: dict[str, bytearray] = {}
+
+    def write(self, name: str, data: bytes) -> None:
+        kept = self._kept.setdefault(name, bytearray())
+        room = self._limit - len(kept)
+        if room > 0:
+            kept += data if len(data) < room else data[:room] + b"\n(some output is left out)\n"
+
+    def take(self) -> dict[str, bytes]:
+        kept, self._kept = self._kept, {}
+        return {name: bytes(data) for name, data in kept.items() if data}

@@ -1,0 +1,1 @@
+"""Finished games: records, replay and the results file."""

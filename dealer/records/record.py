@@ -1,0 +1,168 @@
+"""A game as it is kept: its setup, its moves and its result. See docs/records.md."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cardhall.dealer.entrants.specs import name_problem
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.files import read_input
+from cardhall.dealer.games import find_game
+from cardhall.dealer.games.base import Options, Setup
+from cardhall.dealer.hall.table import Forfeit
+from cardhall.dealer.seeds import resolve
+from cardhall.dealer.validation import Decoder
+from cardhall.protocol.faults import Cause, Fault, ProtocolError
+from cardhall.protocol.message import Move, to_fields
+
+FORMAT = "cardhall record"
+VERSION = 1
+MAX_RECORD_BYTES = 32 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Record:
+    game: str
+    options: Options
+    names: tuple[str, ...]
+    agents: tuple[str, ...]
+    """Each seat's spec."""
+    seed: str
+    deck: str | None
+    moves: tuple[Move, ...]
+    forfeits: tuple[Forfeit, ...]
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    interrupted: bool
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.names, self.options, self.seed, self.deck)
+
+
+def format_record(record: Record) -> str:
+    """JSON, with one move to a line."""
+    fields = _fields(record)
+    document = {"format": FORMAT, "version": VERSION, **fields, "checksum": checksum(record)}
+    lines = [
+        f'  "{name}": ' + (_one_to_a_line(value) if name == "moves" and value else _json(value))
+        for name, value in document.items()
+    ]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def checksum(record: Record) -> str:
+    """Of the content, not of the layout. It shows an edit; it is no signature."""
+    canonical = json.dumps(_fields(record), sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
+
+
+def read_record(path: Path) -> tuple[Record, str]:
+    """The record and the checksum that it claims. Its moves are not yet verified."""
+    text = read_input(path, "record", MAX_RECORD_BYTES)
+    try:
+        return parse_record(text)
+    except (InputError, ProtocolError) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_record(text: str) -> tuple[Record, str]:
+    document = _document(text)
+    game = find_game(str(document.get("game")))
+    decoder = Decoder(game.public)
+    stored = decoder.convert(document, _Stored)
+    moves = []
+    for number, fields in enumerate(stored.moves, start=1):
+        try:
+            moves.append(decoder.convert(fields, Move))
+        except ProtocolError as error:
+            raise InputError(f"move {number} is unreadable: {error}") from None
+
+    seats = len(stored.names)
+    options = game.options(seats, stored.options)
+    offenders = [forfeit.seat for forfeit in stored.forfeits]
+    if (
+        any(map(name_problem, stored.names))
+        or not len(set(stored.names)) == len(stored.agents) == seats
+    ):
+        raise InputError("the names and agents are not one valid name and one spec to a seat")
+    if not (set(offenders) <= set(range(seats)) and len(set(offenders)) == len(offenders)):
+        raise InputError("a forfeit names no seat, or the same seat as another")
+    deck = None if stored.deck is None else game.read_deck(stored.deck, "its deck", seats, options)
+    forfeits = [Forfeit.of(f.seat, Fault(f.cause, f.summary, f.detail)) for f in stored.forfeits]
+    record = Record(
+        game=game.public.name,
+        options=options,
+        names=stored.names,
+        agents=stored.agents,
+        seed=resolve(stored.seed),
+        deck=deck,
+        moves=tuple(moves),
+        forfeits=tuple(forfeits),
+        scores=stored.scores,
+        winners=stored.winners,
+        interrupted=stored.interrupted,
+    )
+    return record, stored.checksum
+
+
+@dataclass
+class _StoredForfeit:
+    seat: int
+    cause: Cause
+    summary: str
+    detail: str
+
+
+@dataclass
+class _Stored:
+    options: Options
+    names: tuple[str, ...]
+    agents: tuple[str, ...]
+    seed: str
+    deck: str | None
+    moves: list[Any]
+    forfeits: list[_StoredForfeit]
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    interrupted: bool
+    checksum: str
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError as error:
+        if FORMAT not in text:
+            raise InputError("this is not a cardhall record (play --record writes one)") from None
+        state = "damaged" if text.rstrip().endswith("\n}") else "cut short or damaged"
+        raise InputError(f"the record is {state} at line {error.lineno}: {error.msg}") from None
+    except (RecursionError, ValueError):
+        raise InputError("this is not a cardhall record") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("this is not a cardhall record (play --record writes one)")
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise InputError("the record has no valid version")
+    if version > VERSION:
+        raise InputError(
+            f"the record is of version {version}, newer than {VERSION}: upgrade cardhall"
+        )
+    return document
+
+
+def _fields(record: Record) -> dict[str, Any]:
+    return vars(record) | {
+        "moves": [to_fields(move) for move in record.moves],
+        "forfeits": [forfeit._asdict() for forfeit in record.forfeits],
+    }
+
+
+def _one_to_a_line(items: list[Any]) -> str:
+    return "[\n" + ",\n".join(f"    {_json(item)}" for item in items) + "\n  ]"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

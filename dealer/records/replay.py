@@ -1,0 +1,62 @@
+"""Run a record through the engine, with no agents, and check all that it claims."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.games.base import Engine
+from cardhall.dealer.hall.table import winners
+from cardhall.dealer.records.record import Record, checksum, read_record
+from cardhall.protocol.common import GameOver
+from cardhall.protocol.faults import Fault
+
+
+def steps(record: Record) -> Iterator[Engine]:
+    """The one watched engine: after the deal, and again after each move."""
+    engine = GAMES[record.game].engine(record.setup, watched=True)
+    yield engine
+    for number, move in enumerate(record.moves, start=1):
+        if engine.prompt is None:
+            raise InputError(f"move {number} comes after the end of the game")
+        try:
+            engine.apply(move)
+        except Fault as fault:
+            raise InputError(
+                f"move {number} is wrong: {engine.names[engine.seat]} {fault.summary}"
+            ) from None
+        yield engine
+
+
+def replay(record: Record) -> Engine:
+    """The engine at the end of the record, once its moves and its result have proved true."""
+    *_, engine = steps(record)
+    cut_off = bool(record.forfeits) or record.interrupted
+    if engine.prompt is not None and not cut_off:
+        raise InputError(f"the moves stop after move {len(record.moves)}, before the game is over")
+    if engine.prompt is None and record.forfeits:
+        raise InputError("it claims a forfeit in a game that was played to its end")
+    if record.scores != engine.scores():
+        raise InputError(
+            f"it claims the scores {record.scores}, but the moves give {engine.scores()}"
+        )
+    if record.winners != (() if record.interrupted else winners(record.scores, record.forfeits)):
+        raise InputError("its winners do not follow from its scores")
+    return engine
+
+
+def result_of(record: Record) -> GameOver:
+    reasons = tuple((forfeit.seat, forfeit.reason) for forfeit in record.forfeits)
+    return GameOver(record.scores, record.winners, reasons)
+
+
+def open_record(path: Path) -> Record:
+    """Read a record file and verify it."""
+    record, claimed = read_record(path)
+    try:
+        replay(record)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if claimed != checksum(record):
+        raise InputError(f"{path}: the record was altered: its checksum does not match")
+    return record

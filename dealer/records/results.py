@@ -1,0 +1,34 @@
+"""The results file: a game in words, a play to a line."""
+
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.records.record import Record
+from cardhall.dealer.records.replay import replay, result_of
+from cardhall.protocol.text import printable
+
+INTERRUPTED = "Interrupted"
+
+
+def heading(record: Record) -> list[str]:
+    seats = ", ".join(f"{n}={spec}" for n, spec in zip(record.names, record.agents, strict=True))
+    return [
+        f"# game: {GAMES[record.game].public.title}",
+        *(f"# {name}: {value}" for name, value in record.options.items()),
+        *(["# deck: stacked"] if record.deck else []),
+        f"# seed: {record.seed}",
+        f"# agents: {printable(seats)}",
+    ]
+
+
+def plays(record: Record) -> list[str]:
+    game = GAMES[record.game].public
+    return [line for event in replay(record).history for line in game.describe(event, record.names)]
+
+
+def ending(record: Record) -> list[str]:
+    if record.interrupted:
+        return [INTERRUPTED]
+    return GAMES[record.game].public.describe(result_of(record), record.names)
+
+
+def results_text(record: Record) -> str:
+    return "\n".join([*heading(record), "", *plays(record), *ending(record), ""])

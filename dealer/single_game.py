@@ -1,0 +1,180 @@
+"""One game, from agent specs to the results file."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from cardhall.dealer import seeds
+from cardhall.dealer.entrants.belongings import main_paths
+from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.files import read_input, require_writable, write_whole
+from cardhall.dealer.games import DEFAULT_GAME, find_game
+from cardhall.dealer.games.base import Engine
+from cardhall.dealer.hall.conditions import DEFAULT_TIMEOUT, Conditions
+from cardhall.dealer.hall.hall import Fixture, Hall
+from cardhall.dealer.hall.table import Outcome, Table
+from cardhall.dealer.log import get_logger, notify
+from cardhall.dealer.records.record import Record, format_record
+from cardhall.dealer.records.replay import steps
+from cardhall.dealer.records.results import ending, plays, results_text
+from cardhall.protocol.message import Move
+from cardhall.protocol.text import printable
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class GameResult:
+    """How a game ended. Scores are in seat order."""
+
+    seed: str
+    winners: list[str]
+    scores: dict[str, int]
+    forfeits: dict[str, str]
+    """The reason, by the offender's name."""
+    plays: list[str] = field(repr=False)
+    """The lines of the results file, without its heading."""
+
+
+def game_result(record: Record) -> GameResult:
+    names = record.names
+    return GameResult(
+        record.seed,
+        [names[seat] for seat in record.winners],
+        dict(zip(names, record.scores, strict=True)),
+        {names[forfeit.seat]: forfeit.reason for forfeit in record.forfeits},
+        plays(record) + ending(record),
+    )
+
+
+def play(
+    *agents: AgentSpec,
+    game: str = DEFAULT_GAME,
+    seed: str | int | None = None,
+    deck: FilePath | Iterable[object] | None = None,
+    results: FilePath | None = None,
+    record: FilePath | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    start_timeout: float | None = None,
+    in_process: bool = False,
+    sandbox: bool = False,
+    listen: str | None = None,
+    **options: object,
+) -> GameResult:
+    """Play one game, as `cardhall play` does. No file is written unless it is named.
+
+    An agent is a spec, such as `"random"` or `"Alice=mybot.py"`, or an agent class. `deck` is a
+    deck file, or the cards in that file's order. `options` are the game's own: `rules`, `stock`.
+    """
+    conditions = Conditions(timeout, start_timeout, in_process, sandbox, listen)
+    game_record = SingleGame(agents, game, options, seed, deck, results, record, conditions).play()
+    if game_record.interrupted:
+        raise KeyboardInterrupt
+    return game_result(game_record)
+
+
+def explain_forfeits(record: Record) -> None:
+    """Show the offender's author what the reason has no room for."""
+    for forfeit in record.forfeits:
+        if forfeit.detail:
+            notify(f"Why {record.names[forfeit.seat]} forfeited:\n{forfeit.detail}")
+
+
+class SingleGame:
+    """Checks all input when it is made, so that bad input never touches a file."""
+
+    def __init__(
+        self,
+        agents: Sequence[AgentSpec],
+        game: str,
+        options: Mapping[str, object],
+        seed: str | int | None,
+        deck: FilePath | Iterable[object] | None,
+        results: FilePath | None,
+        record: FilePath | None,
+        conditions: Conditions,
+    ) -> None:
+        self.game = find_game(game)
+        specs = agents or self.game.default_agents
+        self._options = self.game.options(len(specs), options)
+        self.entrants = parse_entrants(specs, self.game.public.name)
+        self._seed = seeds.resolve(seed)
+        deck_file = Path(deck) if isinstance(deck, str | os.PathLike) else None
+        self._deck = None if deck is None else self._read_deck(deck)
+        self._results = None if results is None else Path(results)
+        self._record = None if record is None else Path(record)
+        self._check_outputs(deck_file)
+        self._conditions = conditions.hiding(deck_file, self._results, self._record)
+        self._moves: Sequence[Move] = ()
+
+    def play(self, watch: Callable[[Engine], None] = lambda engine: None) -> Record:
+        """Play, and write the files. Ctrl-C gives a record that is marked as interrupted."""
+        fixture = Fixture(tuple(range(len(self.entrants))), self._options, self._seed, self._deck)
+        log = get_logger(game=self.game.public.name)
+        asked: int | None = None
+
+        def on_move(table: Table) -> None:
+            nonlocal asked
+            self._moves = table.moves
+            if asked is not None:
+                name = self.entrants[asked].name
+                log.info("move_made", seat=asked, agent=name, move=repr(table.moves[-1]))
+            asked = table.engine.seat
+            watch(table.engine)
+
+        outcome = None
+        try:
+            with Hall(self.game, self.entrants, self._conditions) as hall:
+                hall.admit(fixture.lineup)
+                [outcome] = hall.play([fixture], watch=on_move)
+        except KeyboardInterrupt:
+            pass  # If the game was over by then, its result stands.
+        record = self._as_record(outcome)
+        log.info("game_over", winners=[record.names[seat] for seat in record.winners])
+        explain_forfeits(record)
+        if self._results:
+            write_whole(self._results, results_text(record))
+        if self._record:
+            write_whole(self._record, format_record(record))
+        return record
+
+    def _read_deck(self, deck: FilePath | Iterable[object]) -> str:
+        if isinstance(deck, str | os.PathLike):
+            text, source = read_input(Path(deck), "deck file"), os.fspath(deck)
+        else:
+            text, source = " ".join(map(str, deck)), "deck"
+        return self.game.read_deck(text, source, len(self.entrants), self._options)
+
+    def _check_outputs(self, deck_file: Path | None) -> None:
+        taken = {path: "an agent" for entrant in self.entrants for path in main_paths(entrant)}
+        if deck_file:
+            taken[deck_file.resolve()] = "the deck"
+        for path, what in ((self._results, "results file"), (self._record, "record")):
+            if path:
+                require_writable(path, what)
+                if path.resolve() in taken and not path.is_char_device():
+                    raise InputError(f"the {what} {path} would overwrite {taken[path.resolve()]}")
+                taken[path.resolve()] = f"the {what}"
+
+    def _as_record(self, outcome: Outcome | None) -> Record:
+        names = tuple(entrant.name for entrant in self.entrants)
+        record = Record(
+            game=self.game.public.name,
+            options=self._options,
+            names=names,
+            agents=tuple(printable(entrant.spec) for entrant in self.entrants),
+            seed=self._seed,
+            deck=self._deck,
+            moves=tuple(outcome.moves if outcome else self._moves),
+            forfeits=outcome.forfeits if outcome else (),
+            scores=outcome.scores if outcome else (),
+            winners=outcome.winners if outcome else (),
+            interrupted=outcome is None,
+        )
+        if outcome:
+            return record
+        # The interrupt may have caught the live engine in the middle of a move.
+        *_, engine = steps(record)
+        return replace(record, scores=engine.scores())
