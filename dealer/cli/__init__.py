@@ -1,0 +1,88 @@
+"""The `cardhall` command: its sub-commands, and how errors become exit statuses."""
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from cardhall.dealer.errors import CardhallError, InputError
+from cardhall.dealer.log import notify
+from cardhall.protocol.text import printable
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+_MODULES = {
+    "play": "play",
+    "new": "new",
+    "check": "check",
+    "match": "contests",
+    "tournament": "contests",
+    "agent": "agent",
+    "replay": "replay",
+    "games": "folders",
+    "debug": "debug",
+}
+
+
+class _Commands(click.Group):
+    """Imports a sub-command only when it is wanted, so that `play` starts quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(
+            import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name
+        )
+        return command
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="cardhall", message="cardhall %(version)s")
+def cardhall() -> None:
+    """A referee for card-game agents.
+
+    \b
+    Examples:
+      cardhall play                            two built-in agents play Go Fish
+      cardhall new mybot.py                    write a starter agent
+      cardhall match mybot.py random           find out which is better
+      cardhall tournament bots/ --out contest  a round robin over a folder
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
+            signal.signal(number, signal.default_int_handler)
+    try:
+        return _run(arguments)
+    except (click.Abort, KeyboardInterrupt):
+        return INTERRUPTED
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return BAD_INPUT
+    except click.ClickException as error:
+        notify(f"cardhall: {printable(error.format_message())} (see --help)")
+        return BAD_INPUT
+    except CardhallError as error:
+        if error.detail:
+            notify(error.detail)
+        notify(f"cardhall: {printable(str(error))}")
+        return BAD_INPUT if isinstance(error, InputError) else FAILED
+
+
+def _run(arguments: Sequence[str] | None) -> int:
+    status = cardhall.main(arguments, prog_name="cardhall", standalone_mode=False)
+    return status or 0

@@ -1,0 +1,81 @@
+"""`cardhall agent`."""
+
+import os
+import sys
+from contextlib import redirect_stdout
+
+import click
+
+from cardhall.agents.hosting import KITS, DealerGone, Listener, load, serve
+from cardhall.dealer.entrants.entrant import Command
+from cardhall.dealer.entrants.specs import parse_entrant
+from cardhall.dealer.errors import CardhallError, InputError, StartError
+from cardhall.dealer.games import DEFAULT_GAME
+from cardhall.dealer.log import notify
+from cardhall.protocol.common import GameOver
+from cardhall.protocol.envelopes import Welcome
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.message import Event
+from cardhall.protocol.text import counted, printable
+from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
+
+
+class _Reporter(Listener):
+    def __init__(self) -> None:
+        self.games = 0
+
+    def welcomed(self, welcome: Welcome) -> None:
+        notify(printable(f"Joined a game of {KITS[welcome.game].public.title} as {welcome.name}."))
+
+    def failed(self, fault: Fault) -> None:
+        if fault.detail:
+            notify(fault.detail)
+
+    def ended(self, last_event: Event | None) -> None:
+        if isinstance(last_event, GameOver):
+            self.games += 1
+            for seat, reason in last_event.forfeits:
+                notify(printable(f"Seat {seat} forfeits: {reason}"))
+
+
+@click.command()
+@click.argument("agent_spec", metavar="AGENT")
+@click.option(
+    "--join",
+    "ticket_text",
+    required=True,
+    envvar=TICKET_VARIABLE,
+    metavar="TICKET",
+    help=f"What the dealer printed. To keep it from other users, set {TICKET_VARIABLE} instead.",
+)
+def agent(agent_spec: str, ticket_text: str) -> None:
+    """Take a remote seat at a dealer's table.
+
+    \b
+    Examples:
+      cardhall play remote random --listen tcp://0.0.0.0:5555    there
+      cardhall agent mybot.py --join TICKET                      here
+    """
+    try:
+        ticket = Ticket.parse(ticket_text)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    # The dealer names the game later, so any game's built-in will do.
+    game = next((name for name, kit in KITS.items() if agent_spec in kit.builtins), DEFAULT_GAME)
+    entrant = parse_entrant(agent_spec, game)
+    program = entrant.program
+    if program is None:
+        raise InputError("name the agent that takes the seat, such as mybot.py or human")
+    if isinstance(program, Command):
+        os.chdir(program.folder)
+        os.execvpe(program.words[0], program.words, os.environ | {TICKET_VARIABLE: str(ticket)})
+
+    reporter = _Reporter()
+    try:
+        with redirect_stdout(sys.stderr):
+            serve(load(program), ticket, human=entrant.is_human, listener=reporter)
+    except Fault as fault:
+        raise StartError(f"{entrant.name} cannot start: {fault.summary}", fault.detail) from None
+    except DealerGone as error:
+        raise CardhallError(str(error)) from None
+    notify(f"Played {counted(reporter.games, 'game')}. The dealer has the results.")

@@ -1,0 +1,84 @@
+"""`cardhall check`."""
+
+import json
+from typing import Any
+
+import click
+
+from cardhall.dealer import seeds
+from cardhall.dealer.check import OPPONENT, Verdict
+from cardhall.dealer.check import check as run_checks
+from cardhall.dealer.cli.commentary import show
+from cardhall.dealer.cli.options import (
+    AGENT_HELP,
+    Running,
+    game_option,
+    json_option,
+    running_options,
+)
+from cardhall.dealer.cli.suggestions import play_command
+from cardhall.dealer.entrants.specs import parse_entrant
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.log import notify
+from cardhall.dealer.units import duration
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("agent")
+@game_option
+@click.option(
+    "--seed",
+    default="check",
+    show_default=True,
+    metavar="TEXT",
+    help="Games get this and a number as their seed.",
+)
+@running_options
+@json_option
+def check(agent: str, game: str, seed: str, as_json: bool, **options: Any) -> int:
+    """Test an agent against the protocol and the corners of the rules.
+
+    \b
+    Examples:
+      cardhall check mybot.py
+      cardhall check --game skipbo "cmd:node bot.js"
+    """
+    conditions = Running.take(options).conditions
+    entrant = parse_entrant(agent, game)
+    if entrant.is_human:
+        raise InputError("only programs can be checked")
+    verdicts = []
+    for verdict in run_checks(GAMES[game], entrant, seeds.resolve(seed), conditions):
+        verdicts.append(verdict)
+        if not as_json:
+            show(_line(verdict))
+            if verdict.forfeit:
+                specs = [OPPONENT if number else agent for number in verdict.fixture.lineup]
+                show(f"      {verdict.forfeit.reason}")
+                show(f"      repeat it: {play_command(specs, game, verdict.fixture)}")
+    failures = [verdict.forfeit for verdict in verdicts if verdict.forfeit]
+    if failures and failures[0].detail:
+        notify(f"\nMore on the first failure:\n{failures[0].detail}")
+    if as_json:
+        show(json.dumps({"passed": not failures, "cases": list(map(_fields, verdicts))}))
+    else:
+        show(f"\n{entrant.name} passes {len(verdicts) - len(failures)} of {len(verdicts)} cases.")
+    return 1 if failures else 0
+
+
+def _line(verdict: Verdict) -> str:
+    status = click.style("FAIL", fg="red") if verdict.forfeit else click.style("pass", fg="green")
+    note = "" if verdict.reached else "  (its play never led there)"
+    seed, slowest = verdict.fixture.seed, duration(verdict.slowest)
+    return f"{status}  {verdict.title:<24}  seed {seed:<9} slowest decision {slowest}{note}"
+
+
+def _fields(verdict: Verdict) -> dict[str, object]:
+    return {
+        "case": verdict.title,
+        "seed": verdict.fixture.seed,
+        "reached": verdict.reached,
+        "slowest_decision_seconds": verdict.slowest,
+        "failure": verdict.forfeit.reason if verdict.forfeit else None,
+    }

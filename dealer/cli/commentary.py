@@ -1,0 +1,68 @@
+"""The play-by-play in the terminal."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+
+import click
+
+from cardhall.dealer.games.base import Engine
+from cardhall.dealer.records.record import Record
+from cardhall.dealer.records.results import ending, plays
+from cardhall.dealer.single_game import game_result
+from cardhall.protocol.game import PublicGame
+
+_SEAT_COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
+_STDOUT = sys.stdout
+"""While agents play in this process, `sys.stdout` leads to stderr."""
+
+
+class Commentary:
+    """Prints lines with each speaker in a colour, which click drops unless on a terminal."""
+
+    def __init__(self, game: PublicGame, names: Sequence[str]) -> None:
+        self._game = game
+        self._names = names
+        self._coloured = sorted(zip(names, _SEAT_COLOURS, strict=False), key=lambda n: -len(n[0]))
+        self._events_told = 0
+        self._is_live = False
+
+    def follow(self, engine: Engine, *, secrets: bool) -> None:
+        """Tell what has happened since the last call: all of it, or what an onlooker sees."""
+        events = engine.history if secrets else engine.gallery
+        for event in events[self._events_told :]:
+            self._say(self._game.describe(event, self._names))
+        self._events_told, self._is_live = len(events), True
+
+    def conclude(self, record: Record, *, with_plays: bool = True) -> None:
+        if with_plays and not self._is_live:
+            self._say(plays(record))
+        self._say([""])
+        self._say(click.style(line, bold=True) for line in ending(record))
+        self._say([click.style(f"Seed: {record.seed}", dim=True)])
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            show(self._colour(line))
+
+    def _colour(self, line: str) -> str:
+        for name, colour in self._coloured:
+            if line.startswith(f"{name} "):
+                return click.style(name, fg=colour) + line[len(name) :]
+        return line
+
+
+def show_json(record: Record) -> None:
+    fields = asdict(game_result(record))
+    del fields["plays"]
+    show(json.dumps(fields | ({"interrupted": True} if record.interrupted else {})))
+
+
+def show(line: str) -> None:
+    """Print a line. If the reader has gone, as `head` does, the game still ends and is written."""
+    try:
+        click.echo(line, _STDOUT, color=False if os.environ.get("NO_COLOR") else None)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), _STDOUT.fileno())

@@ -1,0 +1,63 @@
+"""`cardhall games`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from cardhall.dealer.cli.choosing import find_name, open_archive
+from cardhall.dealer.cli.commentary import show
+from cardhall.dealer.cli.options import PATH
+from cardhall.dealer.contests.archive import Archive
+from cardhall.dealer.contests.played import Played
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.log import notify
+
+
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--losses", is_flag=True, help="Only games that the first NAME lost.")
+@click.option("--forfeits", is_flag=True, help="Only forfeits; with NAME, only those of the first.")
+def games(folder: Path, names: tuple[str, ...], losses: bool, forfeits: bool) -> None:
+    """List the games of an --out folder; with names, those in which they all played.
+
+    \b
+    Examples:
+      cardhall games contest alice --losses
+      cardhall games contest alice bob
+      cardhall games contest --forfeits
+    """
+    if losses and not names:
+        raise InputError("say whose losses, as in: cardhall games DIR alice --losses")
+    with open_archive(folder) as archive:
+        entrants = [find_name(archive.manifest.terms.names, name) for name in names]
+        found = False
+        for line in _lines(archive, entrants, losses, forfeits):
+            found = True
+            show(line)
+    if not found:
+        notify("No such games.")
+
+
+def _lines(archive: Archive, entrants: list[int], losses: bool, forfeits: bool) -> Iterator[str]:
+    for number, played in archive.games():
+        seating = archive.schedule.seating(number)
+        if not set(entrants) <= set(seating):
+            continue
+        seats = {seating.index(entrants[0])} if entrants else set(range(len(seating)))
+        if losses and seats.intersection(played.winners):
+            continue
+        if forfeits and seats.isdisjoint(forfeit.seat for forfeit in played.forfeits):
+            continue
+        names = [archive.manifest.terms.names[entrant] for entrant in seating]
+        yield f"{number:>7}  {_summary(names, played)}"
+
+
+def _summary(names: list[str], played: Played) -> str:
+    scores = ", ".join(f"{name} {score}" for name, score in zip(names, played.scores, strict=True))
+    if played.forfeits:
+        ending = "; ".join(f"{names[f.seat]} forfeits: {f.reason}" for f in played.forfeits)
+    else:
+        ending = f"{names[played.winners[0]]} wins" if len(played.winners) == 1 else "tie"
+    return f"{scores}  ({ending})"

@@ -1,0 +1,63 @@
+"""`cardhall play`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cardhall.dealer.cli.commentary import Commentary, show_json
+from cardhall.dealer.cli.options import AGENT_HELP, PATH, Running, table_options
+from cardhall.dealer.single_game import SingleGame
+
+
+@click.command(epilog=AGENT_HELP)
+@click.argument("agents", nargs=-1, metavar="[AGENT]...")
+@table_options
+@click.option("--deck", type=PATH, metavar="FILE", help="Deal this deck, unshuffled.")
+@click.option(
+    "--results", type=PATH, metavar="FILE", help="The results file.  [default: GAME_results.txt]"
+)
+@click.option(
+    "--record", type=PATH, metavar="FILE", help="Also write a record for `cardhall replay`."
+)
+def play(
+    agents: tuple[str, ...],
+    game: str,
+    seed: str | None,
+    deck: Path | None,
+    results: Path | None,
+    record: Path | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Play one game, and write its results file.
+
+    \b
+    Examples:
+      cardhall play
+      cardhall play mybot.py random --seed 42
+      cardhall play Ann=human Ben=memory Cy=random --rules classic
+      cardhall play --game skipbo --stock 10 --record game.json
+    """
+    conditions = Running.take(options).conditions
+    results = results or Path(f"{game}_results.txt")
+    single = SingleGame(agents, game, options, seed, deck, results, record, conditions)
+    commentary = Commentary(single.game.public, [entrant.name for entrant in single.entrants])
+    person_here = any(entrant.is_human for entrant in single.entrants)
+    anybody_remote = any(entrant.is_remote for entrant in single.entrants)
+
+    # Hidden cards are shown live only on a terminal that no player looks at: an agent could
+    # read a file that stdout goes to. A person at this terminal is told the plays by the prompt.
+    if not (as_json or person_here) and (anybody_remote or sys.stdout.isatty()):
+        finished = single.play(partial(commentary.follow, secrets=not anybody_remote))
+    else:
+        finished = single.play()
+
+    if as_json:
+        show_json(finished)
+    else:
+        commentary.conclude(finished, with_plays=not person_here)
+    if finished.interrupted:
+        raise KeyboardInterrupt

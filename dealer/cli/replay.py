@@ -1,0 +1,53 @@
+"""`cardhall replay`."""
+
+from pathlib import Path
+
+import click
+
+from cardhall.dealer.cli.choosing import kept_game, kept_game_arguments
+from cardhall.dealer.cli.commentary import Commentary, show_json
+from cardhall.dealer.cli.options import PATH, json_option
+from cardhall.dealer.contests.archive import FILE_NAME
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.files import require_writable, write_whole
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.log import notify
+from cardhall.dealer.records.record import format_record
+from cardhall.dealer.records.results import results_text
+from cardhall.dealer.single_game import explain_forfeits
+from cardhall.protocol.text import counted, printable
+
+
+@click.command()
+@kept_game_arguments
+@click.option("--results", type=PATH, metavar="FILE", help="Write the game's results file.")
+@click.option("--record", type=PATH, metavar="FILE", help="Write the game as a record of its own.")
+@json_option
+def replay(
+    source: Path, number: int | None, results: Path | None, record: Path | None, as_json: bool
+) -> None:
+    """Verify a kept game move by move, and show it.
+
+    \b
+    Examples:
+      cardhall replay game.json
+      cardhall replay game.json --html game.html
+      cardhall replay contest 1234 --results dispute.txt
+    """
+    game = kept_game(source, number)
+    writers = ((results, results_text), (record, format_record))
+    wanted = {path: writer for path, writer in writers if path}
+    for path in wanted:
+        require_writable(path, "file")
+        if path.resolve() in (source.resolve(), source.resolve() / FILE_NAME):
+            raise InputError(f"{path} holds the game itself: choose another name")
+    for path, writer in wanted.items():
+        write_whole(path, writer(game))
+
+    explain_forfeits(game)
+    if as_json:
+        show_json(game)
+    else:
+        Commentary(GAMES[game.game].public, game.names).conclude(game, with_plays=not wanted)
+    written = "".join(f" Wrote {printable(str(path))}." for path in wanted)
+    notify(f"Verified {counted(len(game.moves), 'move')} and the result.{written}")

@@ -1,0 +1,149 @@
+"""A contest in the terminal: the progress bar and the report."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.table import Table
+
+from cardhall.dealer.cli.suggestions import command_line, play_command
+from cardhall.dealer.contests.archive import Manifest
+from cardhall.dealer.contests.standings import (
+    MatchResult,
+    RatedStanding,
+    Standing,
+    TournamentResult,
+)
+from cardhall.dealer.contests.tally import Tally
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.units import duration
+from cardhall.protocol.text import counted, printable
+
+_CROSS_TABLE_LIMIT = 14
+"""A larger one does not fit a terminal."""
+_UNLIMITED_WIDTH = 1000
+
+
+@contextmanager
+def progress_bar(*, redraws_itself: bool) -> Iterator[Callable[[Tally], None]]:
+    """A bar on stderr if that is a terminal. It appears with the first tally."""
+    console = Console(stderr=True)
+    progress = Progress(
+        BarColumn(bar_width=24),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.description}", markup=False),
+        console=console,
+        transient=True,
+        auto_refresh=redraws_itself,
+        redirect_stdout=False,
+        redirect_stderr=redraws_itself,
+        disable=not console.is_terminal,
+    )
+    task = progress.add_task("")
+
+    def update(tally: Tally) -> None:
+        leader = max(tally.totals, key=lambda number: tally.totals[number].shares.mean)
+        shares = tally.totals[leader].shares
+        low, high = shares.interval()
+        score = f"{tally.schedule.terms.names[leader]} {shares.mean:.3f} ({low:.3f}-{high:.3f})"
+        progress.update(task, total=tally.schedule.games, completed=tally.games)
+        if tally.games:
+            progress.update(task, description=score, refresh=True)
+        if tally.games or redraws_itself:
+            progress.start()
+
+    try:
+        yield update
+    finally:
+        if progress.live.is_started:
+            progress.stop()
+
+
+def print_report(
+    result: MatchResult | TournamentResult, tally: Tally, manifest: Manifest, out: Path | None
+) -> None:
+    # Names are text, never markup; and a narrow terminal may wrap a row, but not cut a figure.
+    console = Console(markup=False, emoji=False, highlight=False, width=_UNLIMITED_WIDTH)
+    terms = manifest.terms
+    options = ", ".join(f"{name} {value}" for name, value in terms.options.items())
+    console.print(
+        f"{GAMES[terms.game].public.title} ({options}): {counted(result.games, 'game')}, "
+        f"{counted(result.decisions, 'decision')}, {result.seconds:.1f} s, seed {result.seed}\n"
+    )
+    console.print(_standings(result))
+    if isinstance(result, TournamentResult):
+        if len(result.agents) <= _CROSS_TABLE_LIMIT:
+            console.print(
+                "\nScore of each row against each column:", _cross_table(result), sep="\n"
+            )
+        else:
+            console.print("\nThe cross-table is too wide for here: see --json, or --out's report.")
+    if notes := [*_forfeit_notes(tally, manifest, out), *_other_notes(result, manifest)]:
+        console.print("", *notes, sep="\n")
+    console.print(f"\n{result.verdict}", style="bold")
+    if out:
+        console.print(printable(f"Games, standings, logs and report.html are in {out}"))
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading in headings:
+        table.add_column(heading, justify="left" if heading == "agent" else "right")
+    return table
+
+
+def _standings(result: MatchResult | TournamentResult) -> Table:
+    rows = [_row(place, agent) for place, agent in enumerate(result.agents, start=1)]
+    table = _table(*rows[0])
+    for row in rows:
+        table.add_row(*row.values())
+    return table
+
+
+def _row(place: int, agent: Standing) -> dict[str, str]:
+    if isinstance(agent, RatedStanding):
+        reach = agent.rating_interval[1] - agent.rating
+        row = {"#": str(place), "agent": agent.name, "rating": f"{agent.rating:.0f} ±{reach:.0f}"}
+    else:
+        row = {"agent": agent.name}
+    return row | {
+        "score": f"{agent.score:.3f}",
+        "95 % interval": "{:.3f}-{:.3f}".format(*agent.interval),
+        **{count: f"{getattr(agent, count):,}" for count in ("wins", "ties", "losses", "forfeits")},
+        "decision": duration(agent.mean_decision_seconds),
+        "slowest": duration(agent.slowest_decision_seconds),
+    }
+
+
+def _cross_table(result: TournamentResult) -> Table:
+    names = list(result.cross_table)
+    table = _table("#", "agent", *map(str, range(1, len(names) + 1)))
+    for place, (name, scores) in enumerate(result.cross_table.items(), start=1):
+        cells = (f"{scores[other]:.2f}" if other in scores else "-" for other in names)
+        table.add_row(str(place), name, *cells)
+    return table
+
+
+def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterator[str]:
+    for entrant, totals in tally.totals.items():
+        if totals.first_forfeit:
+            number, forfeit = totals.first_forfeit
+            causes = ", ".join(f"{cause} {count:,}" for cause, count in totals.forfeits.items())
+            yield f"Forfeits of {manifest.terms.names[entrant]}: {causes}"
+            yield f"  first in game {number}: {forfeit.reason}"
+            fixture = tally.schedule.fixture(number)
+            specs = [manifest.entries[seated].spec for seated in fixture.lineup]
+            again = play_command(specs, manifest.terms.game, fixture)
+            yield f"  see it: {command_line('replay', out, number) if out else again}"
+
+
+def _other_notes(result: MatchResult | TournamentResult, manifest: Manifest) -> Iterator[str]:
+    for number, reason in manifest.absent.items():
+        yield f"{manifest.terms.names[number]} cannot start, and did not play: {reason}"
+    if result.trusted:
+        who = "All agents" if manifest.in_process else ", ".join(result.trusted)
+        yield f"Trusted: {who} played every rotation in one process, and so could remember a deal."

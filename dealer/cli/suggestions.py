@@ -1,0 +1,22 @@
+"""Command lines that we offer the user to copy."""
+
+import shlex
+from collections.abc import Sequence
+
+from cardhall.dealer.games import DEFAULT_GAME
+from cardhall.dealer.hall.hall import Fixture
+from cardhall.protocol.text import printable
+
+
+def command_line(*words: object) -> str:
+    return printable(shlex.join(["cardhall", *map(str, words)]))
+
+
+def play_command(specs: Sequence[str], game: str, fixture: Fixture | None = None) -> str:
+    """The command that plays these agents, and with `fixture` that very game."""
+    flags: dict[str, object] = {} if game == DEFAULT_GAME else {"game": game}
+    if fixture:
+        flags |= {**fixture.options, "seed": fixture.seed}
+    return command_line(
+        "play", *specs, *(w for name, value in flags.items() for w in (f"--{name}", value))
+    )

@@ -1,0 +1,1 @@
+"""Matches and tournaments: many games, their statistics, and the folder that keeps them."""

@@ -1,0 +1,114 @@
+"""`match` and `tournament`: check what the user asks for, and hold the contest."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal, cast
+
+from cardhall.dealer import seeds
+from cardhall.dealer.contests.contest import DEFAULT_TABLES, Contest, Means
+from cardhall.dealer.contests.schedule import Terms
+from cardhall.dealer.contests.standings import MatchResult, TournamentResult
+from cardhall.dealer.contests.statistics import DEFAULT_MARGIN
+from cardhall.dealer.entrants.field import Field, gather_field
+from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.games import DEFAULT_GAME, find_game
+from cardhall.dealer.hall.conditions import DEFAULT_TIMEOUT, Conditions
+from cardhall.dealer.single_game import FilePath
+
+MATCH_GAMES = 1000
+SPRT_GAMES = 200_000
+PAIRING_GAMES = 100
+
+
+def match(
+    *agents: AgentSpec,
+    games: int | None = None,
+    sprt: bool = False,
+    margin: float | None = None,
+    game: str = DEFAULT_GAME,
+    seed: str | int | None = None,
+    workers: int | None = None,
+    tables: int = DEFAULT_TABLES,
+    scheduler: str | None = None,
+    out: FilePath | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    start_timeout: float | None = None,
+    in_process: bool = False,
+    sandbox: bool = False,
+    listen: str | None = None,
+    **options: object,
+) -> MatchResult:
+    """Play many games at one table's seats, as `cardhall match` does."""
+    conditions = Conditions(timeout, start_timeout, in_process, sandbox, listen)
+    means = Means(workers, tables, scheduler, None if out is None else Path(out))
+    contest = arrange(
+        "match", agents, game, options, seed, games, conditions, means, sprt_margin(sprt, margin)
+    )
+    contest.run()
+    return cast(MatchResult, contest.result())
+
+
+def tournament(
+    *agents: AgentSpec,
+    games: int | None = None,
+    game: str = DEFAULT_GAME,
+    seed: str | int | None = None,
+    workers: int | None = None,
+    tables: int = DEFAULT_TABLES,
+    scheduler: str | None = None,
+    out: FilePath | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    start_timeout: float | None = None,
+    in_process: bool = False,
+    sandbox: bool = False,
+    listen: str | None = None,
+    **options: object,
+) -> TournamentResult:
+    """Play a round robin with `games` for each pairing, as `cardhall tournament` does."""
+    conditions = Conditions(timeout, start_timeout, in_process, sandbox, listen)
+    means = Means(workers, tables, scheduler, None if out is None else Path(out))
+    contest = arrange("tournament", agents, game, options, seed, games, conditions, means)
+    contest.run()
+    return cast(TournamentResult, contest.result())
+
+
+def sprt_margin(sprt: bool, margin: float | None) -> float | None:
+    if margin is None:
+        return DEFAULT_MARGIN if sprt else None
+    if not sprt:
+        raise InputError("--margin belongs to --sprt")
+    if not 0 < margin < 0.5:
+        raise InputError(f"--margin is a difference in score, between 0 and 0.5, not {margin}")
+    return margin
+
+
+def arrange(
+    kind: Literal["match", "tournament"],
+    agents: Sequence[AgentSpec],
+    game_name: str,
+    options: Mapping[str, object],
+    seed: str | int | None,
+    games: int | None,
+    conditions: Conditions,
+    means: Means,
+    margin: float | None = None,
+) -> Contest:
+    game = find_game(game_name)
+    name = game.public.name
+    if kind == "match":
+        seats, usual = len(agents), SPRT_GAMES if margin else MATCH_GAMES
+        field = Field(parse_entrants(agents, name), {})
+    else:
+        seats, usual = 2, PAIRING_GAMES
+        field = gather_field(agents, name, means.out)
+        if len(field.entrants) < seats:
+            raise InputError(f"a tournament needs two entrants or more, not {len(field.entrants)}")
+    settled = game.options(seats, options)
+    if games is not None and games < 1:
+        raise InputError(f"--games must be at least 1, not {games}")
+    names = tuple(entrant.name for entrant in field.entrants)
+    deals = math.ceil((games or usual) / seats)
+    terms = Terms(kind, name, settled, names, seeds.resolve(seed), deals, margin)
+    return Contest(terms, field, conditions, means, seed_given=seed is not None)

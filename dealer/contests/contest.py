@@ -1,0 +1,211 @@
+"""Run a match or a tournament: from its entrants, through the games, to its result."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import perf_counter
+
+from cardhall.dealer.contests.archive import Entry, Manifest
+from cardhall.dealer.contests.cluster import Cluster
+from cardhall.dealer.contests.dispatch import Dispatcher
+from cardhall.dealer.contests.out_folder import OutFolder
+from cardhall.dealer.contests.played import Played
+from cardhall.dealer.contests.pools import Pool, ThisProcess, Workers
+from cardhall.dealer.contests.schedule import Schedule, Terms
+from cardhall.dealer.contests.standings import MatchResult, TournamentResult, result_of
+from cardhall.dealer.contests.tally import Tally
+from cardhall.dealer.contests.work import Done, Plan, Unit
+from cardhall.dealer.entrants.belongings import fingerprint
+from cardhall.dealer.entrants.field import Field
+from cardhall.dealer.errors import InputError, StartError
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.hall.conditions import Conditions
+from cardhall.dealer.hall.table import Outcome
+from cardhall.dealer.log import LogStyle, get_logger, notify
+from cardhall.protocol.limits import MAX_TABLES
+from cardhall.protocol.text import printable
+
+DEFAULT_TABLES = 256
+MAX_DEFAULT_WORKERS = 8
+GAMES_PER_DEFAULT_WORKER = 1000
+"""A worker and its agents take a moment to start, which a short match does not win back."""
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a contest runs on, and where it is kept. None of it changes a result."""
+
+    workers: int | None = None
+    tables: int = DEFAULT_TABLES
+    scheduler: str | None = None
+    out: Path | None = None
+    log_style: LogStyle = LogStyle()  # noqa: RUF009 - immutable
+
+    def __post_init__(self) -> None:
+        if self.workers is not None and self.workers < 1:
+            raise InputError(f"--workers must be at least 1, not {self.workers}")
+        if not 1 <= self.tables <= MAX_TABLES:
+            raise InputError(f"--tables must be 1 to {MAX_TABLES}, not {self.tables}")
+
+
+class Contest:
+    def __init__(
+        self, terms: Terms, field: Field, conditions: Conditions, means: Means, *, seed_given: bool
+    ) -> None:
+        self._began = perf_counter()
+        self._field = field
+        self._conditions = conditions.hiding(means.out)
+        self._means = means
+        self._seed_given = seed_given
+        self._folder: OutFolder | None = None
+        self._has_remote = any(
+            entrant.is_remote for n, entrant in enumerate(field.entrants) if n not in field.unfit
+        )
+        if any(entrant.is_human for entrant in field.entrants):
+            raise InputError("a human plays single games: use 'cardhall play'")
+        if self._has_remote and (means.scheduler or (means.workers or 1) > 1):
+            raise InputError("a remote seat cannot be split: leave out --workers and --scheduler")
+        entries = tuple(
+            Entry(
+                entrant.name,
+                printable(entrant.spec),
+                fingerprint(entrant) if means.out else "",
+                trusted=number not in field.unfit and (entrant.is_remote or conditions.in_process),
+                absence=field.unfit.get(number),
+            )
+            for number, entrant in enumerate(field.entrants)
+        )
+        self.manifest = Manifest(
+            terms, entries, conditions.timeout, conditions.in_process, conditions.sandbox
+        )
+        self.tally: Tally | None = None
+        """The totals so far, also after an interrupt."""
+
+    def run(self, on_progress: Callable[[Tally], None] = lambda tally: None) -> None:
+        """Play whatever is not yet played."""
+        with ExitStack() as resources:
+            if self._means.out:
+                self._folder = resources.enter_context(closing(OutFolder(self._means.out)))
+                self._resume(self._folder)
+            if self.tally is None or not self.tally.is_complete:
+                with self._pool() as pool:
+                    self._play(pool, on_progress)
+            if self._folder:
+                self._folder.write_standings(self.result())
+
+    def result(self) -> MatchResult | TournamentResult:
+        assert self.tally
+        return result_of(self.tally, self.manifest, perf_counter() - self._began)
+
+    def _resume(self, folder: OutFolder) -> None:
+        if folder.archive is None:
+            return
+        stored, wanted = folder.archive.manifest, self.manifest
+        if not self._seed_given:
+            wanted = wanted._replace(terms=replace(wanted.terms, seed=stored.terms.seed))
+        folder.require_same(wanted)
+        self.manifest, self.tally = stored, folder.archive.tally()
+        done = "all its" if self.tally.is_complete else "resuming after its"
+        notify(f"{printable(str(folder.path))} holds this run: {done} {self.tally.games:,} games.")
+
+    @contextmanager
+    def _pool(self) -> Iterator[Pool]:
+        means, terms = self._means, self.manifest.terms
+        plan = Plan(
+            terms,
+            self._field.entrants,
+            self._conditions,
+            means.tables,
+            bool(means.out),
+            means.log_style,
+        )
+        workers = means.workers or self._default_workers()
+        pool: Pool
+        if means.scheduler:
+            pool = Cluster(plan, means.scheduler)
+        else:
+            pool = ThisProcess(plan) if workers == 1 else Workers(plan, workers)
+        try:
+            yield pool
+        except BaseException:
+            pool.close(politely=False)
+            raise
+        pool.close(politely=True)
+
+    def _default_workers(self) -> int:
+        if self._conditions.in_process or self._has_remote:
+            return 1
+        usable = getattr(os, "sched_getaffinity", None)
+        cores = len(usable(0)) if usable else os.cpu_count() or 1
+        wanted = 1 + Schedule(self.manifest.terms).games // GAMES_PER_DEFAULT_WORKER
+        return min(cores, wanted, MAX_DEFAULT_WORKERS)
+
+    def _play(self, pool: Pool, on_progress: Callable[[Tally], None]) -> None:
+        self._call_roll(pool)
+        self.tally = tally = self.tally or Tally(
+            Schedule(self.manifest.terms, list(self.manifest.absent))
+        )
+        log = get_logger(game=self.manifest.terms.game)
+        on_progress(tally)
+        dispatcher = Dispatcher(pool, tally.streaks.withdrawn)
+        for unit, done in dispatcher.run(dispatcher.cut(tally.schedule, tally.deals)):
+            first_number = tally.games + 1
+            games = _count(tally, unit, done)
+            if self._folder and self._folder.archive:
+                self._folder.archive.append(first_number, games)
+            self._keep_output(done.output)
+            log.info("games_counted", games=tally.games)
+            on_progress(tally)
+            if tally.is_complete:
+                return
+
+    def _call_roll(self, pool: Pool) -> None:
+        """Start each agent once. A new tournament goes on without those that cannot."""
+        manifest = self.manifest
+        is_new, is_match = self.tally is None, manifest.terms.kind == "match"
+        present = [number for number, entry in enumerate(manifest.entries) if not entry.absence]
+        lineups = [tuple(present)] if is_match else [(number,) for number in present if is_new]
+        entries = list(manifest.entries)
+        for unit, done in Dispatcher(pool, set()).run(map(Unit, lineups)):
+            self._keep_output(done.output)
+            if error := done.start_error:
+                if is_match:
+                    raise error
+                entry = entries[unit.lineup[0]]
+                reason = str(error).removeprefix(f"{entry.name} cannot start: ")
+                entries[unit.lineup[0]] = entry._replace(absence=reason)
+                self._keep_output({entry.name: f"{error}\n{error.detail}".encode()})
+        self.manifest = manifest._replace(entries=tuple(entries))
+        if len(entries) - len(self.manifest.absent) < manifest.terms.seats:
+            reasons = [f"{entry.name}: {entry.absence}" for entry in entries if entry.absence]
+            raise StartError("fewer than two entrants can start", "\n".join(reasons))
+        if self._folder and is_new:
+            self._folder.begin(self.manifest)
+
+    def _keep_output(self, output: Mapping[str, bytes]) -> None:
+        if self._folder:
+            self._folder.append_logs(self.manifest.terms.names, output)
+
+
+def _count(tally: Tally, unit: Unit, done: Done) -> list[Played]:
+    """Count a unit's deals, and return the games as they count: withdrawals override play."""
+    schedule, streaks = tally.schedule, tally.streaks
+    terms = schedule.terms
+    counted: list[Played] = []
+    for _ in unit.deals:
+        for number in range(tally.games + 1, tally.games + terms.seats + 1):
+            seating = schedule.seating(number)
+            if forfeits := streaks.withdrawn and streaks.forfeits(seating):
+                setup = schedule.fixture(number).setup(tuple(terms.names[n] for n in seating))
+                unplayed = Outcome.unplayed(GAMES[terms.game].engine(setup), forfeits)
+                played = Played.of(unplayed, b"")
+            else:
+                played = done.games[len(counted)]
+            streaks.note(seating, played.forfeits)
+            counted.append(played)
+        tally.add_deal(counted[-terms.seats :])
+        if tally.is_complete:
+            break
+    return counted

@@ -1,0 +1,50 @@
+"""A contest's game, in the compact form in which it is sent and stored."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.games.base import Setup
+from cardhall.dealer.hall.table import Forfeit, Outcome, Timing
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.message import Move
+
+_FORCED = 255
+"""Stands for the one right reply to a prompt that is no turn."""
+
+
+class Played(NamedTuple):
+    scores: tuple[int, ...]
+    winners: tuple[int, ...]
+    forfeits: tuple[Forfeit, ...]
+    moves: bytes
+    timings: tuple[Timing, ...]
+
+    @classmethod
+    def of(cls, outcome: Outcome, moves: bytes) -> "Played":
+        return cls(outcome.scores, outcome.winners, outcome.forfeits, moves, outcome.timings)
+
+
+def pack_moves(game: str, moves: Sequence[Move]) -> bytes:
+    """A byte for each move: its place among the game's actions."""
+    codes = _codes(game)
+    return bytes([codes.get(move, _FORCED) for move in moves])
+
+
+def unpack_moves(game: str, setup: Setup, packed: bytes) -> tuple[Move, ...]:
+    engine, actions = GAMES[game].engine(setup), GAMES[game].public.actions
+    moves: list[Move] = []
+    try:
+        for code in packed:
+            moves.append(engine.legal_moves()[0] if code == _FORCED else actions[code])
+            engine.apply(moves[-1])
+    except (Fault, IndexError):
+        raise InputError(f"its stored moves are damaged near move {len(moves)}") from None
+    return tuple(moves)
+
+
+@cache
+def _codes(game: str) -> dict[Move, int]:
+    return {move: code for code, move in enumerate(GAMES[game].public.actions)}

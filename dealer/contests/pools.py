@@ -1,0 +1,70 @@
+"""Where units run on this machine."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
+from typing import Protocol
+
+from cardhall.dealer.contests.work import Done, Floor, Plan, Unit
+from cardhall.dealer.contests.worker import Worker
+
+_UNIT_SECONDS = 1.5
+"""Long enough to keep many tables busy, and short enough that Ctrl-C loses little."""
+
+
+class Pool(Protocol):
+    unit_seconds: float
+    """How long a unit should take."""
+
+    @property
+    def size(self) -> int:
+        """How many units can run at once."""
+
+    def submit(self, unit: Unit) -> Future[Done]: ...
+    def close(self, *, politely: bool) -> None: ...
+
+
+class ThisProcess:
+    unit_seconds = _UNIT_SECONDS
+    size = 1
+
+    def __init__(self, plan: Plan) -> None:
+        self._floor = Floor(plan)
+
+    def submit(self, unit: Unit) -> Future[Done]:
+        future: Future[Done] = Future()
+        future.set_result(self._floor.run(unit))
+        return future
+
+    def close(self, *, politely: bool) -> None:
+        self._floor.close(politely=politely)
+
+
+class Workers:
+    """The standard process pool would import the caller's script again, and outlive a SIGKILL."""
+
+    unit_seconds = _UNIT_SECONDS
+
+    def __init__(self, plan: Plan, size: int) -> None:
+        self.size = size
+        self._workers = [Worker(plan) for _ in range(size)]
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+        for worker in self._workers:
+            self._idle.put(worker)
+        self._threads = ThreadPoolExecutor(size)
+
+    def submit(self, unit: Unit) -> Future[Done]:
+        return self._threads.submit(self._run, unit)
+
+    def close(self, *, politely: bool) -> None:
+        politely &= self._idle.qsize() == self.size  # Nobody waits for a unit that is not needed.
+        with ThreadPoolExecutor(self.size) as closers:
+            for worker in self._workers:
+                closers.submit(worker.close, politely=politely)
+        self._threads.shutdown(cancel_futures=True)
+
+    def _run(self, unit: Unit) -> Done:
+        worker = self._idle.get()
+        try:
+            return worker.run(unit)
+        finally:
+            self._idle.put(worker)

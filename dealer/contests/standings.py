@@ -1,0 +1,120 @@
+"""What a contest found: the result objects, whose fields are the keys of `--json`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cardhall.dealer.contests.archive import Manifest
+from cardhall.dealer.contests.tally import Tally
+from cardhall.dealer.contests.verdict import match_verdict, tournament_verdict
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One agent's results. Forfeits count among the losses too."""
+
+    name: str
+    wins: int
+    ties: int
+    losses: int
+    forfeits: int
+    score: float
+    """The mean share of the win: a two-way tie is 0.5."""
+    interval: list[float]
+    """The 95 % interval of the score."""
+    forfeit_causes: dict[str, int]
+    withdrawn: bool
+    mean_decision_seconds: float
+    slowest_decision_seconds: float
+
+
+@dataclass(frozen=True)
+class RatedStanding(Standing):
+    rating: float
+    rating_interval: list[float]
+
+
+@dataclass(frozen=True)
+class _ContestResult:
+    seed: str
+    games: int
+    decisions: int
+    seconds: float
+    verdict: str
+    trusted: list[str]
+    """The agents that played in process or remotely, and so could remember a deal."""
+
+
+@dataclass(frozen=True)
+class MatchResult(_ContestResult):
+    """The agents are in the order given."""
+
+    agents: list[Standing]
+
+
+@dataclass(frozen=True)
+class TournamentResult(_ContestResult):
+    """The agents are in the order of their ratings, best first."""
+
+    agents: list[RatedStanding]
+    cross_table: dict[str, dict[str, float]]
+    """Each agent's score against each opponent."""
+    absent: dict[str, str]
+    """The entrants that could not start, each with the reason."""
+
+
+def result_of(tally: Tally, manifest: Manifest, seconds: float) -> MatchResult | TournamentResult:
+    if manifest.terms.kind == "tournament":
+        return _tournament_result(tally, manifest, seconds)
+    agents = [Standing(**_standing(tally, number)) for number in tally.totals]
+    return MatchResult(*_facts(tally, seconds), match_verdict(tally), manifest.trusted, agents)
+
+
+def _tournament_result(tally: Tally, manifest: Manifest, seconds: float) -> TournamentResult:
+    from cardhall.dealer.contests.ratings import rate  # NumPy is slow to import.
+
+    names = tally.schedule.terms.names
+    place = {number: index for index, number in enumerate(tally.totals)}
+    pairings = {(place[a], place[b]): samples for (a, b), samples in tally.head_to_head.items()}
+    ratings = dict(zip(place, rate(len(place), pairings), strict=True))
+    ranked = sorted(place, key=lambda number: -ratings[number].value)
+    agents = [
+        RatedStanding(
+            **_standing(tally, number),
+            rating=ratings[number].value,
+            rating_interval=[ratings[number].low, ratings[number].high],
+        )
+        for number in ranked
+    ]
+    scores = {pair: samples.mean for pair, samples in tally.head_to_head.items()}
+    scores |= {(second, first): 1 - score for (first, second), score in scores.items()}
+    cross_table = {
+        names[row]: {names[other]: scores[row, other] for other in ranked if (row, other) in scores}
+        for row in ranked
+    }
+    verdict = tournament_verdict([(names[number], ratings[number]) for number in ranked[:2]])
+    missing = {names[number]: reason for number, reason in manifest.absent.items()}
+    return TournamentResult(
+        *_facts(tally, seconds), verdict, manifest.trusted, agents, cross_table, missing
+    )
+
+
+def _facts(tally: Tally, seconds: float) -> tuple[str, int, int, float]:
+    decisions = sum(totals.decisions for totals in tally.totals.values())
+    return tally.schedule.terms.seed, tally.games, decisions, round(seconds, 3)
+
+
+def _standing(tally: Tally, number: int) -> dict[str, Any]:
+    totals = tally.totals[number]
+    return {
+        "name": tally.schedule.terms.names[number],
+        "wins": totals.wins,
+        "ties": totals.ties,
+        "losses": totals.losses,
+        "forfeits": totals.forfeits.total(),
+        "score": totals.shares.mean,
+        "interval": list(totals.shares.interval()),
+        "forfeit_causes": dict(totals.forfeits),
+        "withdrawn": number in tally.streaks.withdrawn,
+        "mean_decision_seconds": totals.seconds / max(totals.decisions, 1),
+        "slowest_decision_seconds": totals.slowest,
+    }

@@ -1,0 +1,91 @@
+"""The running totals of a contest. Its size does not grow with the number of games."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from cardhall.dealer.contests.played import Played
+from cardhall.dealer.contests.schedule import Schedule, rotated
+from cardhall.dealer.contests.statistics import Finding, Samples, sequential_test
+from cardhall.dealer.contests.withdrawal import Streaks
+from cardhall.dealer.hall.table import Forfeit
+
+_WHOLE_WIN = 60
+"""Any number of winners up to six can share this evenly."""
+
+
+@dataclass(slots=True)
+class Totals:
+    """One entrant's."""
+
+    shares: Samples
+    wins: int = 0
+    ties: int = 0
+    losses: int = 0
+    forfeits: Counter[str] = field(default_factory=Counter)
+    first_forfeit: tuple[int, Forfeit] | None = None
+    """With the number of its game."""
+    decisions: int = 0
+    seconds: float = 0.0
+    slowest: float = 0.0
+
+
+class Tally:
+    """Takes the deals in their order, whether they were just played or come from a folder."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self._whole_deal = _WHOLE_WIN * schedule.terms.seats
+        self.deals = 0
+        self.totals = {number: Totals(Samples(self._whole_deal)) for number in schedule.present}
+        self.head_to_head: dict[tuple[int, int], Samples] = defaultdict(
+            lambda: Samples(2 * self._whole_deal)
+        )
+        """A half plus half of the first entrant's lead: with two seats, simply its score."""
+        self.streaks = Streaks()
+        self.finding: Finding | None = None
+        """What the sequential test found of the first entrant, once it has."""
+
+    @property
+    def games(self) -> int:
+        return self.deals * self.schedule.terms.seats
+
+    @property
+    def is_complete(self) -> bool:
+        return self.deals == self.schedule.deals or self.finding is not None
+
+    def add_deal(self, rotations: Sequence[Played]) -> None:
+        """Count a deal whose games have been noted in `streaks`."""
+        lineup, _ = self.schedule.locate(self.deals)
+        shares = dict.fromkeys(lineup, 0)
+        for rotation, played in enumerate(rotations):
+            seating = rotated(lineup, rotation)
+            self._add_game(self.games + rotation + 1, seating, played)
+            for seat in played.winners:
+                shares[seating[seat]] += _WHOLE_WIN // len(played.winners)
+        for entrant, share in shares.items():
+            self.totals[entrant].shares.add(share)
+        for first, second in combinations(lineup, 2):
+            self.head_to_head[first, second].add(self._whole_deal + shares[first] - shares[second])
+        self.deals += 1
+        if margin := self.schedule.terms.margin:
+            self.finding = sequential_test(self.totals[0].shares, 1 / len(lineup), margin)
+
+    def _add_game(self, number: int, seating: Sequence[int], played: Played) -> None:
+        winners = played.winners
+        for seat, (decisions, seconds, slowest) in enumerate(played.timings):
+            totals = self.totals[seating[seat]]
+            if seat not in winners:
+                totals.losses += 1
+            elif len(winners) == 1:
+                totals.wins += 1
+            else:
+                totals.ties += 1
+            totals.decisions += decisions
+            totals.seconds += seconds
+            totals.slowest = max(totals.slowest, slowest)
+        for forfeit in played.forfeits:
+            totals = self.totals[seating[forfeit.seat]]
+            totals.forfeits[forfeit.cause.value] += 1
+            totals.first_forfeit = totals.first_forfeit or (number, forfeit)

@@ -1,0 +1,91 @@
+"""Units of work, and the floor that plays them: in this process, a worker or a cluster."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from time import perf_counter
+from typing import NamedTuple
+
+from cardhall.dealer.contests.played import Played, pack_moves
+from cardhall.dealer.contests.schedule import Lineup, Terms
+from cardhall.dealer.contests.withdrawal import Streaks
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.errors import StartError
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.hall.conditions import Conditions
+from cardhall.dealer.hall.hall import Hall
+from cardhall.dealer.log import LogStyle
+from cardhall.dealer.processes.output import Collector
+
+_OUTPUT_BYTES_PER_UNIT = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What every worker needs to know."""
+
+    terms: Terms
+    entrants: Sequence[Entrant]
+    conditions: Conditions
+    tables: int
+    keep: bool
+    """Whether moves and agents' output are wanted."""
+    log_style: LogStyle
+
+
+class Unit(NamedTuple):
+    """Some deals of one lineup. With none, it only tries whether the agents start."""
+
+    lineup: Lineup
+    deals: range = range(0)
+
+
+class Done(NamedTuple):
+    games: list[Played]
+    """In their order; cut short where an agent is sure to be withdrawn."""
+    output: dict[str, bytes]
+    seconds: float
+    start_error: StartError | None = None
+
+
+class Floor:
+    """Keeps the agents running from one unit to the next."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._output = Collector(_OUTPUT_BYTES_PER_UNIT if plan.keep else 0)
+        # Left uncaptured, an agent in this process can talk to a debugger.
+        captured = plan.keep or not plan.conditions.in_process
+        self._hall = Hall(
+            GAMES[plan.terms.game],
+            plan.entrants,
+            plan.conditions,
+            output=self._output if captured else None,
+        )
+
+    def run(self, unit: Unit) -> Done:
+        began = perf_counter()
+        if unit.deals:
+            return Done(self._play(unit), self._output.take(), perf_counter() - began)
+        try:
+            self._hall.admit(unit.lineup)
+        except StartError as error:
+            return Done([], self._output.take(), 0.0, error)
+        return Done([], self._output.take(), 0.0)
+
+    def close(self, *, politely: bool) -> None:
+        self._hall.close(politely=politely)
+
+    def _play(self, unit: Unit) -> list[Played]:
+        terms, keep = self._plan.terms, self._plan.keep
+        rotations = range(terms.seats)
+        fixtures = [terms.fixture(unit.lineup, deal, r) for deal in unit.deals for r in rotations]
+        games, streaks = [], Streaks()
+        with closing(self._hall.play(fixtures, self._plan.tables)) as outcomes:
+            for fixture, outcome in zip(fixtures, outcomes, strict=True):
+                moves = pack_moves(terms.game, outcome.moves) if keep else b""
+                games.append(Played.of(outcome, moves))
+                streaks.note(fixture.lineup, outcome.forfeits)
+                if streaks.withdrawn:
+                    break
+        return games
