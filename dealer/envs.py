@@ -1,0 +1,190 @@
+"""The games as PettingZoo AEC environments, on the engines that referee real matches."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, SupportsIndex, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cardhall.dealer import seeds
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.games import find_game
+from cardhall.dealer.games.base import Game, Setup
+from cardhall.dealer.hall.table import Forfeit, winners
+from cardhall.protocol.common import TURN, GameOver
+from cardhall.protocol.encoding import BaseEncoder
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.gofish.encoding import Encoder as GoFishEncoder
+from cardhall.protocol.skipbo.encoding import Encoder as SkipBoEncoder
+
+try:
+    from gymnasium import logger, spaces
+    from pettingzoo import AECEnv  # type: ignore[import-untyped]
+    from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untyped]
+except ModuleNotFoundError as error:
+    raise ImportError(
+        "cardhall.dealer.envs needs PettingZoo: install cardhall with its extra `rl`, "
+        "as in pip install '.[rl]'"
+    ) from error
+
+__all__ = ["gofish", "skipbo"]
+
+RenderMode = Literal["ansi", "human"]
+Observation = dict[str, NDArray[Any]]
+
+
+def gofish(
+    players: int = 2, rules: str = "pairs", *, render_mode: RenderMode | None = None
+) -> AECEnv[str, Observation, SupportsIndex | None]:
+    """Go Fish. A step is one ask; the player who is asked answers honestly, without a step."""
+    env = _TableEnv(find_game("gofish"), GoFishEncoder, players, {"rules": rules}, render_mode)
+    return OrderEnforcingWrapper(env)
+
+
+def skipbo(
+    players: int = 2, stock: int | None = None, *, render_mode: RenderMode | None = None
+) -> AECEnv[str, Observation, SupportsIndex | None]:
+    """Skip-Bo. A step plays one card, so a player often takes several in a row."""
+    env = _TableEnv(find_game("skipbo"), SkipBoEncoder, players, {"stock": stock}, render_mode)
+    return OrderEnforcingWrapper(env)
+
+
+class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore[misc]
+    """Any game's engine, with an encoder at each seat that gets only that seat's events."""
+
+    def __init__(
+        self,
+        game: Game,
+        new_encoder: Callable[[], BaseEncoder],
+        players: int,
+        options: dict[str, object],
+        render_mode: RenderMode | None,
+    ) -> None:
+        modes = list(get_args(RenderMode))
+        if render_mode not in (None, *modes):
+            raise InputError(f"unknown render_mode {render_mode!r}: choose {' or '.join(modes)}")
+        self.render_mode = render_mode
+        self.metadata = {
+            "name": f"{game.public.name}_v0",
+            "render_modes": modes,
+            "is_parallelizable": False,
+        }
+        self._game = game
+        self._options = game.options(players, options)
+        self._new_encoder = new_encoder
+        self._next_seed = seeds.resolve(None)
+        self._result: GameOver | None = None
+        self._events_printed = 0
+        self.possible_agents = [f"player_{seat}" for seat in range(players)]
+
+        self._deal(self._next_seed)  # An encoder knows its sizes once it has seen a table.
+        numbers, actions = self._encoders[0].observation(), self._encoders[0].action_mask()
+        self.observation_spaces = {
+            agent: _observation_space(len(numbers), len(actions)) for agent in self.possible_agents
+        }
+        self.action_spaces = {
+            agent: spaces.Discrete(len(actions)) for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Space[Observation]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Deal as `cardhall play --seed` does. Without a seed, the last one gives the next."""
+        game_seed = self._next_seed if seed is None else seeds.resolve(seed)
+        self._next_seed = seeds.derive(game_seed, "next game")
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
+        self._deal(game_seed)
+        if self.render_mode == "human":
+            self.render()
+
+    def step(self, action: SupportsIndex | None) -> None:
+        """An action that the mask rules out forfeits the game, as it would at a real table."""
+        if self._result:
+            self._was_dead_step(action)
+            return
+        if action is None:
+            raise ValueError(f"{self.agent_selection} is still playing, and needs an action")
+        engine = self._engine
+        try:
+            engine.apply(self._encoders[engine.seat].move(action))
+        except Fault as fault:
+            self._finish([Forfeit.of(engine.seat, fault)])
+        else:
+            self._go_to_next_decision()
+            if engine.prompt is None:
+                self._finish([])
+        if self.render_mode == "human":
+            self.render()
+
+    def observe(self, agent: str) -> Observation:
+        encoder = self._encoders[self.possible_agents.index(agent)]
+        mask = np.array(encoder.action_mask(), np.int8)
+        if self._result or agent != self.agent_selection:
+            mask[:] = 0
+        return {"observation": np.array(encoder.observation(), np.float32), "action_mask": mask}
+
+    def render(self) -> str | None:
+        """The game in words, with every card. "human" prints the lines that are new."""
+        if self.render_mode is None:
+            logger.warn("render() does nothing in an environment made without a render_mode")
+            return None
+        events = [*self._engine.history, *filter(None, [self._result])]
+        lines = [
+            f"{line}\n"
+            for event in events[self._events_printed :]
+            for line in self._game.public.describe(event, self.possible_agents)
+        ]
+        if self.render_mode == "ansi":
+            return "".join(lines)
+        print(*lines, sep="", end="")  # noqa: T201 - printing is what this mode is for
+        self._events_printed = len(events)
+        return None
+
+    def close(self) -> None:
+        """There is nothing to release, but PettingZoo requires this beside `render`."""
+
+    def _deal(self, seed: str) -> None:
+        setup = Setup(tuple(self.possible_agents), self._options, seed)
+        self._engine = self._game.engine(setup, watched=self.render_mode is not None)
+        self._encoders = [self._new_encoder() for _ in self.possible_agents]
+        self._result, self._events_printed = None, 0
+        self._go_to_next_decision()
+
+    def _go_to_next_decision(self) -> None:
+        """Make the replies that leave no choice, and tell every seat its news."""
+        engine = self._engine
+        while engine.prompt is not None and engine.prompt is not TURN:
+            [only_reply] = engine.legal_moves()
+            engine.apply(only_reply)
+        for encoder, news in zip(self._encoders, engine.news, strict=True):
+            for event in news:
+                encoder.observe(event)
+            news.clear()
+        self.agent_selection = self.possible_agents[engine.seat]
+
+    def _finish(self, forfeits: Sequence[Forfeit]) -> None:
+        scores = self._engine.scores()
+        best = winners(scores, forfeits)
+        reasons = {forfeit.seat: forfeit.reason for forfeit in forfeits}
+        self._result = GameOver(scores, best, tuple(reasons.items()))
+        for seat, agent in enumerate(self.possible_agents):
+            self.terminations[agent] = True
+            self.rewards[agent] = 1 / len(best) if seat in best else 0.0
+            self.infos[agent] = {"score": scores[seat], "forfeit": reasons.get(seat)}
+        self._accumulate_rewards()
+
+
+def _observation_space(numbers: int, actions: int) -> spaces.Space[Any]:
+    return spaces.Dict(
+        observation=spaces.Box(0, 1, (numbers,), np.float32),
+        action_mask=spaces.Box(0, 1, (actions,), np.int8),
+    )

@@ -1,0 +1,68 @@
+"""Skip-Bo as numbers. The layout is set out in `docs/training.md`."""
+
+from collections.abc import Sequence
+
+from cardhall.protocol.encoding import BaseEncoder, fraction, seats_from
+from cardhall.protocol.message import Event
+from cardhall.protocol.skipbo.player import Tracker, View
+from cardhall.protocol.skipbo.rules import (
+    ALL_MOVES,
+    HAND_SIZE,
+    STANDARD_DECK,
+    TOP_NUMBER,
+    SkipBoMove,
+)
+
+__all__ = ["Encoder"]
+
+_CARD_KINDS = TOP_NUMBER + 1
+_DISCARD_DEPTH = 3
+"""How many cards of each discard pile are encoded, from the top."""
+_FULL_PILE = 30
+"""The size of a stock or a discard pile that is encoded as 1."""
+
+
+class Encoder(BaseEncoder):
+    """Your hand, the build piles, and each player's piles. Actions number `ALL_MOVES`."""
+
+    def __init__(self) -> None:
+        self._tracker = Tracker()
+
+    def observe(self, event: Event) -> None:
+        self._tracker.follow((event,))
+
+    def observation(self) -> list[float]:
+        view = self._tracker.view()
+        numbers = _cards(view.hand, HAND_SIZE)
+        for height in view.builds:
+            numbers += [float(height == each) for each in range(TOP_NUMBER)]
+        for seat in seats_from(view.seat, len(view.names)):
+            numbers += _player(view, seat)
+        numbers += [
+            fraction(size, len(STANDARD_DECK)) for size in (view.draw_size, view.aside_size)
+        ]
+        return numbers
+
+    def _moves(self) -> Sequence[SkipBoMove]:
+        return ALL_MOVES
+
+    def _legal_moves(self) -> Sequence[SkipBoMove]:
+        return self._tracker.view().legal_moves
+
+
+def _player(view: View, seat: int) -> list[float]:
+    stock_top, discards = view.stock_tops[seat], view.all_discards[seat]
+    numbers = _cards(() if stock_top is None else (stock_top,), places=1)
+    for pile in discards:
+        numbers += _cards(pile[::-1], _DISCARD_DEPTH)
+    sizes = (view.stock_sizes[seat], *map(len, discards))
+    numbers += [fraction(size, _FULL_PILE) for size in sizes]
+    return [*numbers, view.hand_sizes[seat] / HAND_SIZE]
+
+
+def _cards(cards: Sequence[int], places: int) -> list[float]:
+    """The first `places` cards, each one-hot. An empty place is all zeros."""
+    numbers = [0.0] * (places * _CARD_KINDS)
+    for place, card in enumerate(cards[:places]):
+        numbers[place * _CARD_KINDS + card] = 1.0
+    return numbers
