@@ -11,14 +11,14 @@ import msgpack
 from cardhall.protocol import limits
 from cardhall.protocol.envelopes import FROM_DEALER, FromDealer
 from cardhall.protocol.faults import ProtocolError
-from cardhall.protocol.message import Message, to_fields
+from cardhall.protocol.message import Message
 
 _REMEMBERED_PER_TYPE = 4096
 
 
 def pack(messages: Sequence[Message]) -> bytes:
     """One frame that holds all of `messages`."""
-    frame: bytes = msgpack.packb(messages, default=to_fields)
+    frame: bytes = msgpack.packb(messages, default=vars)
     return frame
 
 
@@ -56,7 +56,7 @@ class Reader:
 
     def __init__(self, game_messages: Iterable[type[Message]] = ()) -> None:
         kinds: list[type[Message]] = [*FROM_DEALER, *game_messages]
-        self._kinds = {kind.tag: _recipe(kind) for kind in kinds}
+        self._recipes = {kind.tag: _recipe(kind) for kind in kinds}
 
     def read(self, frame: bytes) -> tuple[FromDealer | None, ...]:
         try:
@@ -65,24 +65,18 @@ class Reader:
             raise ProtocolError(f"a message lacks the field {missing}") from None
 
     def _build(self, fields: dict[str, Any]) -> Message | None:
-        recipe = self._kinds.get(fields.get("type", ""))
-        if recipe is None:
+        try:
+            pick, make = self._recipes[fields["type"]]
+        except KeyError:
             return None
-        pick, make = recipe
-        return make(pick(fields))
+        return make(*pick(fields))
 
 
-def _recipe(
-    kind: Any,
-) -> tuple[Callable[[dict[str, Any]], Any], Callable[[tuple[Any, ...]], Message]]:
+def _recipe(kind: Any) -> tuple[Callable[[dict[str, Any]], Any], Callable[..., Message]]:
     """How to pick the values of `kind` from a map, and how to make the message from them."""
-    names = [field.name for field in dataclasses.fields(kind)]
-    # Picking the tag twice gives a tuple even for a message without fields.
-    pick = itemgetter("type", "type", *names)
-
-    def make(values: tuple[Any, ...]) -> Message:
-        message: Message = kind(*values[2:])
-        return message
-
+    names = [field.name for field in dataclasses.fields(kind) if field.init]
+    # itemgetter is much the faster, but gives a tuple only for two names or more.
+    pick = itemgetter(*names) if len(names) > 1 else lambda fields: [fields[n] for n in names]
     # The same few events and prompts recur in every game, and they are immutable.
-    return pick, make if issubclass(kind, FromDealer) else lru_cache(_REMEMBERED_PER_TYPE)(make)
+    is_envelope = issubclass(kind, FromDealer)
+    return pick, kind if is_envelope else lru_cache(_REMEMBERED_PER_TYPE)(kind)

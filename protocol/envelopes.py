@@ -32,6 +32,10 @@ class Reply(FromAgent, tag="reply"):
     move: Move
     micros: int | None = None
 
+    def __init__(self, table: int, request: int, move: Move, micros: int | None = None) -> None:
+        # One is made for every move, and a frozen dataclass's own __init__ takes twice as long.
+        self.__dict__.update(type=self.tag, table=table, request=request, move=move, micros=micros)
+
 
 class Failure(FromAgent, tag="failure"):
     """Gives up the game at one table, in place of a reply."""
@@ -76,6 +80,23 @@ class Request(FromDealer, tag="request"):
     events: tuple[Event, ...]
     prompt: Prompt
     legal_moves: tuple[Move, ...] | None = None
+
+    def __init__(  # Written out for speed, as in `Reply`.
+        self,
+        table: int,
+        request: int,
+        events: tuple[Event, ...],
+        prompt: Prompt,
+        legal_moves: tuple[Move, ...] | None = None,
+    ) -> None:
+        self.__dict__.update(
+            type=self.tag,
+            table=table,
+            request=request,
+            events=events,
+            prompt=prompt,
+            legal_moves=legal_moves,
+        )
 
 
 class End(FromDealer, tag="end"):

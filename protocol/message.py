@@ -1,8 +1,9 @@
 """The base classes of everything that travels between dealer and agent."""
 
+import inspect
 import operator
-from dataclasses import dataclass
-from typing import Any, ClassVar, dataclass_transform
+from dataclasses import dataclass, field
+from typing import ClassVar, dataclass_transform
 
 from cardhall.protocol.limits import MAX_INTEGER
 
@@ -19,6 +20,9 @@ class Message:
     def __init_subclass__(cls, tag: str | None = None) -> None:
         if tag is not None:
             cls.tag = tag
+            # With the tag as a field, `vars(message)` is the very map that travels.
+            cls.__annotations__ = {"type": str, **inspect.get_annotations(cls)}
+            cls.type = field(default_factory=lambda: tag, init=False, repr=False, compare=False)  # type: ignore[attr-defined]
             dataclass(frozen=True)(cls)
 
 
@@ -35,17 +39,12 @@ class Move(Message):
 
     def _make_integers(self, *fields: str) -> None:
         """Turn NumPy integers and the like into plain ones, and refuse anything else."""
-        for field in fields:
-            value = getattr(self, field)
+        for name in fields:
+            value = getattr(self, name)
             if type(value) is not int:
                 if not hasattr(value, "__index__"):
-                    raise TypeError(f"{field} must be a whole number, not {value!r}")
+                    raise TypeError(f"{name} must be a whole number, not {value!r}")
                 value = operator.index(value)
-                object.__setattr__(self, field, int(value))
+                object.__setattr__(self, name, int(value))
             if abs(value) > MAX_INTEGER:
-                raise ValueError(f"{field} is far out of range")
-
-
-def to_fields(message: Message) -> dict[str, Any]:
-    """The map that stands for `message` on the wire and in records."""
-    return {"type": message.tag, **message.__dict__}
+                raise ValueError(f"{name} is far out of range")

@@ -84,7 +84,7 @@ class Sitting:
             if len(items) == 1 and isinstance(items[0], self.turn_moves):
                 return items[0]
             for move in legal_moves:
-                if list(vars(move).values()) == list(items):
+                if list(vars(move).values()) == [move.tag, *items]:
                     return move
         hint = " (is a `return` missing?)" if value is None else ""
         raise Fault(

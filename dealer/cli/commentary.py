@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from typing import TextIO
 
 import click
 
@@ -15,8 +16,6 @@ from cardhall.dealer.single_game import game_result
 from cardhall.protocol.game import PublicGame
 
 _SEAT_COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
-_STDOUT = sys.stdout
-"""While agents play in this process, `sys.stdout` leads to stderr."""
 
 
 class Commentary:
@@ -28,6 +27,7 @@ class Commentary:
         self._coloured = sorted(zip(names, _SEAT_COLOURS, strict=False), key=lambda n: -len(n[0]))
         self._events_told = 0
         self._is_live = False
+        self._screen = sys.stdout  # While agents play in this process, that name leads to stderr.
 
     def follow(self, engine: Engine, *, secrets: bool) -> None:
         """Tell what has happened since the last call: all of it, or what an onlooker sees."""
@@ -45,7 +45,7 @@ class Commentary:
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
-            show(self._colour(line))
+            show(self._colour(line), self._screen)
 
     def _colour(self, line: str) -> str:
         for name, colour in self._coloured:
@@ -60,9 +60,9 @@ def show_json(record: Record) -> None:
     show(json.dumps(fields | ({"interrupted": True} if record.interrupted else {})))
 
 
-def show(line: str) -> None:
+def show(line: str, screen: TextIO | None = None) -> None:
     """Print a line. If the reader has gone, as `head` does, the game still ends and is written."""
     try:
-        click.echo(line, _STDOUT, color=False if os.environ.get("NO_COLOR") else None)
+        click.echo(line, screen, color=False if os.environ.get("NO_COLOR") else None)
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), _STDOUT.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), (screen or sys.stdout).fileno())

@@ -27,7 +27,7 @@ from cardhall.dealer.log import LogStyle, get_logger, notify
 from cardhall.protocol.limits import MAX_TABLES
 from cardhall.protocol.text import printable
 
-DEFAULT_TABLES = 256
+DEFAULT_TABLES = 512
 MAX_DEFAULT_WORKERS = 8
 GAMES_PER_DEFAULT_WORKER = 1000
 """A worker and its agents take a moment to start, which a short match does not win back."""

@@ -11,7 +11,7 @@ from cardhall.dealer.contests.work import Done, Unit
 
 _FIRST_UNIT_DEALS = 16
 _MAX_UNIT_DEALS = 2048
-_MAX_GROWTH = 8
+_MAX_GROWTH = 16
 _UNITS_AHEAD_PER_WORKER = 8
 """How far the others may run ahead of a slow unit. It bounds memory, and what Ctrl-C loses."""
 _LOOK_SECONDS = 1.0

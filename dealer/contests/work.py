@@ -64,8 +64,9 @@ class Floor:
         )
 
     def run(self, unit: Unit) -> Done:
-        began = perf_counter()
         if unit.deals:
+            self._hall.warm_up(unit.lineup, copies=self._plan.terms.seats)
+            began = perf_counter()
             return Done(self._play(unit), self._output.take(), perf_counter() - began)
         try:
             self._hall.admit(unit.lineup)

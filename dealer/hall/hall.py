@@ -61,6 +61,11 @@ class Hall:
                 name = self._entrants[number].name
                 raise StartError(f"{name} cannot start: {host.fault.summary}", host.fault.detail)
 
+    def warm_up(self, lineup: Sequence[int], copies: int) -> None:
+        """Start the processes that will be needed. Games will tell of any that fail to."""
+        for copy in range(copies):
+            self._hosts.summon(lineup, copy)
+
     def play(
         self,
         fixtures: Iterable[Fixture],

@@ -61,8 +61,9 @@ class Hosts:
             self._switchboard = Switchboard(game, entrants, conditions, output or Echo(), log)
         self._restore = ExitStack()
         if any(map(self._plays_here, entrants)):
-            self._restore.enter_context(redirect_stdout(sys.stderr))  # stdout is for results.
             self._restore.callback(sys.path.__setitem__, slice(None), list(sys.path))
+            if output is None:
+                self._restore.enter_context(redirect_stdout(sys.stderr))  # stdout is for results.
 
     def summon(self, lineup: Sequence[int], copy: int) -> list[Host]:
         """A host for each entrant, once all have joined or one of them has failed to.

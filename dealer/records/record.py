@@ -15,7 +15,7 @@ from cardhall.dealer.hall.table import Forfeit
 from cardhall.dealer.seeds import resolve
 from cardhall.dealer.validation import Decoder
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
-from cardhall.protocol.message import Move, to_fields
+from cardhall.protocol.message import Move
 
 FORMAT = "cardhall record"
 VERSION = 1
@@ -155,7 +155,7 @@ def _document(text: str) -> dict[str, Any]:
 
 def _fields(record: Record) -> dict[str, Any]:
     return vars(record) | {
-        "moves": [to_fields(move) for move in record.moves],
+        "moves": [vars(move) for move in record.moves],
         "forfeits": [forfeit._asdict() for forfeit in record.forfeits],
     }
 

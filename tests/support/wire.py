@@ -30,7 +30,9 @@ class RawAgent:
 
     def greet(self, **fields):
         """The dealer's answer to a hello."""
-        self.send({"type": "hello", "version": 1, "secret": self.secret, "legal_moves": True} | fields)
+        self.send(
+            {"type": "hello", "version": 1, "secret": self.secret, "legal_moves": True} | fields
+        )
         [answer] = self.receive()
         return answer
 
