@@ -1,0 +1,157 @@
+"""What a Skip-Bo position is worth, in points.
+
+The weights were tuned in simulated games, half against `greedy` and half in self-play.
+"""
+
+import math
+from functools import cache, lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from cardhall.agents.skipbo.turns import Position
+from cardhall.protocol.skipbo import WILD, View
+from cardhall.protocol.skipbo.player import Pile
+from cardhall.protocol.skipbo.rules import TOP_NUMBER
+
+STOCK_CARD = 131
+FRESH_HAND = 9
+
+# The hand. Each card that stays there is one fewer to draw.
+HELD_CARD = -12
+HELD_WILD = 45
+HELD_DUPLICATE = -7
+HELD_MATCH_FOR_DISCARD = 4
+READY_NUMBER = 6
+
+# A discard, by the card that it covers. A step is a difference of one between the two.
+ON_NOTHING = 6
+ON_NOTHING_PER_STEP_FROM_TWELVE = -0.5
+ON_EQUAL = 7
+ON_NEXT_HIGHER = 0
+ON_HIGHER = -3
+ON_LOWER = -8
+ON_LOWER_PER_STEP = -1
+
+# A stock card within reach. A fade is the share that is left for each card missing on the way.
+OWN_REACH = 30
+OWN_FADE = 0.8
+RIVAL_REACH = -118
+RIVAL_FADE = 0.7
+RIVAL_FURTHER_PILE = 0.15
+"""The share that counts of a rival's reach by any build pile but the nearest."""
+MID_TURN = 0.66
+"""The share that counts of the rivals' reach while the turn goes on, and can still spoil it."""
+
+_PILES_REMEMBERED = 4096
+
+
+class Ready(NamedTuple):
+    """The cards that a player can build with, without digging for them."""
+
+    numbers: frozenset[int]
+    wilds: int
+
+    def missing(self, height: int, stock_top: int) -> int:
+        """How many more cards it takes until a build pile of `height` accepts `stock_top`."""
+        return max(0, len(_way(height, stock_top) - self.numbers) - self.wilds)
+
+
+class Judge:
+    """Values the positions that follow from one view."""
+
+    def __init__(self, view: View, stock_top: int) -> None:
+        self._stock_top = stock_top
+        self._last_stock_card = view.stock_sizes[view.seat] == 1
+        self._rivals = [
+            _reach_by_height(top, _ready_in(view.all_discards[seat]))
+            for seat, top in enumerate(view.stock_tops)
+            if seat != view.seat and top is not None
+        ]
+        self._rival_weight = RIVAL_REACH * 2 / len(view.names)
+
+    def after_stock_card(self, position: Position) -> float:
+        if self._last_stock_card:
+            return math.inf
+        cards, _ = _value_cards(position)
+        return STOCK_CARD + cards + MID_TURN * self._danger(position)
+
+    def before_refill(self, position: Position) -> float:
+        return FRESH_HAND + self._prospects(position) + MID_TURN * self._danger(position)
+
+    def at_end_of_turn(self, position: Position) -> float:
+        return self._prospects(position) + self._danger(position)
+
+    def _prospects(self, position: Position) -> float:
+        cards, ready = _value_cards(position)
+        missing = min([ready.missing(height, self._stock_top) for height in position.builds])
+        return cards + OWN_REACH * OWN_FADE**missing
+
+    def _danger(self, position: Position) -> float:
+        reach = 0.0
+        for by_height in self._rivals:
+            *further, nearest = sorted([by_height[height] for height in position.builds])
+            reach += nearest + RIVAL_FURTHER_PILE * sum(further)
+        return self._rival_weight * reach
+
+
+def _reach_by_height(stock_top: int, ready: Ready) -> list[float]:
+    return [RIVAL_FADE ** ready.missing(height, stock_top) for height in range(TOP_NUMBER)]
+
+
+def _value_cards(position: Position) -> tuple[float, Ready]:
+    """The worth of the hand and the discards, whatever the build piles; and what is ready."""
+    hand, discarded = position.hand, _ready_in(position.discards)
+    wilds, numbers = hand.count(WILD), set(hand) - {WILD}
+    ready = Ready(discarded.numbers | numbers, discarded.wilds + wilds)
+    value = (
+        HELD_CARD * len(hand)
+        + HELD_WILD * wilds
+        + HELD_DUPLICATE * (len(hand) - wilds - len(numbers))
+        + HELD_MATCH_FOR_DISCARD * len(numbers & discarded.numbers)
+        + READY_NUMBER * len(ready.numbers)
+        + sum(map(_value_pile, position.discards))
+    )
+    return value, ready
+
+
+@lru_cache(_PILES_REMEMBERED)
+def _value_pile(pile: Pile) -> float:
+    if not pile:
+        return 0
+    bottom = ON_NOTHING + ON_NOTHING_PER_STEP_FROM_TWELVE * (TOP_NUMBER - pile[0])
+    return bottom + sum(_value_cover(below, above) for below, above in pairwise(pile))
+
+
+def _value_cover(below: int, above: int) -> float:
+    if WILD in (below, above):
+        return ON_LOWER
+    if above > below:
+        return ON_LOWER + ON_LOWER_PER_STEP * (above - below)
+    if above == below:
+        return ON_EQUAL
+    return ON_NEXT_HIGHER if above == below - 1 else ON_HIGHER
+
+
+@lru_cache(_PILES_REMEMBERED)
+def _ready_in(discards: tuple[Pile, ...]) -> Ready:
+    """The top card of each pile, and those below it that follow on without a gap."""
+    numbers: set[int] = set()
+    wilds = 0
+    for pile in discards:
+        above = None
+        for card in reversed(pile):
+            if card == WILD:
+                wilds += 1
+            elif above is None or card in (above, above + 1):
+                numbers.add(card)
+                above = card
+            else:
+                break
+    return Ready(frozenset(numbers), wilds)
+
+
+@cache
+def _way(height: int, stock_top: int) -> frozenset[int]:
+    """The numbers that a build pile needs before `stock_top`, by way of a new pile if need be."""
+    steps = 0 if stock_top == WILD else (stock_top - 1 - height) % TOP_NUMBER
+    return frozenset((height + step) % TOP_NUMBER + 1 for step in range(steps))
