@@ -12,6 +12,7 @@ from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import require_writable, write_whole
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.log import notify
+from cardhall.dealer.pages.viewer import viewer_page
 from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.results import results_text
 from cardhall.dealer.single_game import explain_forfeits
@@ -22,9 +23,15 @@ from cardhall.protocol.text import counted, printable
 @kept_game_arguments
 @click.option("--results", type=PATH, metavar="FILE", help="Write the game's results file.")
 @click.option("--record", type=PATH, metavar="FILE", help="Write the game as a record of its own.")
+@click.option("--html", type=PATH, metavar="FILE", help="Write a page that replays the game.")
 @json_option
 def replay(
-    source: Path, number: int | None, results: Path | None, record: Path | None, as_json: bool
+    source: Path,
+    number: int | None,
+    results: Path | None,
+    record: Path | None,
+    html: Path | None,
+    as_json: bool,
 ) -> None:
     """Verify a kept game move by move, and show it.
 
@@ -35,7 +42,7 @@ def replay(
       cardhall replay contest 1234 --results dispute.txt
     """
     game = kept_game(source, number)
-    writers = ((results, results_text), (record, format_record))
+    writers = ((results, results_text), (record, format_record), (html, viewer_page))
     wanted = {path: writer for path, writer in writers if path}
     for path in wanted:
         require_writable(path, "file")

@@ -1,4 +1,4 @@
-"""An `--out` folder: the archive, the standings and the agents' logs, for one run at a time."""
+"""An `--out` folder: the archive, standings, report and agents' logs, for one run at a time."""
 
 import csv
 import fcntl
@@ -15,6 +15,7 @@ from cardhall.dealer.contests.archive import FILE_NAME, Archive, Manifest, canno
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import require_writable, write_whole
+from cardhall.dealer.pages.report import report_page
 from cardhall.dealer.processes.output import as_lines
 
 MAX_LOG_BYTES = 10 * 1024 * 1024
@@ -71,13 +72,15 @@ class OutFolder:
                 raise cannot_write(path, error) from None
 
     def write_standings(self, result: MatchResult | TournamentResult) -> None:
-        """Without timings, so that the same games always give the same files."""
+        """As a report, and as data: that has no timings, so the same games give the same bytes."""
+        assert self.archive
         fields = _untimed(asdict(result))
         fields["agents"] = agents = [_untimed(asdict(agent)) for agent in result.agents]
         write_whole(
             self.path / _STANDINGS_JSON, json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         )
         write_whole(self.path / _STANDINGS_CSV, _as_csv(agents))
+        write_whole(self.path / REPORT, report_page(self.archive, result))
 
     def close(self) -> None:
         if self.archive:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from cardhall.dealer.errors import InputError
+from cardhall.dealer.pages.scene import Scene
 from cardhall.protocol.common import TURN
 from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS, PublicGame
 from cardhall.protocol.message import Event, Move, Prompt
@@ -78,6 +79,7 @@ class Game(ABC):
     option_names: ClassVar[tuple[str, ...]]
     default_agents: ClassVar[tuple[str, ...]]
     cases: ClassVar[tuple[Case, ...]]
+    scene: ClassVar[Scene]
 
     def options(self, players: int, given: Mapping[str, object]) -> Options:
         """Check the user's options, and fill in those that are missing or `None`."""

@@ -7,6 +7,7 @@ from cardhall.dealer.errors import InputError
 from cardhall.dealer.games.base import Case, Game, Options, Setup
 from cardhall.dealer.games.gofish.deck import Deck
 from cardhall.dealer.games.gofish.engine import GoFishEngine
+from cardhall.dealer.games.gofish.scene import SCENE
 from cardhall.protocol.gofish import GOFISH, Asked, Booked, Drew, Missed
 from cardhall.protocol.gofish.cards import spell
 from cardhall.protocol.gofish.rules import CLASSIC, PAIRS, RULE_SETS
@@ -36,6 +37,7 @@ def _is_dealt_a_book(history: Sequence[Event]) -> bool:
 
 class GoFish(Game):
     public = GOFISH
+    scene = SCENE
     option_names = ("rules",)
     default_agents = ("Alice=memory", "Bob=random")
     cases = (

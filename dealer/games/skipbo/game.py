@@ -8,6 +8,7 @@ from cardhall.dealer.games.base import Case, Game, Options, Setup
 from cardhall.dealer.games.skipbo.board import max_stock
 from cardhall.dealer.games.skipbo.engine import SkipBoEngine
 from cardhall.dealer.games.skipbo.formats import parse_deck
+from cardhall.dealer.games.skipbo.scene import SCENE
 from cardhall.protocol.message import Event
 from cardhall.protocol.skipbo import SKIPBO, Built, Drew, Passed, Recycled
 
@@ -25,6 +26,7 @@ def _empties_hand_in_turn(history: Sequence[Event]) -> bool:
 
 class SkipBo(Game):
     public = SKIPBO
+    scene = SCENE
     option_names = ("stock",)
     default_agents = ("Alice=greedy", "Bob=greedy")
     cases = (

@@ -1,0 +1,68 @@
+"""The games of a contest that its report singles out, found in one pass over the archive."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from cardhall.dealer.contests.archive import Archive
+from cardhall.dealer.contests.played import Played
+from cardhall.dealer.hall.table import Forfeit
+from cardhall.protocol.faults import Cause
+
+_TITLES = (
+    "The top two at their closest",
+    "The biggest upset",
+    "The widest win",
+    "The longest game",
+    "The first tie",
+    "The first forfeit",
+)
+_CLOSEST, _UPSET, _WIDEST, _LONGEST, _TIE, _FORFEIT = _TITLES
+
+Merit = tuple[int, ...]
+"""The greatest takes the title; among equals, the earliest game."""
+
+
+class Highlights(NamedTuple):
+    titles: dict[int, str]
+    """By the game's number."""
+    first_forfeits: dict[tuple[str, Cause], tuple[int, Forfeit]]
+    """By the agent's name and the cause, with the game's number."""
+
+
+def find_highlights(archive: Archive, ranking: Sequence[str]) -> Highlights:
+    """`ranking` names the agents, best first."""
+    schedule, names = archive.schedule, archive.manifest.terms.names
+    ranks = {names.index(name): rank for rank, name in enumerate(ranking)}
+    holders: dict[str, tuple[Merit, int]] = {}
+    first_forfeits: dict[tuple[str, Cause], tuple[int, Forfeit]] = {}
+    for number, played in archive.games():
+        seating = schedule.seating(number)
+        for forfeit in played.forfeits:
+            offender = names[seating[forfeit.seat]]
+            first_forfeits.setdefault((offender, forfeit.cause), (number, forfeit))
+        for title, merit in _claims(played, [ranks[entrant] for entrant in seating]):
+            if title not in holders or merit > holders[title][0]:
+                holders[title] = (merit, number)
+    titles: dict[int, str] = {}
+    for title in sorted(holders, key=_TITLES.index):
+        titles.setdefault(holders[title][1], title)
+    return Highlights(titles, first_forfeits)
+
+
+def _claims(played: Played, seat_ranks: Sequence[int]) -> Iterator[tuple[str, Merit]]:
+    """The titles for which a game qualifies."""
+    if played.forfeits:
+        yield _FORFEIT, ()
+        return
+    yield _LONGEST, (len(played.moves),)
+    if len(played.winners) > 1:
+        yield _TIE, ()
+        return
+    *_, second_score, best_score = sorted(played.scores)
+    lead, winner_rank = best_score - second_score, seat_ranks[played.winners[0]]
+    yield _WIDEST, (lead,)
+    if places_below := winner_rank - min(seat_ranks):
+        yield _UPSET, (places_below, lead)
+    if winner_rank <= 1 and 0 in seat_ranks and 1 in seat_ranks:
+        gap = played.scores[seat_ranks.index(0)] - played.scores[seat_ranks.index(1)]
+        yield _CLOSEST, (-abs(gap),)

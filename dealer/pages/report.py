@@ -1,0 +1,79 @@
+"""The page that reports a match or a tournament."""
+
+from dataclasses import asdict
+
+from cardhall.dealer.contests.archive import Archive
+from cardhall.dealer.contests.standings import MatchResult, Standing, TournamentResult
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.pages.document import document
+from cardhall.dealer.pages.film import Json, options_in_words, packed_film
+from cardhall.dealer.pages.highlights import Highlights, find_highlights
+from cardhall.dealer.pages.publishing import fit_to_publish, without_folders
+from cardhall.dealer.units import duration
+from cardhall.protocol.faults import Cause
+
+
+def report_page(archive: Archive, result: MatchResult | TournamentResult) -> str:
+    terms = archive.manifest.terms
+    title = f"{GAMES[terms.game].public.title} {terms.kind}"
+    agents = list(result.agents)
+    if isinstance(result, MatchResult):
+        agents.sort(key=lambda agent: -agent.score)
+    names = [agent.name for agent in agents]
+    highlights = find_highlights(archive, names)
+    data = {
+        "title": title,
+        "options": options_in_words(terms.options),
+        "seed": result.seed,
+        "games": result.games,
+        "decisions": result.decisions,
+        "timeout": archive.manifest.timeout,
+        "verdict": result.verdict,
+        "trusted": [name for name in names if name in result.trusted],
+        "agents": [_agent(agent, highlights) for agent in agents],
+        "crossTable": _cross_table(result) if isinstance(result, TournamentResult) else None,
+        "absent": [
+            {"name": terms.names[number], "reason": without_folders(reason)}
+            for number, reason in archive.manifest.absent.items()
+        ],
+        "notable": [_notable(archive, *game) for game in highlights.titles.items()],
+    }
+    return document(title, "report-page", ["report.html", "viewer.html"], data)
+
+
+def _agent(agent: Standing, highlights: Highlights) -> Json:
+    causes = []
+    for cause, count in agent.forfeit_causes.items():
+        game, forfeit = highlights.first_forfeits[agent.name, Cause(cause)]
+        summary = without_folders(forfeit.summary)
+        causes.append({"cause": cause, "count": count, "game": game, "summary": summary})
+    return asdict(agent) | {
+        "forfeit_causes": causes,
+        "mean_decision": duration(agent.mean_decision_seconds),
+        "slowest_decision": duration(agent.slowest_decision_seconds),
+    }
+
+
+def _cross_table(result: TournamentResult) -> list[list[float | None]]:
+    table = result.cross_table
+    return [[scores.get(opponent) for opponent in table] for scores in table.values()]
+
+
+def _notable(archive: Archive, number: int, title: str) -> Json:
+    record = fit_to_publish(archive.record(number))
+    offenders = {forfeit.seat for forfeit in record.forfeits}
+    return {
+        "number": number,
+        "title": title,
+        "moves": len(record.moves),
+        "seats": [
+            {
+                "name": name,
+                "score": record.scores[seat],
+                "won": seat in record.winners,
+                "forfeited": seat in offenders,
+            }
+            for seat, name in enumerate(record.names)
+        ],
+        "film": packed_film(record),
+    }

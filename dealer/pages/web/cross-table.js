@@ -1,0 +1,31 @@
+// Who beat whom, as a heat map with the figures written in.
+
+import { html } from "./dom.js";
+import { grid, RANKED_AGENT_COLUMN } from "./grid.js";
+
+const EVEN = 0.5;
+/** With more agents than this, the columns go by their numbers alone. */
+const MOST_NAMED_COLUMNS = 8;
+
+export function crossTable(agents, scores) {
+  const isNamed = agents.length <= MOST_NAMED_COLUMNS;
+  const opponents = agents.map(({ name }, column) => ({
+    head: isNamed
+      ? RANKED_AGENT_COLUMN.cell({ name }, column)
+      : html("span", { title: name }, column + 1),
+    kind: isNamed ? "roomy-heat" : "heat",
+    cell: (agent, row) => heatCell(scores[row][column], `${agent.name} against ${name}`),
+  }));
+  const sheet = grid("Head to head", [RANKED_AGENT_COLUMN, ...opponents], agents);
+  sheet.style.setProperty("--opponents", agents.length);
+  return sheet;
+}
+
+function heatCell(score, pairing) {
+  if (score === null) {
+    return html("div.unplayed", {}, "·");
+  }
+  const percent = Math.round(100 * score);
+  const attributes = { title: `${pairing}: ${percent} %`, "--lead": Math.abs(score - EVEN) / EVEN };
+  return html(score < EVEN ? "div.behind" : "div.ahead", attributes, percent);
+}

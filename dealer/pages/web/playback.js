@@ -1,0 +1,61 @@
+// Where the viewer is in the game, whose view it shows, and whether it is playing.
+
+import { EVERYTHING } from "./film.js";
+
+const STEP_MILLISECONDS = 1200;
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class Playback {
+  step = 0;
+  view = EVERYTHING;
+  speed = 1;
+  #timer = null;
+  #draw;
+
+  /** `draw` gets the milliseconds that the step's animation may take. */
+  constructor(film, draw) {
+    this.lastStep = film.frames.length - 1;
+    this.views = film.frames[0].told.length;
+    this.#draw = draw;
+  }
+
+  get isPlaying() {
+    return this.#timer !== null;
+  }
+
+  /** Go to a step, and stay there. */
+  seek(step) {
+    this.stop();
+    this.#goTo(step);
+  }
+
+  lookAs(view) {
+    this.view = view % this.views;
+    this.#draw(0);
+  }
+
+  toggle() {
+    if (this.isPlaying) {
+      this.seek(this.step);
+    } else {
+      this.#playOn(this.step === this.lastStep ? 0 : this.step + 1);
+    }
+  }
+
+  stop() {
+    clearTimeout(this.#timer);
+    this.#timer = null;
+  }
+
+  #playOn(step) {
+    const wait = STEP_MILLISECONDS / this.speed;
+    this.#timer = step < this.lastStep ? setTimeout(() => this.#playOn(step + 1), wait) : null;
+    this.#goTo(step);
+  }
+
+  #goTo(step) {
+    const isAnimated = step === this.step + 1 && !REDUCED_MOTION.matches;
+    this.step = Math.min(Math.max(step, 0), this.lastStep);
+    this.#draw(isAnimated ? STEP_MILLISECONDS / this.speed : 0);
+  }
+}

@@ -1,0 +1,1 @@
+"""The viewer and the report, in headless Chromium."""
