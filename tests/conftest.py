@@ -1,7 +1,11 @@
 import os
+import signal
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from cardhall.dealer.cli import main
+from tests.support.commands import leftovers
 
 settings.register_profile(
     "seeded",
@@ -18,6 +22,24 @@ settings.load_profile("seeded")
 def in_scratch_folder(tmp_path, monkeypatch):
     """Every test runs in an empty folder of its own."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cardhall(capsys):
+    """Run a command with the dealer in this process, which spares each test its start-up."""
+
+    def call(*arguments, status=0):
+        capsys.readouterr()
+        found = main(list(map(str, arguments)))
+        captured = capsys.readouterr()
+        assert found == status, captured.out + captured.err
+        assert not leftovers()
+        return captured
+
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    yield call
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
 
 
 @pytest.hookimpl(wrapper=True)

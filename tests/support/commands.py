@@ -82,6 +82,16 @@ class Running:
         return [process for process in self._descendants if is_alive(process)]
 
 
+def leftovers():
+    """The agents, wardens and workers that this very process still has."""
+    ours = ("cardhall.agents", "warden.sh", "contests.worker", "bwrap", "raw.py", "agent.js")
+    found = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * any(word in " ".join(process.cmdline()) for word in ours)
+    return found
+
+
 def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE

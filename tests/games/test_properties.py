@@ -1,0 +1,161 @@
+"""What must hold in every game, under random play."""
+
+import random
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cardhall.dealer import Deck
+from cardhall.dealer.games import GAMES
+from cardhall.protocol import gofish, skipbo
+from cardhall.protocol.codec import Reader, pack
+from cardhall.protocol.common import TURN
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.gofish.cards import ALL_CARDS, SUITS, Card, spell
+from cardhall.protocol.gofish.player import Tracker as GoFishTracker
+from cardhall.protocol.skipbo.player import Tracker as SkipBoTracker
+from cardhall.protocol.skipbo.rules import STANDARD_DECK
+from tests.support.engines import engine_for, random_play
+
+PLAYERS, SEEDS = st.integers(2, 6), st.integers(0, 10**6)
+RULES = st.sampled_from(["pairs", "classic"])
+
+
+def catch_up(game, trackers, engine):
+    """Deliver each seat's news as bytes, as its agent would get them."""
+    reader = Reader(game.messages)
+    for tracker, news in zip(trackers, engine.news, strict=True):
+        tracker.follow(reader.read(pack(news)))
+        news.clear()
+
+
+@given(PLAYERS, RULES, SEEDS)
+def test_gofish_keeps_its_cards_and_every_agent_agrees_with_the_dealer(players, rules, seed):
+    engine = engine_for("gofish", players, seed, rules=rules)
+    trackers = [GoFishTracker() for _ in range(players)]
+    for moves, _ in enumerate(random_play(engine, seed)):
+        assert moves < 10_000
+        held = [card for p in engine.players for cards in (p.hand, *p.books) for card in cards]
+        assert sorted([*held, *engine.deck]) == list(ALL_CARDS)
+        catch_up(gofish.GOFISH, trackers, engine)
+        for tracker, player in zip(trackers, engine.players, strict=True):
+            view = tracker.view()
+            assert (view.hand, view.books) == (tuple(player.hand), player.books)
+            assert view.hand_sizes == tuple(len(each.hand) for each in engine.players)
+            assert (view.scores, view.pack_size) == (engine.scores(), len(engine.deck))
+        if engine.prompt is TURN:
+            assert trackers[engine.seat].view().legal_moves == engine.legal_moves() != ()
+
+
+@settings(max_examples=25)
+@given(PLAYERS, st.integers(1, 20), SEEDS)
+def test_skipbo_keeps_its_cards_and_every_agent_agrees_with_the_dealer(players, stock, seed):
+    engine = engine_for("skipbo", players, seed, stock=stock)
+    board, trackers = engine.board, [SkipBoTracker() for _ in range(players)]
+    for moves, _ in enumerate(random_play(engine, seed)):
+        assert moves < 1000 * players * stock + 1
+        own = [pile for p in board.players for pile in (p.stock, p.hand, *p.discards)]
+        piles = [board.draw, board.aside, *board.builds, *own]
+        assert Counter(card for pile in piles for card in pile) == Counter(STANDARD_DECK)
+        catch_up(skipbo.SKIPBO, trackers, engine)
+        view = trackers[engine.seat].view()
+        assert list(view.hand) == board.players[engine.seat].hand
+        assert view.stock_tops == tuple(p.stock[-1] if p.stock else None for p in board.players)
+        assert view.stock_sizes == tuple(len(p.stock) for p in board.players)
+        assert view.hand_sizes == tuple(len(p.hand) for p in board.players)
+        assert view.all_discards == tuple(tuple(map(tuple, p.discards)) for p in board.players)
+        assert view.builds == tuple(map(len, board.builds))
+        assert (view.draw_size, view.aside_size) == (len(board.draw), len(board.aside))
+        if engine.prompt:
+            assert view.legal_moves == engine.legal_moves()
+
+
+@pytest.mark.parametrize(
+    ("game", "options"),
+    [("gofish", {}), ("gofish", {"rules": "classic"}), ("skipbo", {"stock": 20})],
+)
+@pytest.mark.parametrize("players", [2, 6])
+def test_exactly_the_legal_moves_are_accepted_and_the_others_change_nothing(game, options, players):
+    def state():
+        return repr((getattr(engine, "board", None), engine.seat, len(engine.history)))
+
+    engine, rng = engine_for(game, players, **options), random.Random(1)
+    for _ in random_play(engine):
+        if engine.prompt is TURN and rng.random() < 0.3:
+            before, legal = state(), engine.legal_moves()
+            assert set(legal) <= set(GAMES[game].public.actions)
+            for move in set(GAMES[game].public.actions) - set(legal):
+                with pytest.raises(Fault):
+                    engine.apply(move)
+            assert state() == before
+
+
+def news_after(engine, moves, seat):
+    for move in moves:
+        engine.apply(move)
+    return pack(engine.news[seat])
+
+
+def some_moves(engine, seed, count):
+    rng, moves = random.Random(seed), []
+    while engine.prompt and len(moves) < count:
+        moves.append(rng.choice(engine.legal_moves()))
+        engine.apply(moves[-1])
+    return moves
+
+
+@given(PLAYERS, RULES, SEEDS, st.integers(0, 30), st.integers(0, 5))
+def test_gofish_hidden_cards_change_no_byte_for_another_seat(players, rules, seed, count, seat):
+    seat %= players
+    deck = list(Deck.shuffled(str(seed)))
+    played = engine_for("gofish", players, deck=spell(deck), rules=rules)
+    moves = some_moves(played, seed, count)
+
+    # Cards of a rank that nobody asked for or booked may be any such rank; others any suit.
+    spoken = {move.rank for move in moves if isinstance(move, gofish.Ask)}
+    spoken |= {book[0].rank for player in played.players for book in player.books}
+    hidden = {
+        *played.deck,
+        *(c for p in played.players if p is not played.players[seat] for c in p.hand),
+    }
+    hidden -= {c for event in played.history if isinstance(event, gofish.Gave) for c in event.cards}
+    hidden -= {event.card for event in played.gallery if isinstance(event, gofish.Drew)}
+    swaps = {}
+    for rank in range(1, 14):
+        cards = [card for card in sorted(hidden) if card.rank == rank]
+        swaps |= zip(cards, reversed(cards), strict=True)
+    free = [r for r in range(1, 14) if r not in spoken and all(Card(r, s) in hidden for s in SUITS)]
+    swaps |= {
+        Card(a, s): Card(b, s) for a, b in zip(free, reversed(free), strict=True) for s in SUITS
+    }
+
+    other = engine_for(
+        "gofish", players, deck=spell(swaps.get(card, card) for card in deck), rules=rules
+    )
+    assert news_after(other, moves, seat) == pack(played.news[seat])
+    assert any(card != twin for card, twin in swaps.items())
+
+
+@given(PLAYERS, SEEDS, st.integers(0, 40))
+def test_skipbo_hidden_cards_change_no_byte_for_another_seat(players, seed, count):
+    deck = list(STANDARD_DECK)
+    random.Random(seed).shuffle(deck)
+    text = " ".join(map(str, deck))
+    played = engine_for("skipbo", players, deck=text, stock=10)
+    moves = some_moves(played, seed, count)
+
+    # The same deal again, with other cards in the draw pile and under the top of each stock.
+    rng, changed = random.Random(seed), list(deck)
+    for place in range(len(played.board.draw)):
+        changed[place] = rng.randrange(13)
+    for seat, player in enumerate(played.board.players):
+        for depth in range(len(player.stock) - 1):
+            changed[len(deck) - 1 - depth * players - seat] = rng.randrange(13)
+    other = engine_for("skipbo", players, deck=" ".join(map(str, changed)), stock=10)
+    assert news_after(other, moves, 0) == pack(played.news[0])
+    assert other.board != played.board
+    for event in played.news[0]:
+        if isinstance(event, skipbo.Drew):
+            assert len(event.cards) == (event.count if event.seat == 0 else 0)

@@ -1,0 +1,143 @@
+import dataclasses
+import tracemalloc
+
+import msgpack
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cardhall.dealer.validation import Decoder
+from cardhall.protocol import limits
+from cardhall.protocol.codec import Reader, pack
+from cardhall.protocol.common import TURN
+from cardhall.protocol.envelopes import Failure, FromAgent, Hello, Reply, Request, Start
+from cardhall.protocol.faults import ProtocolError
+from cardhall.protocol.gofish import GOFISH, Ask, Card, Drew, Gave
+from cardhall.protocol.gofish.messages import Fish, Give
+from cardhall.protocol.skipbo import SKIPBO, Build
+from cardhall.protocol.ticket import Ticket
+
+NINE = Card(9, "S")
+REPLY = {"type": "reply", "table": 0, "request": 1}
+ASK = {"type": "ask", "target": 1, "rank": 9}
+decode = Decoder(GOFISH).frame
+
+
+def test_one_frame_carries_many_messages_from_an_agent():
+    sent = (
+        Hello(1, "secret", ("gofish",), many_tables=True),
+        Reply(0, 1, Ask(1, 9), 12),
+        Reply(1, 7, Give((NINE,))),
+        Reply(2, 3, Fish()),
+        Failure(3, 1, "oops", "traceback"),
+    )
+    assert decode(pack(sent)) == sent
+
+
+def test_one_frame_carries_many_messages_from_the_dealer():
+    events = (Drew(0, NINE, False), Drew(1, None, True), Gave(0, 1, (NINE,)))
+    sent = (Start(4, "seed"), Request(4, 1, events, TURN, (Ask(1, 9),)))
+    received = Reader(GOFISH.messages).read(pack(sent))
+    assert received == sent
+    assert received[1].events[2].cards[0].rank == 9
+
+
+def test_messages_are_immutable():
+    for message in (Ask(1, 9), Reply(0, 1, Fish()), Request(0, 1, (), TURN)):
+        with pytest.raises(dataclasses.FrozenInstanceError):
+            message.table = 1
+
+
+def test_the_dealer_ignores_unknown_fields():
+    frame = msgpack.packb([REPLY | {"mood": {"a": [1]}, "move": ASK | {"bluff": True}}])
+    assert decode(frame) == (Reply(0, 1, Ask(1, 9)),)
+
+
+def test_an_agent_ignores_unknown_fields_and_messages():
+    start = {"type": "start", "table": 1, "seed": "s", "weather": {"sky": "grey"}}
+    assert Reader().read(msgpack.packb([start, {"type": "chat"}])) == (Start(1, "s"), None)
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        (REPLY | {"move": ASK}, "array of messages"),
+        ([{"type": "shout"}], "hello or reply or failure"),
+        ([REPLY], "`move`"),
+        ([REPLY | {"move": ASK | {"target": True}}], "got `bool`"),
+        ([REPLY | {"move": ASK | {"rank": 9.0}}], "got `float`"),
+        ([REPLY | {"move": ASK | {"rank": 2**40}}], "far out of range"),
+        ([REPLY | {"move": {"type": "give", "cards": [[14, "S"]]}}], "not a card"),
+        ([REPLY | {"move": {"type": "pass"}}], "ask or give or fish"),
+        ([REPLY | {"move": {"type": ["ask"]}}], "ask or give or fish"),
+        ([REPLY | {"type": "failure", "summary": "", "cause": "withdrawn"}], "cause"),
+        ([{1: 2}], "not valid msgpack"),
+        ([0] * (limits.MAX_ARRAY_LENGTH + 1), "limits"),
+        ([dict.fromkeys(map(str, range(limits.MAX_MAP_LENGTH + 1)))], "limits"),
+        (["x" * (limits.MAX_TEXT_BYTES + 1)], "limits"),
+        (["x" * 30_000] * 10, "over the limit"),
+    ],
+)
+def test_a_bad_message_is_refused_with_its_cause(data, complaint):
+    with pytest.raises(ProtocolError, match=complaint):
+        decode(msgpack.packb(data))
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [b"\x91" * 200_000, b"\xdc\x04\x00" * 80_000, b"\xdd\xff\xff\xff\xff", b"\xdb\xff\xff\xff\xff"],
+    ids=["deep", "nested headers", "huge array", "huge text"],
+)
+def test_a_bomb_is_refused_in_bounded_memory(frame):
+    tracemalloc.start()
+    try:
+        with pytest.raises(ProtocolError):
+            decode(frame)
+        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_reply_for_every_table_fits_in_a_frame():
+    big = limits.MAX_INTEGER
+    replies = [Reply(big, big, Build("discard", 3, 3), big)] * limits.MAX_TABLES
+    assert len(Decoder(SKIPBO).frame(pack(replies))) == limits.MAX_TABLES
+
+
+WORDS = st.sampled_from(
+    "type reply hello failure table request move ask give fish target rank cards build source "
+    "hand index pile version secret games summary cause micros S".split()
+)
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers(-(2**63), 2**64 - 1)
+    | st.floats()
+    | WORDS
+    | st.binary(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),
+    max_leaves=6,
+)
+NEARLY_VALID = st.builds(
+    lambda move, message: msgpack.packb([REPLY | {"move": ASK | move} | message]),
+    st.dictionaries(WORDS, VALUES, max_size=2),
+    st.dictionaries(WORDS, VALUES, max_size=1),
+)
+
+
+@settings(max_examples=300)
+@given(st.binary() | VALUES.map(msgpack.packb) | NEARLY_VALID, st.sampled_from([GOFISH, SKIPBO]))
+def test_any_bytes_give_messages_or_the_one_error(frame, game):
+    try:
+        messages = Decoder(game).frame(frame)
+    except ProtocolError:
+        return
+    assert all(isinstance(message, FromAgent) for message in messages)
+    assert Decoder(game).frame(pack(messages)) == messages
+
+
+@pytest.mark.parametrize(
+    "text", ["tcp://[::1]:5,abc", "ipc:///a b/c,abc", "tcp://h:1,abc," + "k" * 40]
+)
+def test_a_ticket_survives_copy_and_paste(text):
+    assert str(Ticket.parse(f" '{text}'\r\n")) == text

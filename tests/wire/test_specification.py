@@ -1,0 +1,39 @@
+"""docs/protocol.md stays true."""
+
+import dataclasses
+import json
+import re
+
+import pytest
+
+from cardhall.dealer.games import GAMES
+from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
+from tests.support.commands import ROOT, started
+from tests.support.wire import RawAgent
+
+PAGE = (ROOT / "docs" / "protocol.md").read_text("utf-8")
+MESSAGES = {
+    *FROM_AGENT,
+    *FROM_DEALER,
+    *(m for game in GAMES.values() for m in game.public.messages),
+}
+
+
+def test_the_exchange_on_the_page_is_real():
+    section = PAGE.partition("## A real exchange")[2]
+    command = re.search(r"`cardhall (play .*?)`", section)[1].split()
+    frames = re.findall(r"^([<>]) (.*?)(?=^[<>`])", section, re.MULTILINE | re.DOTALL)
+    assert len(frames) == 9
+    with started(*command) as dealer, RawAgent(dealer.ticket()) as agent:
+        for direction, text in frames:
+            messages = json.loads(text.replace("SECRET", agent.secret))
+            if direction == ">":
+                agent.send(*messages)
+            else:
+                assert agent.receive() == messages
+
+
+@pytest.mark.parametrize("kind", sorted(MESSAGES, key=repr), ids=lambda kind: kind.tag)
+def test_the_page_names_every_message_and_field(kind):
+    for name in (kind.tag, *(field.name for field in dataclasses.fields(kind))):
+        assert f"`{name}`" in PAGE or f'"{name}"' in PAGE
