@@ -32,12 +32,12 @@ class Expert(SkipBoAgent):
 def _candidates(view: View) -> Iterator[tuple[float, Position]]:
     """Plans that end in the stock card, a new hand or the end of the turn, with their values."""
     assert view.stock_top is not None, "a player with no stock has won"
-    reach, judge = search(view, view.stock_top, SEARCH_LIMIT), Judge(view, view.stock_top)
-    for position in reach.scoring:
+    branches, judge = search(view, view.stock_top, SEARCH_LIMIT), Judge(view, view.stock_top)
+    for position in branches.scoring:
         yield judge.after_stock_card(position), position
-    for position in reach.refilling:
+    for position in branches.refilling:
         yield judge.before_refill(position), position
-    for position in nlargest(SHORTLIST, reach.stopping, key=judge.at_end_of_turn):
+    for position in nlargest(SHORTLIST, branches.stopping, key=judge.at_end_of_turn):
         for move in position.turn_endings():
             ended = position.after(move)
             yield judge.at_end_of_turn(ended), ended

@@ -9,40 +9,39 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from cardhall.agents.skipbo.turns import Position
+from cardhall.protocol.game import MIN_PLAYERS
 from cardhall.protocol.skipbo import WILD, View
 from cardhall.protocol.skipbo.player import Pile
 from cardhall.protocol.skipbo.rules import TOP_NUMBER
 
-STOCK_CARD = 131
-FRESH_HAND = 9
+STOCK_CARD = 134
 
-# The hand. Each card that stays there is one fewer to draw.
-HELD_CARD = -12
-HELD_WILD = 45
+HELD_CARD = -14
+"""Each card that stays in the hand is one fewer to draw."""
+HELD_WILD = 51
 HELD_DUPLICATE = -7
 HELD_MATCH_FOR_DISCARD = 4
-READY_NUMBER = 6
+READY_NUMBER = 7
+"""For each different number that is `Ready`."""
 
-# A discard, by the card that it covers. A step is a difference of one between the two.
+# A discard, by what it covers. High cards make the better start of a pile.
 ON_NOTHING = 6
-ON_NOTHING_PER_STEP_FROM_TWELVE = -0.5
+ON_NOTHING_PER_STEP_BELOW_TWELVE = -0.5
 ON_EQUAL = 7
-ON_NEXT_HIGHER = 0
-ON_HIGHER = -3
-ON_LOWER = -8
-ON_LOWER_PER_STEP = -1
+ON_HIGHER = 1
+ON_LOWER = -4
 
 # A stock card within reach. A fade is the share that is left for each card missing on the way.
-OWN_REACH = 30
-OWN_FADE = 0.8
-RIVAL_REACH = -118
-RIVAL_FADE = 0.7
-RIVAL_FURTHER_PILE = 0.15
+OWN_REACH = 28
+OWN_FADE = 0.76
+RIVAL_REACH = -160
+RIVAL_FADE = 0.68
+RIVAL_FURTHER_PILE = 0.17
 """The share that counts of a rival's reach by any build pile but the nearest."""
-MID_TURN = 0.66
-"""The share that counts of the rivals' reach while the turn goes on, and can still spoil it."""
+MID_TURN = 0.57
+"""The share that counts of the rivals' reach while later moves of the turn can still spoil it."""
 
-_PILES_REMEMBERED = 4096
+_CACHE_SIZE = 4096
 
 
 class Ready(NamedTuple):
@@ -67,7 +66,8 @@ class Judge:
             for seat, top in enumerate(view.stock_tops)
             if seat != view.seat and top is not None
         ]
-        self._rival_weight = RIVAL_REACH * 2 / len(view.names)
+        # Among many rivals, one's stock card matters less.
+        self._rival_weight = RIVAL_REACH * MIN_PLAYERS / len(view.names)
 
     def after_stock_card(self, position: Position) -> float:
         if self._last_stock_card:
@@ -76,7 +76,7 @@ class Judge:
         return STOCK_CARD + cards + MID_TURN * self._danger(position)
 
     def before_refill(self, position: Position) -> float:
-        return FRESH_HAND + self._prospects(position) + MID_TURN * self._danger(position)
+        return self._prospects(position) + MID_TURN * self._danger(position)
 
     def at_end_of_turn(self, position: Position) -> float:
         return self._prospects(position) + self._danger(position)
@@ -114,25 +114,21 @@ def _value_cards(position: Position) -> tuple[float, Ready]:
     return value, ready
 
 
-@lru_cache(_PILES_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def _value_pile(pile: Pile) -> float:
     if not pile:
         return 0
-    bottom = ON_NOTHING + ON_NOTHING_PER_STEP_FROM_TWELVE * (TOP_NUMBER - pile[0])
+    bottom = ON_NOTHING + ON_NOTHING_PER_STEP_BELOW_TWELVE * (TOP_NUMBER - pile[0])
     return bottom + sum(_value_cover(below, above) for below, above in pairwise(pile))
 
 
 def _value_cover(below: int, above: int) -> float:
-    if WILD in (below, above):
+    if WILD in (below, above) or below < above:
         return ON_LOWER
-    if above > below:
-        return ON_LOWER + ON_LOWER_PER_STEP * (above - below)
-    if above == below:
-        return ON_EQUAL
-    return ON_NEXT_HIGHER if above == below - 1 else ON_HIGHER
+    return ON_EQUAL if below == above else ON_HIGHER
 
 
-@lru_cache(_PILES_REMEMBERED)
+@lru_cache(_CACHE_SIZE)
 def _ready_in(discards: tuple[Pile, ...]) -> Ready:
     """The top card of each pile, and those below it that follow on without a gap."""
     numbers: set[int] = set()

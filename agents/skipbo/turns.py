@@ -2,11 +2,16 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from cardhall.protocol.skipbo import WILD, Build, Discard, Pass, View
 from cardhall.protocol.skipbo.player import Pile
-from cardhall.protocol.skipbo.rules import PILES, TOP_NUMBER
+from cardhall.protocol.skipbo.rules import PILES, TOP_NUMBER, SkipBoMove
+
+# Moves are immutable and few, and looking one up is far cheaper than making it.
+_build = cache(Build)
+_discard = cache(Discard)
 
 
 class Position(NamedTuple):
@@ -15,9 +20,9 @@ class Position(NamedTuple):
     builds: tuple[int, ...]
     hand: tuple[int, ...]
     discards: tuple[Pile, ...]
-    moves: tuple[Build | Discard | Pass, ...] = ()
+    moves: tuple[SkipBoMove, ...] = ()
 
-    def after(self, move: Build | Discard | Pass) -> "Position":
+    def after(self, move: SkipBoMove) -> "Position":
         builds, hand, discards, moves = self
         if isinstance(move, Discard):
             discards = _with_pile(discards, move.pile, (*discards[move.pile], hand[move.index]))
@@ -39,20 +44,21 @@ class Position(NamedTuple):
 
     def builds_without_stock(self) -> Iterator[Build]:
         for index, discards in enumerate(self.discards):
-            if discards:
-                yield from (Build("discard", index, pile) for pile in self.piles_for(discards[-1]))
+            for pile in self.piles_for(discards[-1]) if discards else ():
+                yield _build("discard", index, pile)
         for index in self._distinct_places_in_hand():
-            yield from (Build("hand", index, pile) for pile in self.piles_for(self.hand[index]))
+            for pile in self.piles_for(self.hand[index]):
+                yield _build("hand", index, pile)
 
     def turn_endings(self) -> Sequence[Discard | Pass]:
         places = self._distinct_places_in_hand()
-        return [Discard(index, pile) for index in places for pile in range(PILES)] or [Pass()]
+        return [_discard(index, pile) for index in places for pile in range(PILES)] or [Pass()]
 
     def _distinct_places_in_hand(self) -> list[int]:
         return [self.hand.index(card) for card in dict.fromkeys(self.hand)]
 
 
-class Reach(NamedTuple):
+class Branches(NamedTuple):
     """Where building can lead, by what happens next."""
 
     scoring: list[Position]
@@ -63,9 +69,9 @@ class Reach(NamedTuple):
     """The turn could end here."""
 
 
-def search(view: View, stock_top: int, limit: int) -> Reach:
+def search(view: View, stock_top: int, limit: int) -> Branches:
     """Try the builds breadth first, from at most `limit` positions."""
-    reach = Reach([], [], [])
+    branches = Branches([], [], [])
     queue = deque([Position(view.builds, view.hand, view.discards)])
     seen: set[object] = set()
     for _ in range(limit):
@@ -73,11 +79,11 @@ def search(view: View, stock_top: int, limit: int) -> Reach:
             break
         position = queue.popleft()
         if view.hand and not position.hand:
-            reach.refilling.append(position)
+            branches.refilling.append(position)
             continue
-        reach.stopping.append(position)
+        branches.stopping.append(position)
         if piles := position.piles_for(stock_top):
-            reach.scoring.extend(position.after(Build("stock", 0, pile)) for pile in piles)
+            branches.scoring.extend(position.after(_build("stock", 0, pile)) for pile in piles)
             continue  # Any other build can wait until the next stock card is known.
         for move in position.builds_without_stock():
             following = position.after(move)
@@ -86,7 +92,7 @@ def search(view: View, stock_top: int, limit: int) -> Reach:
             if key not in seen:
                 seen.add(key)
                 queue.append(following)
-    return reach
+    return branches
 
 
 def _with_pile(piles: tuple[Pile, ...], index: int, pile: Pile) -> tuple[Pile, ...]:
