@@ -1,5 +1,6 @@
 """The strongest built-in Go Fish player: it weighs what an ask may win against what it tells."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from cardhall.agents import GoFishAgent
@@ -11,8 +12,8 @@ from cardhall.protocol.gofish import Ask, View
 class Style(NamedTuple):
     """What each side of an ask is worth, where a book is worth 1."""
 
-    sure_hit: float = 0.0
-    """Cards that are certain to come, and so cannot cost the turn."""
+    takes_sure_hits: bool = True
+    """Whether an ask that cannot miss comes before all others."""
     last_card: float = 0.0
     """Winning the only card of a rank still unplaced, which our own draws seldom bring."""
     leak: float = 0.0
@@ -24,12 +25,12 @@ class Style(NamedTuple):
 # With one opponent there is one hand to search, and a secret is soon found anyway.
 DUEL_STYLES = {
     "pairs": Style(last_card=0.2, leak=0.001),
-    "classic": Style(sure_hit=2.0),
+    "classic": Style(),
 }
 # With more, an ask shows them all where to look, so even a sure hit can be worth putting off.
 TABLE_STYLES = {
     "pairs": Style(leak=0.16, rival=0.08),
-    "classic": Style(leak=0.3, rival=0.5),
+    "classic": Style(takes_sure_hits=False, leak=0.3, rival=0.5),
 }
 
 
@@ -45,8 +46,14 @@ class Expert(GoFishAgent):
     def choose(self, view: View) -> Ask:
         style = (DUEL_STYLES if len(view.names) == 2 else TABLE_STYLES)[view.rules]
         asks = self._useful_asks(view)
+        if len(asks) == 1:
+            return asks[0]
         self.rng.shuffle(asks)  # A fixed choice among equals would tell what else we hold.
-        return max(asks, key=lambda ask: self._worth(ask, view, style))
+        if style.takes_sure_hits:
+            for ask in asks:
+                if self._knowledge.at_least(ask.target, ask.rank):
+                    return ask
+        return self._worthiest(asks, view, style)
 
     def _useful_asks(self, view: View) -> list[Ask]:
         """A sure miss earns a draw. Once the pack is empty it only leads towards a stalemate."""
@@ -55,17 +62,21 @@ class Expert(GoFishAgent):
         # Some ask can hit: the other cards of a rank that we hold must be in somebody's hand.
         return [ask for ask in view.legal_moves if self._knowledge.at_most(ask.target, ask.rank)]
 
-    def _worth(self, ask: Ask, view: View, style: Style) -> float:
-        knowledge, target, rank = self._knowledge, ask.target, ask.rank
-        held = len(view.by_rank[rank])
-        needed = knowledge.rules.book_size - held
-        hit = knowledge.chance(target, rank)
-        worth = hit if needed == 1 else knowledge.chance(target, rank, needed)
-        if knowledge.at_least(target, rank):
-            worth += style.sure_hit
-        if knowledge.unplaced(rank) == 1:
-            worth += style.last_card * hit
-        if not knowledge.exposed(rank):
-            worth -= style.leak * held * (1 - hit)
-        rivals = [seat for seat in range(len(view.names)) if seat not in (view.seat, target)]
-        return worth - style.rival * sum(knowledge.chance(seat, rank) for seat in rivals)
+    def _worthiest(self, asks: list[Ask], view: View, style: Style) -> Ask:
+        knowledge = self._knowledge
+        hits = [knowledge.chance(ask.target, ask.rank) for ask in asks]
+        holders: defaultdict[int, float] = defaultdict(float)
+        for ask, hit in zip(asks, hits, strict=True):
+            holders[ask.rank] += hit
+
+        def worth(ask: Ask, hit: float) -> float:
+            held = len(view.by_rank[ask.rank])
+            needed = knowledge.rules.book_size - held
+            gain = hit if needed == 1 else knowledge.chance(ask.target, ask.rank, needed)
+            if knowledge.unplaced(ask.rank) == 1:
+                gain += style.last_card * hit
+            leak = 0.0 if knowledge.exposed(ask.rank) else held * (1 - hit)
+            return gain - style.leak * leak - style.rival * (holders[ask.rank] - hit)
+
+        worths = list(map(worth, asks, hits))
+        return asks[worths.index(max(worths))]

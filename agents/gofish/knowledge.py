@@ -1,5 +1,6 @@
 """Who may hold what in Go Fish, worked out from the events that one seat sees."""
 
+from itertools import accumulate
 from math import comb
 from operator import mul
 
@@ -36,8 +37,8 @@ class Knowledge:
         self._unplaced = [len(SUITS) if rank in RANKS else 0 for rank in range(RANKS.stop)]
         self._exposed: set[int] = set()
         self._previous: Event | None = None
-        self._expected: list[list[float]] | None = None
-        """By seat and rank, the mean number of hidden cards. Made when it is first needed."""
+        self._estimate: _Estimate | None = None
+        """Made when a chance first needs it, and good until the next event."""
 
     def at_least(self, seat: int, rank: int) -> int:
         """The player at `seat` is sure to hold this many cards of `rank`."""
@@ -61,9 +62,9 @@ class Knowledge:
         most = self.at_most(seat, rank)
         if count > most:
             return 0.0
-        if self._expected is None:
-            self._expected = _share_out(self._unplaced, self._hands, self._pack_size)
-        mean = self._hands[seat].known[rank] + self._expected[seat][rank]
+        if self._estimate is None:
+            self._estimate = _Estimate(self._unplaced, self._hands, self._pack_size)
+        mean = self._hands[seat].known[rank] + self._estimate.mean(seat, rank)
         return _binomial_tail(most - least, mean - least, count - least)
 
     def unplaced(self, rank: int) -> int:
@@ -76,29 +77,27 @@ class Knowledge:
 
     def observe(self, event: Event) -> None:
         """Learn from the next event."""
-        match event:
-            case Asked(seat=seat, rank=rank):
-                self._show(seat, rank, 1)
-                if seat == self._seat:
-                    self._exposed.add(rank)
-            case Missed(target=target, rank=rank):
-                self._hands[target].rule_out(rank)
-            case Drew(seat=seat, card=card):
-                self._draw(seat, card)
-            case Gave(seat=seat, target=target, cards=cards):
-                self._take_away(seat, cards)
-                self._hands[seat].rule_out(cards[0].rank)
-                self._hands[target].known[cards[0].rank] += len(cards)
-            case Booked(seat=seat, cards=cards):
-                self._book(seat, cards)
-            case Dealt(seat=seat, count=count, cards=cards):
-                for dealt in cards or [None] * count:
-                    self._draw(seat, dealt)
-            case Started(seat=seat, names=names, rules=rules):
-                self._seat, self.rules = seat, RULE_SETS[rules]
-                self._hands = [_Hand(self.rules.book_size - 1) for _ in names]
+        # Comparing types is several times faster than `match`, and this runs for every event.
+        if type(event) is Asked:
+            self._show(event.seat, event.rank, 1)
+            if event.seat == self._seat:
+                self._exposed.add(event.rank)
+        elif type(event) is Missed:
+            self._hands[event.target].rule_out(event.rank)
+        elif type(event) is Drew:
+            self._draw(event.seat, event.card)
+        elif type(event) is Gave:
+            self._give(event.seat, event.target, event.cards)
+        elif type(event) is Booked:
+            self._book(event.seat, event.cards)
+        elif type(event) is Dealt:
+            for card in event.cards or [None] * event.count:
+                self._draw(event.seat, card)
+        elif type(event) is Started:
+            self._seat, self.rules = event.seat, RULE_SETS[event.rules]
+            self._hands = [_Hand(self.rules.book_size - 1) for _ in event.names]
         self._previous = event
-        self._expected = None
+        self._estimate = None
 
     def _draw(self, seat: int, card: Card | None) -> None:
         self._pack_size -= 1
@@ -110,6 +109,12 @@ class Knowledge:
         if self.rules.lucky_draw_goes_again and isinstance(previous, Missed):
             weights[previous.rank] = 0.0  # It would have been shown.
         self._hands[seat].hidden.append(weights)
+
+    def _give(self, seat: int, target: int, cards: tuple[Card, ...]) -> None:
+        rank = cards[0].rank
+        self._take_away(seat, cards)
+        self._hands[seat].rule_out(rank)
+        self._hands[target].known[rank] += len(cards)
 
     def _book(self, seat: int, cards: tuple[Card, ...]) -> None:
         hand, rank, cause = self._hands[seat], cards[0].rank, self._previous
@@ -151,11 +156,16 @@ class _Hand:
 
     def room(self, rank: int) -> int:
         """How many of the hidden cards could be of `rank` at once."""
-        fitting = len([card for card in self.hidden if card[rank]])
-        return max(min(fitting, self.limit - self.known[rank]), 0)
+        room, most = 0, self.limit - self.known[rank]
+        for card in self.hidden:
+            if room < most and card[rank]:
+                room += 1
+        return room
 
     def open_weights(self) -> list[_Weights]:
         """The hidden cards, without the ranks that would have made a book."""
+        if not self.hidden or self.limit not in self.known:
+            return self.hidden
         is_open = [count < self.limit for count in self.known]
         return [list(map(mul, card, is_open)) for card in self.hidden]
 
@@ -183,32 +193,41 @@ class _Hand:
             card[:] = [own + share * (old - own) for own, old in zip(card, oldest, strict=True)]
 
 
-def _share_out(unplaced: list[int], hands: list[_Hand], pack_size: int) -> list[list[float]]:
-    """By seat and rank, the mean number of hidden cards.
+class _Estimate:
+    """The unplaced cards, shared out among the hidden cards and the pack.
 
-    This is iterative proportional fitting: scale the weights by turns so that each card is one
-    card in all, and so that each rank adds up to its unplaced cards.
+    This is iterative proportional fitting: scale the weights by turns so that each hidden card
+    is one card in all, and so that each rank adds up to its unplaced cards.
     """
-    by_seat = [hand.open_weights() for hand in hands]
-    pack = [1.0] * RANKS.stop
-    rank_scales: list[float] = list(unplaced)
-    for _ in range(_SCALING_ROUNDS):
-        claims = [_claim([pack], rank_scales, pack_size)]
-        claims += [_claim(cards, rank_scales) for cards in by_seat if cards]
-        totals = map(sum, zip(*claims, strict=True))
-        rank_scales = [count / (total or 1) for count, total in zip(unplaced, totals, strict=True)]
-    return [list(map(mul, _claim(cards, rank_scales), rank_scales)) for cards in by_seat]
 
+    def __init__(self, unplaced: list[int], hands: list[_Hand], pack_size: int) -> None:
+        cards = [card for hand in hands for card in hand.open_weights()]
+        self._columns = list(zip(*cards, strict=True))
+        self._first_card = [0, *accumulate([len(hand.hidden) for hand in hands])]
+        rank_scales: list[float] = list(unplaced)
+        for _ in range(_SCALING_ROUNDS):
+            card_scales = [1 / (sum(map(mul, card, rank_scales)) or 1) for card in cards]
+            pack_scale = pack_size / sum(rank_scales)
+            rank_scales = [
+                count and count / (sum(map(mul, column, card_scales), pack_scale) or 1)
+                for count, column in zip(unplaced, self._columns, strict=True)
+            ]
+        self._card_scales, self._rank_scales = card_scales, rank_scales
 
-def _claim(cards: list[_Weights], rank_scales: list[float], copies: int = 1) -> list[float]:
-    """The cards' weights added up by rank, once each card is scaled to count as `copies`."""
-    card_scales = [copies / (sum(map(mul, card, rank_scales)) or 1) for card in cards]
-    return [sum(map(mul, column, card_scales)) for column in zip(*cards, strict=True)]
+    def mean(self, seat: int, rank: int) -> float:
+        """How many of the hidden cards at `seat` are of `rank`, on average."""
+        own = slice(self._first_card[seat], self._first_card[seat + 1])
+        weight: float = sum(map(mul, self._columns[rank][own], self._card_scales[own]))
+        return weight * self._rank_scales[rank]
 
 
 def _binomial_tail(tries: int, mean: float, needed: int) -> float:
     """The chance of `needed` successes or more."""
     success = min(max(mean / tries, 0.0), 1.0)
+    if needed == tries:
+        return success**tries
+    if needed == 1:
+        return 1 - (1 - success) ** tries
     return sum(
         comb(tries, hits) * success**hits * (1 - success) ** (tries - hits)
         for hits in range(needed, tries + 1)
