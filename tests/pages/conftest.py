@@ -21,15 +21,27 @@ def browser():
         browser.close()
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a page. The test fails if the page logs anything or asks for anything but itself."""
-    page = browser.new_page(viewport=DESKTOP, reduced_motion="reduce", offline=True)
+@pytest.fixture(scope="module")
+def page(browser):
+    """Shared, since a new tab costs more than most tests."""
+    page = browser.new_page(offline=True)
     page.set_default_timeout(PATIENCE * 1000)
+    return page
+
+
+@pytest.fixture
+def visit(page):
+    """Opens a file. The test fails if the page logs anything or asks for anything but itself."""
+    page.set_viewport_size(DESKTOP)
+    page.emulate_media(reduced_motion="reduce")
     complaints, requested, visited = [], [], []
-    page.on("console", lambda message: complaints.append(message.text))
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("request", lambda request: requested.append(request.url))
+    listeners = {
+        "console": lambda message: complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(str(error)),
+        "request": lambda request: requested.append(request.url),
+    }
+    for event, listener in listeners.items():
+        page.on(event, listener)
 
     def open_page(path):
         visited.append(Path(path).resolve().as_uri())
@@ -38,6 +50,8 @@ def visit(browser):
         return page
 
     yield open_page
-    page.close()
+    page.goto("about:blank")
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert complaints == []
     assert requested == visited

@@ -97,7 +97,7 @@ def test_forfeits_and_absences_are_text_without_folders_or_tracebacks(visit, tmp
 
 
 def test_forty_agents_fit_a_desktop_and_scroll_within_a_phone(visit):
-    agents = [f"{f'agent {number} '.ljust(64, 'W')}=random" for number in range(40)]
+    agents = [f"{f'agent {number} '.ljust(64, 'W')}=greedy" for number in range(40)]
     tournament(*agents, games=2, game="skipbo", stock=1, **QUICKLY)
     page = visit(REPORT)
     assert [len(row) for row in rows(page, "cross-table")] == [41] * 40

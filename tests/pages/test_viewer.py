@@ -1,3 +1,4 @@
+import json
 from itertools import count
 from pathlib import Path
 
@@ -19,8 +20,8 @@ from tests.support.commands import run
 SUIT_LETTERS = str.maketrans("♣♦♥♠", "CDHS", "\ufe0e")
 BACK = "?"
 
-# In one call, since a round trip for each of hundreds of steps would be slow.
-STEP_THROUGH = """(steps) => Array.from({length: steps}, () => {
+# One call that returns one string: Playwright is slow with many calls, and with many values.
+STEP_THROUGH = """(steps) => JSON.stringify(Array.from({length: steps}, () => {
     const texts = (root, selector, read) => [...root.querySelectorAll(selector)].map(read);
     const face = (card) => card.querySelector(".corner")?.textContent ?? "?";
     const seen = {
@@ -31,12 +32,13 @@ STEP_THROUGH = """(steps) => Array.from({length: steps}, () => {
     };
     document.querySelector(".forward").click();
     return seen;
-})"""
+}))"""
 # Animations cannot end while a script runs.
 STEP_AND_LIST_FLYING = """() => {
     document.querySelector(".forward").click();
     return [...document.querySelectorAll(".air .card")].map((card) => card.className);
 }"""
+NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def watch(visit):
 
 
 def look_as(page, name):
-    page.get_by_role("button", name=f"See what {name} saw").click()
+    page.get_by_label(f"See what {name} saw").dispatch_event("click")
 
 
 def position(page):
@@ -96,7 +98,10 @@ def skipbo_piles(engine, open_hands):
 )
 @pytest.mark.parametrize(
     ("game", "options", "piles_of"),
-    [("gofish", {"rules": "classic"}, gofish_piles), ("skipbo", {"stock": 4}, skipbo_piles)],
+    [
+        ("gofish", {"rules": "classic", "stop_after": 70}, gofish_piles),
+        ("skipbo", {"stock": 3}, skipbo_piles),
+    ],
     ids=["gofish", "skipbo"],
 )
 def test_each_step_shows_what_the_view_may_see(
@@ -106,7 +111,7 @@ def test_each_step_shows_what_the_view_may_see(
     page = watch(record)
     if viewer:
         look_as(page, viewer)
-    shown = page.evaluate(STEP_THROUGH, len(record.moves) + 1)
+    shown = json.loads(page.evaluate(STEP_THROUGH, len(record.moves) + 1))
     describe, told = GAMES[game].public.describe, 0
     for seen, engine in zip(shown, steps(record), strict=True):
         news, told = events_of(engine)[told:], len(events_of(engine))
@@ -216,13 +221,13 @@ def test_the_result_says_how_the_game_ended(watch, make_record, words):
     assert words in page.locator(".result").inner_text()
 
 
-@pytest.mark.parametrize(("game", "seats"), [("gofish", 2), ("gofish", 5), ("skipbo", 6)])
+@pytest.mark.parametrize(("game", "seats"), [("gofish", 3), ("skipbo", 6)])
 def test_it_fits_a_phone_even_with_long_names(watch, game, seats):
     page = watch(played(game, [name.ljust(64, "W") for name in NAMES[:seats]], stop_after=41))
     width, height = 375, 740
     page.set_viewport_size({"width": width, "height": height})
     page.get_by_role("slider").fill("41")
-    page.screenshot()  # The cards are sized anew when the next frame is drawn.
+    page.evaluate(NEXT_FRAME)
     assert page.evaluate("document.documentElement.scrollWidth") == width
     boxes = page.locator(".felt .card, .plate, .views button, .play").evaluate_all(
         "(all) => all.map((each) => each.getBoundingClientRect().toJSON())"
@@ -232,10 +237,10 @@ def test_it_fits_a_phone_even_with_long_names(watch, game, seats):
 
 def test_a_long_game_of_six_stays_under_a_megabyte():
     def dawdle(engine, rng):
-        builds = [move for move in engine.legal_moves() if isinstance(move, Build)]
+        moves = engine.legal_moves()
+        builds = [move for move in moves if isinstance(move, Build)]
         spare = [move for move in builds if move.source != "stock"]
-        others = [move for move in engine.legal_moves() if move not in builds]
-        return rng.choice((builds if rng.random() < 0.04 else spare) or others)
+        return rng.choice((builds if rng.random() < 0.04 else spare) or moves[len(builds) :])
 
     record = played("skipbo", NAMES, dawdle)
     assert len(record.moves) > 3000

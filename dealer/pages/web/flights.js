@@ -43,13 +43,13 @@ export class Flights {
   /** For each flight, its card as drawn in the pile at one end, or else the pile itself. */
   #locate(flights, end) {
     const taken = new Set();
-    const air = this.#air.getBoundingClientRect();
     return flights.map((flight) => {
       const { cards, pile } = this.#pileViews[flight[end]];
       const free = [...cards.children].filter((element) => !taken.has(element));
       const same = free.findLast((element) => faceOf(element) === flight.card);
       const element = same ?? free.findLast((each) => faceOf(each) === BACK);
       taken.add(element);
+      const air = this.#air.getBoundingClientRect();
       const box = (element ?? cards).getBoundingClientRect();
       const x = box.x + box.width / 2 - air.x;
       const y = box.y + box.height / 2 - air.y;

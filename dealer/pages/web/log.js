@@ -3,18 +3,40 @@
 import { html } from "./dom.js";
 import { linesSeen, stepName } from "./film.js";
 
-/** Drawing thousands of lines at every step would make a long game stutter. */
+/** Drawing thousands of lines at every jump would make scrubbing stutter. */
 const STEPS_LOGGED = 60;
 
-export function showLog(list, film, step, view, seek) {
-  const entries = [];
-  for (let past = Math.max(0, step - STEPS_LOGGED + 1); past <= step; past++) {
-    const lines = linesSeen(film, past, view).map((line) => html("span", {}, line));
-    const number = html("span.step", {}, stepName(film, past));
-    const entry = html("li", { "aria-current": past === step }, number, html("div", {}, ...lines));
-    entry.addEventListener("click", () => seek(past));
-    entries.push(entry);
+export class Log {
+  #list;
+  #film;
+  #seek;
+  #shown = {};
+
+  constructor(list, film, seek) {
+    this.#list = list;
+    this.#film = film;
+    this.#seek = seek;
   }
-  list.replaceChildren(...entries);
-  list.scrollTop = list.scrollHeight;
+
+  show(step, view) {
+    const goesOn = view === this.#shown.view && step === this.#shown.step + 1;
+    this.#shown = { step, view };
+    if (!goesOn) {
+      this.#list.replaceChildren();
+    }
+    for (let past = goesOn ? step : Math.max(0, step - STEPS_LOGGED + 1); past <= step; past++) {
+      this.#list.append(this.#entry(past, view));
+    }
+    if (this.#list.childElementCount > STEPS_LOGGED) {
+      this.#list.firstElementChild.remove();
+    }
+  }
+
+  #entry(step, view) {
+    const lines = linesSeen(this.#film, step, view).map((line) => html("span", {}, line));
+    const number = html("span.step", {}, stepName(this.#film, step));
+    const entry = html("li", {}, number, html("div", {}, ...lines));
+    entry.addEventListener("click", () => this.#seek(step));
+    return entry;
+  }
 }

@@ -8,7 +8,6 @@ import { SeatView } from "./seats.js";
 
 const WIDEST_CARD = 84;
 const NARROWEST_CARD = 26;
-const CARD_WIDTH_STEP = 2;
 
 export class Table {
   #film;
@@ -73,12 +72,17 @@ export class Table {
     const holders = [...felt.querySelectorAll(".piles, .middle")];
     const isTooWide = (holder) =>
       [...holder.children].some((part) => part.offsetWidth > holder.offsetWidth);
-    for (let width = WIDEST_CARD; width >= NARROWEST_CARD; width -= CARD_WIDTH_STEP) {
+    let [fitting, tooLarge] = [NARROWEST_CARD, WIDEST_CARD + 1];
+    while (tooLarge - fitting > 1) {
+      const width = Math.floor((fitting + tooLarge) / 2);
       this.#root.style.setProperty("--card", `${width}px`);
       if (felt.offsetHeight <= this.#root.clientHeight && !holders.some(isTooWide)) {
-        return;
+        fitting = width;
+      } else {
+        tooLarge = width;
       }
     }
+    this.#root.style.setProperty("--card", `${fitting}px`);
   }
 }
 

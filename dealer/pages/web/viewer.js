@@ -4,7 +4,7 @@ import { ScoreChart } from "./chart.js";
 import { Controls } from "./controls.js";
 import { html } from "./dom.js";
 import { linesSeen, unpackFilm } from "./film.js";
-import { showLog } from "./log.js";
+import { Log } from "./log.js";
 import { Playback } from "./playback.js";
 import { Table } from "./table.js";
 
@@ -22,6 +22,7 @@ export async function openViewer(host, packedFilm, subtitle = "") {
   const seek = (step) => playback.seek(step);
   const table = new Table(part(".table"), film);
   const chart = new ScoreChart(part(".chart"), film, seek);
+  const log = new Log(part(".log"), film, seek);
   const controls = new Controls(root, film, playback);
 
   function draw(milliseconds) {
@@ -32,7 +33,7 @@ export async function openViewer(host, packedFilm, subtitle = "") {
     part(".caption").replaceChildren(...lines);
     table.show(step, view, milliseconds);
     chart.show(step);
-    showLog(part(".log"), film, step, view, seek);
+    log.show(step, view);
     controls.show();
   }
 
