@@ -39,7 +39,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_FILE_BYTES) -> str:
         raise InputError(f"{path}: the file is over the limit of {limit:,} bytes")
     marked = (name for mark, name in _ENCODINGS_BY_MARK.items() if data.startswith(mark))
     try:
-        return data.decode(next(marked, "utf-8"))
+        return data.decode(next(marked, "utf-8-sig"))
     except UnicodeDecodeError:
         return data.decode("cp1252", errors="replace")
 

@@ -43,13 +43,23 @@ KITS = {
             GOFISH,
             GoFishAgent,
             GoFishSitting,
-            {"random": "baselines:Random", "memory": "baselines:Memory", HUMAN: "human:Human"},
+            {
+                "random": "baselines:Random",
+                "memory": "baselines:Memory",
+                "expert": "expert:Expert",
+                HUMAN: "human:Human",
+            },
         ),
         GameKit(
             SKIPBO,
             SkipBoAgent,
             SkipBoSitting,
-            {"random": "baselines:Random", "greedy": "baselines:Greedy", HUMAN: "human:Human"},
+            {
+                "random": "baselines:Random",
+                "greedy": "baselines:Greedy",
+                "expert": "expert:Expert",
+                HUMAN: "human:Human",
+            },
         ),
     )
 }

@@ -48,6 +48,13 @@ class Person(Agent[ViewT]):
             Person._at_keyboard = None
 
     def choose(self, view: ViewT) -> Move:
+        try:
+            return self._converse(view)
+        except (Resignation, KeyboardInterrupt):
+            Person._at_keyboard = None
+            raise
+
+    def _converse(self, view: ViewT) -> Move:
         first_turn = self._take_keyboard()
         self._tell_news()
         _say(f"\n{self.picture(view)}")

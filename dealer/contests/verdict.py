@@ -4,12 +4,19 @@ from collections.abc import Sequence
 
 from cardhall.dealer.contests.statistics import ERROR_RATE
 from cardhall.dealer.contests.tally import Tally
+from cardhall.protocol.text import counted
 
 
 def match_verdict(tally: Tally) -> str:
+    margin = tally.schedule.terms.margin
+    verdict = _sequential_verdict(tally, margin) if margin else _fixed_verdict(tally)
+    if forfeits := sum(totals.forfeits.total() for totals in tally.totals.values()):
+        return f"{verdict} That counts {counted(forfeits, 'forfeit')} in {counted(tally.games, 'game')}."
+    return verdict
+
+
+def _fixed_verdict(tally: Tally) -> str:
     terms = tally.schedule.terms
-    if terms.margin:
-        return _sequential_verdict(tally, terms.margin)
     best, second = sorted(tally.totals, key=lambda number: -tally.totals[number].shares.mean)[:2]
     low, high = tally.head_to_head[min(best, second), max(best, second)].interval()
     leader, runner_up = terms.names[best], terms.names[second]

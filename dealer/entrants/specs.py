@@ -23,6 +23,8 @@ AgentSpec: TypeAlias = "str | os.PathLike[str] | AgentClass"
 
 _COMMAND_PREFIX = "cmd:"
 _NOT_IN_NAMES = ",:="
+_PYTHON_SUFFIXES = (".py", ".pyw", ".txt", "")
+"""Editors add .txt unasked, and scripts often go without."""
 
 
 def parse_entrants(specs: Iterable[AgentSpec], game: str) -> list[Entrant]:
@@ -100,6 +102,11 @@ def _from_spec(spec: str, game: str) -> Entrant:
     if location and os.path.isdir(path) and not class_name:  # noqa: PTH112 - never raises
         return _from_folder(spec, path.resolve())
     if os.path.isfile(path):  # noqa: PTH113 - never raises
+        if path.suffix.lower() not in _PYTHON_SUFFIXES:
+            raise InputError(
+                f"{location} is no Python file: for another language, "
+                f"write its command, as in 'cmd:node {location}'"
+            )
         return Entrant(name_from(class_name or path.stem), spec, _file_source(path, class_name))
     raise InputError(_not_found(spec, location, class_name, game))
 

@@ -53,6 +53,7 @@ class Hosts:
         self._output = output
         self._hosts: dict[tuple[int, int], Host] = {}
         """By entrant and copy, the least recently used first."""
+        self._room = KEPT_PROCESSES
         self._links: list[Link] = []
         self._switchboard: Switchboard | None = None
         if self._in_process and any(isinstance(each.program, Command) for each in entrants):
@@ -70,6 +71,7 @@ class Hosts:
 
         Different copies of an entrant are different processes, and so share no memory.
         """
+        self._room = max(self._room, len(lineup) ** 2)  # A copy of each for every rotation.
         hosts = [self._host(entrant, copy) for entrant in lineup]
         while any(type(host) is Link and host.state is State.JOINING for host in hosts):
             if any(map(failed_to_start, hosts)):
@@ -121,12 +123,8 @@ class Hosts:
     def _make_room(self) -> None:
         """Dismiss the longest-idle process. A lineup's own are the most recent, so they stay."""
         local = [key for key in self._hosts if not self._entrants[key[0]].is_remote]
-        copies = 1 + max((copy for _, copy in local), default=0)
-        if len(local) >= max(KEPT_PROCESSES, (copies + 1) ** 2):
+        if len(local) >= self._room:
             oldest = self._hosts[local[0]]
             if isinstance(oldest, Link) and not oldest.seats:
                 del self._hosts[local[0]]
-                if oldest.state is State.PLAYING:
-                    oldest.dismiss(monotonic())
-                else:
-                    oldest.lose(oldest.overdue())
+                oldest.dismiss(monotonic())

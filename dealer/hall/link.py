@@ -102,8 +102,11 @@ class Link:
 
     def dismiss(self, now: float) -> None:
         """Say goodbye, and allow a moment for the agent to end."""
-        self._outbox.append(Bye())
-        self.state, self.deadline = State.LEAVING, now + FAREWELL_SECONDS
+        if self.state is State.PLAYING:
+            self._outbox.append(Bye())
+            self.state, self.deadline = State.LEAVING, now + FAREWELL_SECONDS
+        elif self.state is State.JOINING:
+            self.state, self.deadline = State.GONE, None
 
     def lose(self, fault: Fault) -> None:
         if self.state is State.JOINING:

@@ -125,8 +125,7 @@ class Switchboard:
     def say_goodbye(self) -> None:
         """Dismiss every agent, and give each its moment to end by itself."""
         for line in self._lines:
-            if line.link.state is State.PLAYING:
-                line.link.dismiss(monotonic())
+            line.link.dismiss(monotonic())
         while any(line.link.state is State.LEAVING for line in self._lines):
             self.exchange()
 

@@ -39,13 +39,13 @@ class GoFish(Game):
     public = GOFISH
     scene = SCENE
     option_names = ("rules",)
-    default_agents = ("Alice=memory", "Bob=random")
+    default_agents = ("Alice=expert", "Bob=memory")
     cases = (
         Case("pairs rules", 2, {"rules": PAIRS.name}),
         Case("classic rules", 2, {"rules": CLASSIC.name}),
         Case("a book in the deal", 2, {"rules": PAIRS.name}, _is_dealt_a_book),
         Case("empty hand, pairs", 3, {"rules": PAIRS.name}, _plays_on_after_empty_hand),
-        Case("empty hand, classic", 4, {"rules": CLASSIC.name}, _plays_on_after_empty_hand),
+        Case("empty hand, classic", 2, {"rules": CLASSIC.name}, _plays_on_after_empty_hand),
         Case("empty pack", 4, {"rules": CLASSIC.name}, _misses_with_empty_pack),
         Case("six players, pairs", 6, {"rules": PAIRS.name}),
         Case("six players, classic", 6, {"rules": CLASSIC.name}),

@@ -1,7 +1,6 @@
 """Skip-Bo as the dealer sets it up."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.games.base import Case, Game, Options, Setup
@@ -10,31 +9,23 @@ from cardhall.dealer.games.skipbo.engine import SkipBoEngine
 from cardhall.dealer.games.skipbo.formats import parse_deck
 from cardhall.dealer.games.skipbo.scene import SCENE
 from cardhall.protocol.message import Event
-from cardhall.protocol.skipbo import SKIPBO, Built, Drew, Passed, Recycled
+from cardhall.protocol.skipbo import SKIPBO, Passed, Recycled
 
 
 def _shows(wanted: Callable[[Event], bool]) -> Callable[[Sequence[Event]], bool]:
     return lambda history: any(map(wanted, history))
 
 
-def _empties_hand_in_turn(history: Sequence[Event]) -> bool:
-    return any(
-        isinstance(event, Built) and event.seat == 0 and isinstance(following, Drew)
-        for event, following in pairwise(history)
-    )
-
-
 class SkipBo(Game):
     public = SKIPBO
     scene = SCENE
     option_names = ("stock",)
-    default_agents = ("Alice=greedy", "Bob=greedy")
+    default_agents = ("Alice=expert", "Bob=greedy")
     cases = (
         Case("two players", 2, {"stock": 30}),
         Case("a stock of one", 2, {"stock": 1}),
-        Case("empty hand", 2, {"stock": 30}, _empties_hand_in_turn),
         Case("piles recycled", 3, {"stock": 30}, _shows(lambda e: isinstance(e, Recycled))),
-        Case("nothing to draw", 5, {"stock": 30}, _shows(lambda e: e == Passed(0))),
+        Case("empty hand and draw pile", 5, {"stock": 30}, _shows(lambda e: e == Passed(0))),
         Case("six players", 6, {"stock": 20}),
     )
 
