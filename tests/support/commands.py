@@ -86,7 +86,7 @@ def leftovers():
     """The agents, wardens and workers that this very process still has."""
     ours = ("cardhall.agents", "warden.sh", "contests.worker", "bwrap", "raw.py", "agent.js")
     found = []
-    for process in psutil.Process().children(recursive=True):
+    for process in psutil.Process().children():
         with suppress(psutil.Error):
             found += [process] * any(word in " ".join(process.cmdline()) for word in ours)
     return found

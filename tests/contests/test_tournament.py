@@ -1,0 +1,103 @@
+import csv
+import json
+import math
+import shlex
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import pytest
+
+from cardhall.dealer import StartError, tournament
+from cardhall.dealer.contests.schedule import Schedule, Terms
+from tests.support.bots import bot, raw_bot, write
+from tests.support.results import untimed
+
+
+def test_a_class_folder_with_broken_entrants(cardhall):
+    bot("class/ann.py", top="import shared")
+    bot("class/crasher.py", "1/0")
+    bot("class/team one/agent.py", top="import parts")
+    write("class/team one/parts.py", "print('parts loaded')")
+    write("class/shared.py", "class Counter(dict): pass")
+    write("class/typo.py", "class Mine(GoFishAgent:")
+    write("class/empty/notes.txt", "to do")
+    raw_bot("agent.greet(); agent.play(); sys.exit()")
+    write(
+        "class/other/cmd.txt", f"# any language\r\n{shlex.quote(sys.executable)} ../../raw.py\r\n"
+    )
+
+    output = cardhall(
+        "tournament", "class", "memory", "--games", 10, "--out", "class/out", "--json", "--seed", 1
+    )
+    result = json.loads(output.out)
+    names = [agent["name"] for agent in result["agents"]]
+    assert sorted(names) == ["ann", "crasher", "memory", "other", "team one"]
+    assert result["games"] == 100
+    assert "SyntaxError" in result["absent"].pop("typo")
+    assert list(result["absent"]) == ["empty"]
+    assert "shared.py" in output.err
+
+    last = result["agents"][-1]
+    assert (last["name"], last["wins"], last["forfeit_causes"]) == (
+        "crasher",
+        0,
+        {"exception": 20, "withdrawn": 20},
+    )
+    assert all(map(math.isfinite, last["rating_interval"]))
+    ratings = [agent["rating"] for agent in result["agents"]]
+    assert ratings == sorted(ratings, reverse=True)
+    for a, b in combinations(names, 2):
+        assert result["cross_table"][a][b] + result["cross_table"][b][a] == pytest.approx(1)
+
+    assert "parts loaded" in Path("class/out/logs/team_one.log").read_text()
+    assert "SyntaxError" in Path("class/out/logs/typo.log").read_text()
+    with Path("class/out/standings.csv").open() as file:
+        assert [row["name"] for row in csv.DictReader(file)] == names
+
+
+def test_two_broken_agents_are_both_withdrawn_and_neither_wins():
+    agents = bot("a.py", "1/0"), bot("b.py", "1/0"), "random"
+    ways = ({"workers": 1}, {"workers": 2})
+    first, second = (tournament(*agents, games=60, seed=1, in_process=True, **way) for way in ways)
+    assert untimed(first) == untimed(second)
+    assert [(agent.withdrawn, agent.wins) for agent in first.agents][0] == (False, 120)
+    assert all(
+        agent.withdrawn and agent.forfeit_causes["exception"] == 20 for agent in first.agents[1:]
+    )
+
+
+def test_live_processes_stay_bounded(monkeypatch):
+    monkeypatch.setattr("cardhall.dealer.hall.hosts.KEPT_PROCESSES", 4)
+    monkeypatch.setattr("cardhall.dealer.hall.link.FAREWELL_SECONDS", 0)
+    census = """
+        def __init__(self):
+            siblings = psutil.Process().parent().children()
+            print(sum("cardhall.agents" in p.cmdline() for p in siblings), file=open("counts", "a"))
+    """
+    for number in range(4):
+        bot(f"bots/{number}.py", top="import psutil", methods=census)
+    result = tournament("bots", games=2, workers=1)
+    assert [agent.forfeits for agent in result.agents] == [0] * 4
+    assert max(map(int, Path("counts").read_text().split())) == 4
+
+
+def test_the_text_report_has_ratings_and_a_cross_table(cardhall):
+    report = cardhall(
+        "tournament", "random", "memory", "B=random", "--games", 200, "--seed", 1, "--in-process"
+    ).out
+    assert "1  memory" in report
+    assert "Score of each row against each column" in report
+    assert "memory wins, clearly ahead" in report
+
+
+def test_it_needs_two_that_start():
+    with pytest.raises(StartError, match="fewer than two") as raised:
+        tournament(bot(top="1/0"), "random", in_process=True)
+    assert "ZeroDivisionError" in raised.value.detail
+
+
+def test_every_pair_meets_once_on_deals_of_its_own():
+    schedule = Schedule(Terms("tournament", "gofish", {}, tuple(map(str, range(100))), "s", 1), [7])
+    assert sorted(schedule.lineups) == list(combinations(set(range(100)) - {7}, 2))
+    assert len({schedule.fixture(n).seed for n in range(1, schedule.games + 1)}) == 99 * 98

@@ -1,0 +1,44 @@
+import json
+import re
+import shlex
+
+import pytest
+
+from cardhall.dealer.games import GAMES
+from tests.support.bots import bot, raw_bot
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_starter_passes_every_case_and_really_meets_each(cardhall, game):
+    cardhall("new", "my bot", "--game", game)
+    report = json.loads(
+        cardhall("check", "my bot.py", "--game", game, "--json", "--in-process").out
+    )
+    assert len(report["cases"]) == len(GAMES[game].cases) + 2
+    assert all(case["reached"] and case["slowest_decision_seconds"] > 0 for case in report["cases"])
+
+
+def test_a_failure_comes_with_a_command_that_repeats_it(cardhall):
+    agent = bot(choose="assert len(view.names) < 6 or view.rules == 'pairs'")
+    output = cardhall("check", agent, "--in-process", status=1)
+    assert "FAIL  six players, classic" in output.out
+    assert re.search(r"pass  six players, pairs +seed check\d+ +slowest decision \d", output.out)
+    assert "Traceback" in output.err
+    command = re.search("repeat it: cardhall (.*)", output.out)[1]
+    assert "bot forfeits: exception" in cardhall(*shlex.split(command), "--in-process").out
+
+
+def test_it_finds_a_cmd_agent_that_mixes_up_its_tables(cardhall):
+    agent = raw_bot("""
+        agent.greet(many_tables=True)
+        for message in agent.messages():
+            if message["type"] == "start":
+                table = message["table"]
+            elif message["type"] == "request":
+                agent.send(reply_to(message, table=table))
+        sys.exit()
+    """)
+    report = json.loads(cardhall("check", agent, "--json", status=1).out)
+    assert [case["case"] for case in report["cases"] if case["failure"]] == [
+        "several tables at once"
+    ]

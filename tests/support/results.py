@@ -1,0 +1,26 @@
+"""Compare contests."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import asdict
+from pathlib import Path
+
+
+def untimed(result):
+    """All of a result that must not depend on how it was run."""
+
+    def lasting(fields):
+        return {k: v for k, v in fields if not k.endswith("seconds") and k != "trusted"}
+
+    return asdict(result, dict_factory=lasting)
+
+
+def stored_games(folder):
+    path = Path(folder, "games.sqlite")
+    if not path.exists():
+        return []
+    with closing(sqlite3.connect(path, timeout=60)) as database:
+        return database.execute(
+            "SELECT number, seating, scores, winners, moves, cause "
+            "FROM games LEFT JOIN forfeits ON game = number ORDER BY number, seat"
+        ).fetchall()
