@@ -1,4 +1,4 @@
-"""Frames: each is one msgpack array of messages."""
+"""The agents' codec. A frame is one msgpack array of messages."""
 
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
@@ -8,9 +8,7 @@ from typing import Any
 
 import msgpack
 
-from cardhall.protocol import limits
 from cardhall.protocol.envelopes import FROM_DEALER, FromDealer
-from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.message import Message
 
 _REMEMBERED_PER_TYPE = 4096
@@ -20,32 +18,6 @@ def pack(messages: Sequence[Message]) -> bytes:
     """One frame that holds all of `messages`."""
     frame: bytes = msgpack.packb(messages, default=vars)
     return frame
-
-
-def unpack_untrusted(frame: bytes) -> tuple[object, ...]:
-    """The items of an agent's frame, read in bounded memory and not yet validated."""
-    if len(frame) > limits.MAX_FRAME_BYTES:
-        raise ProtocolError(f"a frame is over the limit of {limits.MAX_FRAME_BYTES:,} bytes")
-    return _unpack(
-        frame,
-        max_array_len=limits.MAX_ARRAY_LENGTH,
-        max_map_len=limits.MAX_MAP_LENGTH,
-        max_str_len=limits.MAX_TEXT_BYTES,
-        max_bin_len=limits.MAX_TEXT_BYTES,
-    )
-
-
-def _unpack(frame: bytes, **options: object) -> tuple[Any, ...]:
-    try:
-        items = msgpack.unpackb(frame, use_list=False, **options)
-    except msgpack.StackError:
-        raise ProtocolError("a frame is nested too deeply") from None
-    except (ValueError, TypeError, OverflowError, msgpack.UnpackException) as error:
-        why = f" ({error})" if str(error) else ""
-        raise ProtocolError(f"a frame is not valid msgpack within the limits{why}") from None
-    if type(items) is not tuple:
-        raise ProtocolError("a frame must be an array of messages")
-    return items
 
 
 class Reader:
@@ -59,10 +31,7 @@ class Reader:
         self._recipes = {kind.tag: _recipe(kind) for kind in kinds}
 
     def read(self, frame: bytes) -> tuple[FromDealer | None, ...]:
-        try:
-            return _unpack(frame, object_hook=self._build)
-        except KeyError as missing:
-            raise ProtocolError(f"a message lacks the field {missing}") from None
+        return tuple(msgpack.unpackb(frame, use_list=False, object_hook=self._build))
 
     def _build(self, fields: dict[str, Any]) -> Message | None:
         try:

@@ -23,7 +23,7 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.games.skipbo.formats import format_save, parse_deck, parse_save
     from cardhall.dealer.records.record import checksum, parse_record
     from cardhall.dealer.records.results import results_text
-    from cardhall.dealer.validation import Decoder
+    from cardhall.dealer.wire import Decoder
     from cardhall.protocol.codec import pack
     from cardhall.protocol.envelopes import Failure, Hello, Reply
     from cardhall.protocol.faults import ProtocolError
@@ -60,7 +60,7 @@ def read_file(data: bytes) -> None:
     with suppress(InputError):
         board = parse_save(text, "save")
         assert parse_save(format_save(board), "save") == board
-    with suppress(InputError, ProtocolError):
+    with suppress(InputError):
         record, _ = parse_record(text)
         checksum(record)
         results_text(record).encode()

@@ -66,9 +66,8 @@ def main(games: int) -> None:
         changed = {ours[0] for ours, theirs in zip(rough, calm, strict=True) if ours != theirs}
         left = [process for process in seen if process.is_running()]
         # A kill that hits a game while it is played again alone rightly forfeits that game.
-        print(
-            f"{len(rough):,} games, {len(forfeited)} forfeited, {len(changed - forfeited)} others differ"
-        )
+        print(f"{len(rough):,} games, {len(forfeited)} of them forfeited")
+        print(f"{len(changed - forfeited)} others differ from those of an undisturbed match")
         print(f"{len(left)} processes and {len(list(temp.iterdir()))} temporary files left")
         sys.exit(bool(changed - forfeited or left or list(temp.iterdir()) or dealer.wait()))
 

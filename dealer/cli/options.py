@@ -24,7 +24,7 @@ AGENT is [NAME=]SPEC, and SPEC is one of:
   random, expert, memory (Go Fish), greedy (Skip-Bo)    a built-in agent
   mybot.py, mybot.py:Class, module:Class                your Python agent
   "cmd:node bot.js"                                     any program
-  folder/                                               its agent file, or the command in its cmd.txt
+  folder/                                               its agent file, or its cmd.txt
   remote                                                a seat for `cardhall agent`
   human                                                 you"""
 

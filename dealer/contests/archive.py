@@ -55,7 +55,7 @@ class Manifest(NamedTuple):
 
     @property
     def trusted(self) -> list[str]:
-        return [entry.name for entry in self.entries if entry.trusted]
+        return [entry.name for entry in self.entries if entry.trusted and not entry.absence]
 
 
 class Archive:

@@ -72,7 +72,7 @@ class Contest:
                 entrant.name,
                 printable(entrant.spec),
                 fingerprint(entrant) if means.out else "",
-                trusted=number not in field.unfit and (entrant.is_remote or conditions.in_process),
+                trusted=entrant.is_remote or conditions.in_process,
                 absence=field.unfit.get(number),
             )
             for number, entrant in enumerate(field.entrants)
@@ -93,7 +93,7 @@ class Contest:
                 with self._pool() as pool:
                     self._play(pool, on_progress)
             if self._folder:
-                self._folder.write_standings(self.result())
+                self._folder.write_results(self.result())
 
     def result(self) -> MatchResult | TournamentResult:
         assert self.tally

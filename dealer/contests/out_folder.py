@@ -71,7 +71,7 @@ class OutFolder:
             except OSError as error:
                 raise cannot_write(path, error) from None
 
-    def write_standings(self, result: MatchResult | TournamentResult) -> None:
+    def write_results(self, result: MatchResult | TournamentResult) -> None:
         """As a report, and as data: that has no timings, so the same games give the same bytes."""
         assert self.archive
         fields = _untimed(asdict(result))

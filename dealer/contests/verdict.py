@@ -11,7 +11,7 @@ def match_verdict(tally: Tally) -> str:
     margin = tally.schedule.terms.margin
     verdict = _sequential_verdict(tally, margin) if margin else _fixed_verdict(tally)
     if forfeits := sum(totals.forfeits.total() for totals in tally.totals.values()):
-        return f"{verdict} That counts {counted(forfeits, 'forfeit')} in {counted(tally.games, 'game')}."
+        verdict += f" That counts {counted(forfeits, 'forfeit')} in {tally.games:,} games."
     return verdict
 
 

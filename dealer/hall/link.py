@@ -25,6 +25,7 @@ GRACE_SECONDS = 0.25
 """Added to the timeout for transit, and for the moment in which an agent gathers replies."""
 FAREWELL_SECONDS = 2.0
 """How long an agent has to end by itself after the goodbye."""
+_ANSWERS = (Reply, Failure)
 
 
 class State(Enum):
@@ -137,7 +138,7 @@ class Link:
             return
         share = (now - self._clock_started) / len(messages)
         for message in messages:
-            if not isinstance(message, Reply | Failure):
+            if not isinstance(message, _ANSWERS):
                 self.lose(Fault(Cause.PROTOCOL, "it sent a second hello"))
                 return
             if self._owed.pop(message.table, None) != message.request:

@@ -83,26 +83,25 @@ class Table:
     def advance(self, move: Move | None = None, seconds: float = 0.0) -> None:
         """Play `move` if one has come, and go on until a seat needs time or the game ends."""
         engine, seats, news = self.engine, self.seats, self.engine.news
+        seat, prompt = engine.seat, engine.prompt
         try:
-            while True:
-                if move is not None:
-                    if engine.prompt is TURN:
-                        self._seconds[engine.seat].append(seconds)
-                    engine.apply(move)
-                    self.moves.append(move)
-                    if self.on_move:
-                        self.on_move(self)
-                if engine.prompt is None:
-                    break
-                events = news[engine.seat]
-                began = perf_counter()
-                move = seats[engine.seat].respond(events, engine.prompt)
-                seconds = perf_counter() - began
-                events.clear()
+            while prompt is not None:
                 if move is None:
-                    return
+                    began = perf_counter()
+                    move = seats[seat].respond(news[seat], prompt)
+                    news[seat].clear()
+                    if move is None:
+                        return
+                    seconds = perf_counter() - began
+                if prompt is TURN:
+                    self._seconds[seat].append(seconds)
+                engine.apply(move)
+                self.moves.append(move)
+                if self.on_move:
+                    self.on_move(self)
+                seat, prompt, move = engine.seat, engine.prompt, None
         except Fault as fault:
-            self.forfeit(engine.seat, fault)
+            self.forfeit(seat, fault)
         else:
             self._finish(())
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from cardhall.dealer.entrants.specs import name_problem
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import read_input
@@ -13,7 +15,7 @@ from cardhall.dealer.games import find_game
 from cardhall.dealer.games.base import Options, Setup
 from cardhall.dealer.hall.table import Forfeit
 from cardhall.dealer.seeds import resolve
-from cardhall.dealer.validation import Decoder
+from cardhall.dealer.wire import Decoder
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.message import Move
 
@@ -64,7 +66,7 @@ def read_record(path: Path) -> tuple[Record, str]:
     text = read_input(path, "record", MAX_RECORD_BYTES)
     try:
         return parse_record(text)
-    except (InputError, ProtocolError) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
@@ -72,11 +74,14 @@ def parse_record(text: str) -> tuple[Record, str]:
     document = _document(text)
     game = find_game(str(document.get("game")))
     decoder = Decoder(game.public)
-    stored = decoder.convert(document, _Stored)
+    try:
+        stored = msgspec.convert(document, _Stored)
+    except msgspec.ValidationError as error:
+        raise InputError(str(error)) from None
     moves = []
     for number, fields in enumerate(stored.moves, start=1):
         try:
-            moves.append(decoder.convert(fields, Move))
+            moves.append(decoder.move(fields))
         except ProtocolError as error:
             raise InputError(f"move {number} is unreadable: {error}") from None
 

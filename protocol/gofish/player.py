@@ -5,11 +5,14 @@ from itertools import chain
 from typing import NamedTuple
 
 from cardhall.protocol.gofish.cards import ALL_CARDS, Card, Hand
-from cardhall.protocol.gofish.messages import Ask, Booked, Dealt, Drew, Gave, Started
+from cardhall.protocol.gofish.messages import Ask, Asked, Booked, Dealt, Drew, Gave, Missed, Started
 from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS, legal_asks
 from cardhall.protocol.message import Event
 
 Book = tuple[Card, ...]
+
+_ONLY_TALK = frozenset({Asked, Missed})
+"""Most events are these, and move no card."""
 
 
 class Player:
@@ -74,6 +77,8 @@ class Tracker:
         me, sizes = self._seat, self._hand_sizes
         # Comparing types is several times faster than `match`, and this runs for every event.
         for event in events:
+            if type(event) in _ONLY_TALK:
+                continue
             if type(event) is Drew:
                 self._pack_size -= 1
                 sizes[event.seat] += 1
@@ -93,10 +98,7 @@ class Tracker:
                 if event.seat == me:
                     self.player.lay(event.cards)
             elif type(event) is Dealt:
-                self._pack_size -= event.count
-                sizes[event.seat] = event.count
-                for card in event.cards:
-                    self.player.hand.add((card,))
+                self._take_deal(event)
             elif type(event) is Started:
                 me = self._seat = event.seat
                 self._names, self._rules = event.names, RULE_SETS[event.rules]
@@ -115,3 +117,9 @@ class Tracker:
             self._pack_size,
             legal_asks(self._rules, self._seat, hand.rank_bits, sizes),
         )
+
+    def _take_deal(self, event: Dealt) -> None:
+        self._pack_size -= event.count
+        self._hand_sizes[event.seat] = event.count
+        for card in event.cards:
+            self.player.hand.add((card,))

@@ -145,7 +145,10 @@ def test_near_misses_just_work(returned):
 
 def test_numpy_integers_cross_the_wire():
     choose = "move = view.legal_moves[0]; return Ask(np.int64(move.target), np.int8(move.rank))"
-    answer = "def answer(self, view, q): return [Card(np.int64(c.rank), c.suit) for c in view.by_rank[q.rank]]"
+    answer = """
+        def answer(self, view, question):
+            return [Card(np.int64(rank), suit) for rank, suit in view.by_rank[question.rank]]
+    """
     finishes(bot(choose=choose, top="import numpy as np", methods=answer))
 
 
@@ -160,7 +163,11 @@ def test_numpy_integers_cross_the_wire():
     ],
 )
 def test_honest_answers_may_take_any_form(answer):
-    method = f"def answer(self, view, question):\n    cards = view.by_rank[question.rank]\n    return {answer}"
+    method = f"""
+        def answer(self, view, question):
+            cards = view.by_rank[question.rank]
+            return {answer}
+    """
     finishes(bot(methods=method), in_process=True)
 
 

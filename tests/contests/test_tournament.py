@@ -61,7 +61,7 @@ def test_two_broken_agents_are_both_withdrawn_and_neither_wins():
     ways = ({"workers": 1}, {"workers": 2})
     first, second = (tournament(*agents, games=60, seed=1, in_process=True, **way) for way in ways)
     assert untimed(first) == untimed(second)
-    assert [(agent.withdrawn, agent.wins) for agent in first.agents][0] == (False, 120)
+    assert (first.agents[0].withdrawn, first.agents[0].wins) == (False, 120)
     assert all(
         agent.withdrawn and agent.forfeit_causes["exception"] == 20 for agent in first.agents[1:]
     )

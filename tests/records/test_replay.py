@@ -9,6 +9,7 @@ import pytest
 from tests.support.bots import bot, write
 from tests.support.commands import run
 
+TIMEOUT = {"seat": 0, "cause": "timeout", "summary": "", "detail": ""}
 GAMES = {
     "pairs": list,
     "classic for six": lambda: ["Zoë=memory", *["random"] * 5, "--rules", "classic"],
@@ -80,7 +81,7 @@ def moved(record, number, **fields):
         (lambda r: r.update(names=["Bob", "Alice"]), "was altered"),
         (lambda r: r.update(names=["A\nWinner: A", "B"]), "valid name"),
         (
-            lambda r: r.update(forfeits=[dict(seat=0, cause="timeout", summary="", detail="")]),
+            lambda r: r.update(forfeits=[TIMEOUT]),
             "claims a forfeit",
         ),
         (lambda r: r.update(version=2), "version 2, newer than 1: upgrade"),

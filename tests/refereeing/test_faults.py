@@ -39,26 +39,54 @@ FAULTS = {
     "spins": (python("while True: pass"), "timeout", ""),
     "prints for ever": (python("while True: print('x' * 9999)"), "timeout", "not shown"),
     "stops": (python("os.killpg(0, signal.SIGSTOP)"), "timeout", ""),
-    "returns nothing": (python("return"), "unreadable move: choose returned None", "Legal moves: Ask("),
+    "returns nothing": (
+        python("return"),
+        "unreadable move: choose returned None",
+        "Legal moves: Ask(",
+    ),
     "returns a card": (python("return view.hand[0]"), "unreadable move", "Legal moves"),
-    "asks itself": (python("return Ask(view.seat, 1)"), "illegal move: asked itself", "Legal moves: Ask(target=1"),
+    "asks itself": (
+        python("return Ask(view.seat, 1)"),
+        "illegal move: asked itself",
+        "Legal moves: Ask(target=1",
+    ),
     "lies": (answering("[]"), "false answer: said go fish while holding", "Legal moves: Give("),
     "gives a wrong card": (answering("view.hand[:1]"), "false answer: gave", ""),
     "answers nonsense": (answering("True"), "unreadable move: answer returned True", ""),
     "sends garbage": (raw(r"agent.socket.send(b'\xc1junk')"), "protocol error: .*msgpack", ""),
     "sends an empty frame": (raw("agent.socket.send(b'')"), "protocol error", ""),
-    "sends parts": (raw("agent.socket.send_multipart([b'', b'x'])"), "protocol error: .*one part", ""),
+    "sends parts": (
+        raw("agent.socket.send_multipart([b'', b'x'])"),
+        "protocol error: .*one part",
+        "",
+    ),
     "sends no move": (raw("agent.send(reply_to(request, move=7))"), "protocol error: .*move", ""),
-    "nests deeply": (raw(r"agent.socket.send(b'\x91' * 9999)"), "protocol error: .*nested", ""),
+    "nests deeply": (
+        raw(r"agent.socket.send(b'\x91\x81\xa1x' + b'\x91' * 99999)"),
+        "protocol error: .*nested",
+        "",
+    ),
     "sends too much": (raw("agent.socket.send(bytes(300_000))"), "protocol error: .*limit", ""),
     "sends far too much": (raw("agent.socket.send(bytes(9**8))"), "disconnected: .*limit", ""),
-    "answers twice": (raw("agent.send(reply_to(request), reply_to(request))"), "protocol error: .*twice", ""),
-    "answers out of turn": (raw("agent.send(reply_to(request) | {'request': 2})"), "protocol error: .*out of turn", ""),
-    "answers at another table": (raw("agent.send(reply_to(request, table=1))"), "protocol error: .*out of turn", ""),
+    "answers twice": (
+        raw("agent.send(reply_to(request), reply_to(request))"),
+        "protocol error: .*twice",
+        "",
+    ),
+    "answers out of turn": (
+        raw("agent.send(reply_to(request) | {'request': 2})"),
+        "protocol error: .*out of turn",
+        "",
+    ),
+    "answers at another table": (
+        raw("agent.send(reply_to(request, table=1))"),
+        "protocol error: .*out of turn",
+        "",
+    ),
     "greets again": (raw("agent.greet()"), "protocol error: .*second hello", ""),
     "stalls with empty frames": (raw("while True: agent.send()"), "timeout", ""),
     "hangs up": (raw("agent.socket.close(); time.sleep(999)"), "disconnected", ""),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("make", "reason", "shown"), FAULTS.values(), ids=FAULTS)

@@ -16,7 +16,8 @@ children = [subprocess.Popen(["sleep", "999"], start_new_session=new) for new in
 """
 REPORT_AND_HANG = """
 if len(view.books) >= 3:
-    print(os.getpid(), *(child.pid for child in children), file=open(f"{os.getpid()}.tmp", "w"), flush=True)
+    with open(f"{os.getpid()}.tmp", "w") as file:
+        print(os.getpid(), *(child.pid for child in children), file=file)
     os.rename(f"{os.getpid()}.tmp", "pids")
     time.sleep(999)
 """

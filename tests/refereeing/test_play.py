@@ -24,7 +24,8 @@ GRAMMAR = re.compile(
     |{NAME}\ (is\ dealt|books|gives\ {NAME}|draws|has\ no\ cards\ and\ draws)(\ {CARD})+
     |{NAME}\ asks\ {NAME}:\ do\ you\ have\ any\ ({RANKS})\?
     |{NAME}\ (says:\ go\ fish|has\ (no\ cards|nobody\ to\ ask)\ and\ passes|forfeits:\ .+)
-    |Stalemate:\ .+|Books:\ {NAME}\ \d+(,\ {NAME}\ \d+)+|Winner:\ {NAME}|Tie:\ {NAME}(,\ {NAME})+""",
+    |Stalemate:\ .+
+    |Books:\ {NAME}\ \d+(,\ {NAME}\ \d+)+|Winner:\ {NAME}|Tie:\ {NAME}(,\ {NAME})+""",
     re.VERBOSE,
 )
 
@@ -139,9 +140,7 @@ def test_a_terminal_gets_colour():
 
 
 def test_no_hidden_card_or_seed_is_in_a_file_while_the_game_is_on():
-    spy = bot(
-        choose="assert not [f for f in ('out', 'gofish_results.txt') if os.path.exists(f) and os.path.getsize(f)]"
-    )
+    spy = bot(choose="assert not any(os.path.getsize(f) for f in os.listdir() if f != 'bot.py')")
     with Path("out").open("w") as out:
         subprocess.run(
             [BIN / "cardhall", "play", spy, spy, "-vv"],

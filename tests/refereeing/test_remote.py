@@ -79,11 +79,13 @@ def test_a_newcomer_with_a_departed_peers_routing_id_gets_nothing():
 
 
 def test_the_agent_reports_a_lost_dealer():
-    with started("play", "A=remote", "B=remote") as dealer:
-        with started("agent", "random", "--join", dealer.ticket()) as agent:
-            assert "Joined" in agent.process.stderr.readline()
-            dealer.process.kill()
-            assert "lost the dealer" in agent.finish(1).stderr
+    with (
+        started("play", "A=remote", "B=remote") as dealer,
+        started("agent", "random", "--join", dealer.ticket()) as agent,
+    ):
+        assert "Joined" in agent.process.stderr.readline()
+        dealer.process.kill()
+        assert "lost the dealer" in agent.finish(1).stderr
 
 
 def test_a_remote_author_sees_the_traceback_and_the_reason(cardhall):

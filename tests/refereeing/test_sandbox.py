@@ -81,9 +81,7 @@ def test_a_sandboxed_fault_has_the_same_reason(cardhall):
 
 @needs_bubblewrap
 def test_a_killed_dealer_leaves_no_sandbox_and_no_socket_file():
-    agent = bot(
-        choose="subprocess.Popen(['setsid', 'env', '-i', 'sleep', '999']); print('hung'); time.sleep(999)"
-    )
+    agent = bot(choose="os.system('setsid env -i sleep 999 &'); print('hung'); time.sleep(999)")
     with tempfile.TemporaryDirectory() as scratch:
         with started(
             "play", agent, "random", "--sandbox", "--timeout", 9999, env={"TMPDIR": scratch}

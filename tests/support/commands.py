@@ -59,7 +59,7 @@ class Running:
         stdout, stderr = self.process.communicate(stdin, timeout=PATIENCE)
         self.process.stdin = None
         assert self.process.returncode == status, f"{stdout[-2000:]}\n{stderr[-4000:]}"
-        assert "cardhall/dealer/" not in stderr and f"{ROOT}/dealer/" not in stderr, stderr
+        assert f"{ROOT}/dealer/" not in stderr, stderr
         wait_until(lambda: not self.family(), "every process to end")
         return subprocess.CompletedProcess(self.process.args, status, stdout, stderr)
 

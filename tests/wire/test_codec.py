@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cardhall.dealer.validation import Decoder
+from cardhall.dealer.wire import Decoder, encode
 from cardhall.protocol import limits
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN
@@ -24,13 +24,13 @@ decode = Decoder(GOFISH).frame
 
 
 def test_one_frame_carries_many_messages_from_an_agent():
-    sent = (
+    sent = [
         Hello(1, "secret", ("gofish",), many_tables=True),
         Reply(0, 1, Ask(1, 9), 12),
         Reply(1, 7, Give((NINE,))),
         Reply(2, 3, Fish()),
         Failure(3, 1, "oops", "traceback"),
-    )
+    ]
     assert decode(pack(sent)) == sent
 
 
@@ -42,6 +42,11 @@ def test_one_frame_carries_many_messages_from_the_dealer():
     assert received[1].events[2].cards[0].rank == 9
 
 
+def test_both_codecs_write_the_same_bytes():
+    messages = [Start(4, "seed"), Request(4, 1, (Drew(0, NINE, False),), TURN, (Ask(1, 9),))]
+    assert encode(messages) == pack(messages)
+
+
 def test_messages_are_immutable():
     for message in (Ask(1, 9), Reply(0, 1, Fish()), Request(0, 1, (), TURN)):
         with pytest.raises(dataclasses.FrozenInstanceError):
@@ -50,7 +55,7 @@ def test_messages_are_immutable():
 
 def test_the_dealer_ignores_unknown_fields():
     frame = msgpack.packb([REPLY | {"mood": {"a": [1]}, "move": ASK | {"bluff": True}}])
-    assert decode(frame) == (Reply(0, 1, Ask(1, 9)),)
+    assert decode(frame) == [Reply(0, 1, Ask(1, 9))]
 
 
 def test_an_agent_ignores_unknown_fields_and_messages():
@@ -61,20 +66,21 @@ def test_an_agent_ignores_unknown_fields_and_messages():
 @pytest.mark.parametrize(
     ("data", "complaint"),
     [
-        (REPLY | {"move": ASK}, "array of messages"),
-        ([{"type": "shout"}], "hello or reply or failure"),
+        (REPLY | {"move": ASK}, "Expected `array`"),
+        ([{"type": "shout"}], "Invalid value 'shout'"),
         ([REPLY], "`move`"),
         ([REPLY | {"move": ASK | {"target": True}}], "got `bool`"),
         ([REPLY | {"move": ASK | {"rank": 9.0}}], "got `float`"),
         ([REPLY | {"move": ASK | {"rank": 2**40}}], "far out of range"),
         ([REPLY | {"move": {"type": "give", "cards": [[14, "S"]]}}], "not a card"),
-        ([REPLY | {"move": {"type": "pass"}}], "ask or give or fish"),
-        ([REPLY | {"move": {"type": ["ask"]}}], "ask or give or fish"),
+        ([REPLY | {"move": {"type": "pass"}}], "Invalid value 'pass'"),
+        ([REPLY | {"move": {"type": ["ask"]}}], "move.type"),
         ([REPLY | {"type": "failure", "summary": "", "cause": "withdrawn"}], "cause"),
-        ([{1: 2}], "not valid msgpack"),
-        ([0] * (limits.MAX_ARRAY_LENGTH + 1), "limits"),
-        ([dict.fromkeys(map(str, range(limits.MAX_MAP_LENGTH + 1)))], "limits"),
-        (["x" * (limits.MAX_TEXT_BYTES + 1)], "limits"),
+        ([{1: 2}], "Expected `str`"),
+        ([REPLY | {"move": ASK}] * 1025, "length <= 1024"),
+        ([REPLY | {"move": {"type": "give", "cards": [NINE] * 65}}], "length <= 64"),
+        ([{"type": "hello", "version": 1, "secret": "", "games": [""] * 65}], "length <= 64"),
+        ([REPLY | {"type": "failure", "summary": "x" * 32769}], "length <= 32768"),
         (["x" * 30_000] * 10, "over the limit"),
     ],
 )
@@ -88,12 +94,15 @@ def test_a_bad_message_is_refused_with_its_cause(data, complaint):
     [b"\x91" * 200_000, b"\xdc\x04\x00" * 80_000, b"\xdd\xff\xff\xff\xff", b"\xdb\xff\xff\xff\xff"],
     ids=["deep", "nested headers", "huge array", "huge text"],
 )
-def test_a_bomb_is_refused_in_bounded_memory(frame):
+@pytest.mark.parametrize(
+    "place", [b"", b"\x91\x81\xa7unknown", b"\x91\x82\xa4type\xa5hello\xa5games"]
+)
+def test_a_bomb_is_refused_in_bounded_memory(place, frame):
     tracemalloc.start()
     try:
         with pytest.raises(ProtocolError):
-            decode(frame)
-        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+            decode(place + frame)
+        assert tracemalloc.get_traced_memory()[1] < 1_000_000
     finally:
         tracemalloc.stop()
 

@@ -28,6 +28,8 @@ _gave = cache(messages.Gave)
 _missed = cache(messages.Missed)
 _question = cache(messages.Question)
 
+_RANKS = frozenset(RANKS)
+
 
 class GoFishEngine(Engine):
     """Owns the deck, and keeps a copy of every `Player` to check each ask and answer."""
@@ -37,6 +39,7 @@ class GoFishEngine(Engine):
         self.rules = RULE_SETS[str(setup.options["rules"])]
         self.deck = Deck.parse(setup.deck) if setup.deck else Deck.shuffled(setup.seed)
         self.players = [Player() for _ in setup.names]
+        self._seats = len(self.players)
         self._books_left = len(ALL_CARDS) // self.rules.book_size
         self._asker = 0
         self._rank = 0
@@ -63,7 +66,7 @@ class GoFishEngine(Engine):
         return tuple([len(player.books) for player in self.players])
 
     def _deal(self) -> None:
-        seats = len(self.players)
+        seats = self._seats
         dealt = tuple([self.deck.draw() for _ in range(seats * cards_dealt(seats))])
         hands = [dealt[seat::seats] for seat in range(seats)]
         for seat, cards in enumerate(hands):
@@ -76,11 +79,11 @@ class GoFishEngine(Engine):
         if type(move) is not Ask:
             raise _illegal(f"replied {move.tag} on its turn, when it must ask")
         seat, target, rank, players = self.seat, move.target, move.rank, self.players
-        if not 0 <= target < len(players):
-            raise _illegal(f"asked seat {target}, but the seats are 0 to {len(players) - 1}")
+        if not 0 <= target < self._seats:
+            raise _illegal(f"asked seat {target}, but the seats are 0 to {self._seats - 1}")
         if target == seat:
             raise _illegal(f"asked itself (seat {seat})")
-        if not RANKS.start <= rank < RANKS.stop:
+        if rank not in _RANKS:
             raise _illegal(f"asked for rank {rank}, but ranks are 1 (ace) to 13 (king)")
         if not players[seat].hand.by_rank[rank]:
             raise _illegal(f"asked for {rank_plural(rank)} without holding one")
@@ -121,7 +124,7 @@ class GoFishEngine(Engine):
 
     def _go_fish(self, asker: int, target: int) -> None:
         self._announce(_missed(asker, target, self._rank))
-        following = target if self.rules.miss_gives_turn_to_target else self._after(asker)
+        following = target if self.rules.miss_gives_turn_to_target else (asker + 1) % self._seats
         if not self.deck:
             self._dry_misses += 1
         else:
@@ -155,7 +158,7 @@ class GoFishEngine(Engine):
                     self.seat, self.prompt = seat, TURN
                     return
                 self._announce(Passed(seat, "nobody to ask"))
-            seat = self._after(seat)
+            seat = (seat + 1) % self._seats
         self.prompt = None
 
     def _draw_with_empty_hand(self, seat: int) -> bool:
@@ -174,9 +177,6 @@ class GoFishEngine(Engine):
             if player.hand.rank_bits and player is not me:
                 return True
         return False
-
-    def _after(self, seat: int) -> int:
-        return (seat + 1) % len(self.players)
 
 
 def _illegal(summary: str) -> Fault:
