@@ -42,12 +42,16 @@ def for_contest_game(seed: str, lineup: Sequence[int], deal: int, rotation: int)
     return f"{derive(seed, purpose)}/{rotation}"
 
 
+def of_deal(game_seed: str) -> str:
+    """The part of a game's seed that decides its cards."""
+    rotated = _ROTATED.fullmatch(game_seed)
+    return rotated[1] if rotated else game_seed
+
+
 def shuffled(cards: Sequence[T], seed: str, round_number: int = 0) -> list[T]:
     """Sort by keyed random numbers: `random.shuffle` may change between Python versions."""
-    if rotated := _ROTATED.fullmatch(seed):
-        seed = rotated[1]
     layout = struct.Struct(f"<{len(cards)}Q")
-    keys = layout.unpack(_stream(seed, f"shuffle {round_number}", layout.size))
+    keys = layout.unpack(_stream(of_deal(seed), f"shuffle {round_number}", layout.size))
     return [cards[index] for index in sorted(range(len(cards)), key=keys.__getitem__)]
 
 

@@ -26,8 +26,8 @@ class GoFishSitting(Sitting):
 
     turn_moves = (Ask,)
 
-    def __init__(self, agent_class: type[GoFishAgent], seed: str) -> None:
-        tracker = Tracker()
+    def __init__(self, agent_class: type[GoFishAgent], seed: str, tracker: Tracker | None) -> None:
+        tracker = tracker or Tracker()
         super().__init__(agent_class, seed, tracker)
         self._hand = tracker.player.hand
         self._answers_itself = agent_class.answer is not GoFishAgent.answer

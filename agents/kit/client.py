@@ -53,7 +53,7 @@ def serve(
         welcome = _greet(connection, hello)
         listener.welcomed(welcome)
         kit, agent_class = KITS[welcome.game], classes[welcome.game]
-        client = _Client(connection, lambda seed: kit.sitting(agent_class, seed), listener)
+        client = _Client(connection, lambda seed: kit.sitting(agent_class, seed, None), listener)
         client.run(Reader(kit.public.messages))
 
 

@@ -21,7 +21,8 @@ class GameKit(NamedTuple):
 
     public: PublicGame
     base: type
-    sitting: Callable[[Any, str], Sitting]
+    sitting: Callable[[Any, str, Any], Sitting]
+    """From an agent class, a seed, and a tracker or `None` for the usual one."""
     builtins: dict[str, str]
     """`module:Class` by name. Each is imported only when it plays."""
 

@@ -33,16 +33,17 @@ class Sitting:
         self._agent_class = agent_class
         self._seed = seed
         self._tracker = tracker
-        self._observes = agent_class.observe is not Agent.observe
+        self.observes = agent_class.observe is not Agent.observe
         self._agent: Any = None
         self._failed = False
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
         """Catch up on `events`, then reply to `prompt`."""
-        self._tracker.follow(events)
+        if events:
+            self._tracker.follow(events)
         try:
             # Made here, not at the start, so that its faults fall on a request like any other.
-            if self._observes or self._agent is None:
+            if self.observes or self._agent is None:
                 self._tell_agent(events)
             if type(prompt) is not Turn:
                 return self._answer(prompt)
@@ -56,7 +57,7 @@ class Sitting:
 
     def leave(self, events: Sequence[Event]) -> None:
         """Pass on the last events. The game is decided, so a mistake now is only printed."""
-        if self._observes and not self._failed:
+        if self.observes and not self._failed:
             try:
                 self._tell_agent(events)
             except (Exception, SystemExit) as error:
@@ -72,7 +73,7 @@ class Sitting:
             object.__setattr__(agent, "rng", random.Random(self._seed))
             agent.__init__()  # type: ignore[misc]
             self._agent = agent
-        if self._observes:
+        if self.observes:
             for event in filter(None, events):
                 self._agent.observe(event)
 

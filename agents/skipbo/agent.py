@@ -13,5 +13,5 @@ class SkipBoAgent(Agent[View]):
 class SkipBoSitting(Sitting):
     turn_moves = SKIPBO.moves
 
-    def __init__(self, agent_class: type[SkipBoAgent], seed: str) -> None:
-        super().__init__(agent_class, seed, Tracker())
+    def __init__(self, agent_class: type[SkipBoAgent], seed: str, tracker: Tracker | None) -> None:
+        super().__init__(agent_class, seed, tracker or Tracker())

@@ -20,7 +20,7 @@ _WORKER_WAIT_SECONDS = 300
 
 
 class Cluster:
-    unit_seconds = 8.0
+    unit_seconds = 12.0
     """Each unit starts its agents anew, so it should be longer than a local one."""
 
     def __init__(self, plan: Plan, address: str) -> None:

@@ -38,7 +38,7 @@ class Engine(ABC):
         """Every event with its hidden cards; kept only if the game is `watched`."""
         self.gallery: list[Event] = []
         """Every event as an onlooker sees it; kept only if the game is `watched`."""
-        self._audience = [*self.news, self.history, self.gallery] if watched else self.news
+        self._audience = [*self.news, self.history, self.gallery] if watched else [*self.news]
 
     @abstractmethod
     def apply(self, move: Move) -> None:
@@ -51,6 +51,19 @@ class Engine(ABC):
     @abstractmethod
     def scores(self) -> tuple[int, ...]:
         """The higher the better."""
+
+    def window(self, seat: int) -> Any:
+        """Optional: a tracker that reads the seat's view off the engine, and so needs no events.
+
+        It spares an agent in this process the upkeep of a second copy of its cards.
+        """
+        return None
+
+    def mute(self, seat: int) -> None:
+        """Stop keeping events for a seat that has no use for them."""
+        self._audience = [
+            listener for listener in self._audience if listener is not self.news[seat]
+        ]
 
     def _announce(self, event: Event) -> None:
         for listener in self._audience:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from cardhall.agents.hosting import KITS, Sitting, Source, load, private_imports, wrong_game
 from cardhall.dealer.hall.table import Seat, Table
@@ -36,11 +37,14 @@ class InProcessHost:
             self._stream = None
 
     def sit(self, table: Table, seat: int, seed: str) -> Seat:
-        sitting = self.sitting(seed)
+        window = table.engine.window(seat)
+        sitting = self.sitting(seed, window)
+        if window and not sitting.observes:
+            table.engine.mute(seat)
         return _CapturedSeat(sitting, self._stream) if self._stream else sitting
 
-    def sitting(self, seed: str) -> Sitting:
-        return self._kit.sitting(self._agent_class, seed)
+    def sitting(self, seed: str, tracker: Any = None) -> Sitting:
+        return self._kit.sitting(self._agent_class, seed, tracker)
 
 
 class _SinkStream(io.TextIOBase):
@@ -60,8 +64,12 @@ class _CapturedSeat:
         self._stream = stream
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move | None:
-        with _printing_to(self._stream):
+        streams = sys.stdout, sys.stderr  # `_printing_to` would take longer than most moves.
+        sys.stdout = sys.stderr = self._stream
+        try:
             return self._seat.respond(events, prompt)
+        finally:
+            sys.stdout, sys.stderr = streams
 
     def leave(self, events: Sequence[Event]) -> None:
         with _printing_to(self._stream):

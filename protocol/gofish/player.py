@@ -1,12 +1,13 @@
 """A player's own cards, and the picture of the table that a seat builds from its events."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from cardhall.protocol.gofish.cards import ALL_CARDS, Card, Hand
 from cardhall.protocol.gofish.messages import Ask, Asked, Booked, Dealt, Drew, Gave, Missed, Started
-from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS, legal_asks
+from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS, Rules, legal_asks
 from cardhall.protocol.message import Event
 
 Book = tuple[Card, ...]
@@ -61,65 +62,73 @@ class View(NamedTuple):
         return f"View({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
+_new_view = partial(tuple.__new__, View)
+"""Twice as fast as calling `View`, which is done for every decision."""
+
+
+class Counts:
+    """What lies open on the table. The dealer keeps one, and so does each agent."""
+
+    __slots__ = ("books", "hand_sizes", "names", "pack_size", "rules")
+
+    def __init__(self, names: tuple[str, ...], rules: Rules) -> None:
+        self.names = names
+        self.rules = rules
+        self.books: list[tuple[Book, ...]] = [()] * len(names)
+        self.hand_sizes = [0] * len(names)
+        self.pack_size = len(ALL_CARDS)
+
+    def view(self, seat: int, hand: Hand) -> View:
+        """These counts, and one hand."""
+        sizes = tuple(self.hand_sizes)
+        moves = legal_asks(self.rules, seat, hand.rank_bits, sizes)
+        by_rank, books = tuple(hand.by_rank), tuple(self.books)
+        fields = (seat, self.names, self.rules.name, by_rank, books, sizes, self.pack_size, moves)
+        return _new_view(fields)
+
+
 class Tracker:
-    """Follows one seat's events, and keeps its `Player` and the public counts up to date."""
+    """Follows one seat's events, and keeps its `Player` and the `Counts` up to date."""
 
     def __init__(self) -> None:
         self.player = Player()
         self._seat = 0
-        self._names: tuple[str, ...] = ()
-        self._rules = PAIRS
-        self._books: list[tuple[Book, ...]] = []
-        self._hand_sizes: list[int] = []
-        self._pack_size = len(ALL_CARDS)
+        self._counts = Counts((), PAIRS)
 
     def follow(self, events: Iterable[Event]) -> None:
-        me, sizes = self._seat, self._hand_sizes
         # Comparing types is several times faster than `match`, and this runs for every event.
         for event in events:
             if type(event) in _ONLY_TALK:
                 continue
+            counts, me = self._counts, self._seat
             if type(event) is Drew:
-                self._pack_size -= 1
-                sizes[event.seat] += 1
+                counts.pack_size -= 1
+                counts.hand_sizes[event.seat] += 1
                 if event.seat == me and event.card:
                     self.player.hand.add((event.card,))
             elif type(event) is Gave:
-                cards = event.cards
-                sizes[event.seat] -= len(cards)
-                sizes[event.target] += len(cards)
+                counts.hand_sizes[event.seat] -= len(event.cards)
+                counts.hand_sizes[event.target] += len(event.cards)
                 if event.seat == me:
-                    self.player.hand.remove(cards)
+                    self.player.hand.remove(event.cards)
                 elif event.target == me:
-                    self.player.hand.add(cards)
+                    self.player.hand.add(event.cards)
             elif type(event) is Booked:
-                sizes[event.seat] -= len(event.cards)
-                self._books[event.seat] += (event.cards,)
+                counts.hand_sizes[event.seat] -= len(event.cards)
+                counts.books[event.seat] += (event.cards,)
                 if event.seat == me:
                     self.player.lay(event.cards)
-            elif type(event) is Dealt:
-                self._take_deal(event)
-            elif type(event) is Started:
-                me = self._seat = event.seat
-                self._names, self._rules = event.names, RULE_SETS[event.rules]
-                self._books = [()] * len(event.names)
-                sizes += [0] * len(event.names)
+            else:
+                self._follow_opening(event)
 
     def view(self) -> View:
-        hand, sizes = self.player.hand, self._hand_sizes
-        return View(
-            self._seat,
-            self._names,
-            self._rules.name,
-            tuple(hand.by_rank),
-            tuple(self._books),
-            tuple(sizes),
-            self._pack_size,
-            legal_asks(self._rules, self._seat, hand.rank_bits, sizes),
-        )
+        return self._counts.view(self._seat, self.player.hand)
 
-    def _take_deal(self, event: Dealt) -> None:
-        self._pack_size -= event.count
-        self._hand_sizes[event.seat] = event.count
-        for card in event.cards:
-            self.player.hand.add((card,))
+    def _follow_opening(self, event: Event) -> None:
+        if isinstance(event, Started):
+            self._seat, self._counts = event.seat, Counts(event.names, RULE_SETS[event.rules])
+        elif isinstance(event, Dealt):
+            self._counts.pack_size -= event.count
+            self._counts.hand_sizes[event.seat] = event.count
+            for card in event.cards:
+                self.player.hand.add((card,))

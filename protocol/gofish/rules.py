@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from cardhall.protocol.game import MAX_PLAYERS
 from cardhall.protocol.gofish.cards import RANKS, Card
@@ -10,6 +10,8 @@ from cardhall.protocol.gofish.messages import Ask, Fish, Give
 
 STALEMATE_MISSES = 100
 """Misses in a row, with the pack empty, that end the game."""
+
+_REMEMBERED_HANDS = 2**15
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,17 +56,17 @@ def legal_asks(
     rules: Rules, seat: int, rank_bits: int, hand_sizes: Sequence[int]
 ) -> tuple[Ask, ...]:
     """Every ask open to `seat`, by target and then by rank."""
-    asks: tuple[Ask, ...] = ()
-    for target, size in enumerate(hand_sizes):
-        if target != seat and (size or rules.may_ask_empty_hand):
-            asks += _asks_of(target, rank_bits)
+    asks = _asks_of_all(seat, len(hand_sizes), rank_bits)
+    if 0 in hand_sizes and not rules.may_ask_empty_hand:
+        return tuple([ask for ask in asks if hand_sizes[ask.target]])
     return asks
 
 
-@cache
-def _asks_of(target: int, rank_bits: int) -> tuple[Ask, ...]:
-    first = target * len(RANKS)
-    return tuple([ask for ask in ALL_ASKS[first : first + len(RANKS)] if rank_bits >> ask.rank & 1])
+@lru_cache(_REMEMBERED_HANDS)
+def _asks_of_all(seat: int, players: int, rank_bits: int) -> tuple[Ask, ...]:
+    held = [rank - RANKS.start for rank in RANKS if rank_bits >> rank & 1]
+    firsts = [target * len(RANKS) for target in range(players) if target != seat]
+    return tuple([ALL_ASKS[first + offset] for first in firsts for offset in held])
 
 
 @cache

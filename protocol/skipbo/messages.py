@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from cardhall.protocol.message import Event, Move
 
 Source = Literal["stock", "discard", "hand"]
+_SOURCES = get_args(Source)
 
 
 class Build(Move, tag="build"):
@@ -18,7 +19,7 @@ class Build(Move, tag="build"):
     pile: int
 
     def __post_init__(self) -> None:
-        if self.source not in get_args(Source):
+        if self.source not in _SOURCES:
             raise ValueError(f"source must be 'stock', 'discard' or 'hand', not {self.source!r}")
         self._make_integers("index", "pile")
 

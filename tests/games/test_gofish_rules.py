@@ -21,8 +21,8 @@ def ask(engine, target, rank):
 
 
 def empty_the_pack(engine):
-    while engine.deck:
-        engine.deck.draw()
+    engine.deck.deal(len(engine.deck))
+    engine.counts.pack_size = 0
 
 
 @pytest.mark.parametrize(("players", "size"), [(2, 7), (3, 5), (6, 5)])

@@ -40,11 +40,15 @@ def test_gofish_keeps_its_cards_and_every_agent_agrees_with_the_dealer(players, 
         held = [card for p in engine.players for cards in (p.hand, *p.books) for card in cards]
         assert sorted([*held, *engine.deck]) == list(ALL_CARDS)
         catch_up(gofish.GOFISH, trackers, engine)
-        for tracker, player in zip(trackers, engine.players, strict=True):
+        for seat, (tracker, player) in enumerate(zip(trackers, engine.players, strict=True)):
             view = tracker.view()
+            assert view == engine.window(seat).view()
             assert (view.hand, view.books) == (tuple(player.hand), player.books)
             assert view.hand_sizes == tuple(len(each.hand) for each in engine.players)
-            assert (view.scores, view.pack_size) == (engine.scores(), len(engine.deck))
+            assert (view.scores, view.pack_size) == (
+                tuple(len(each.books) for each in engine.players),
+                len(engine.deck),
+            )
         if engine.prompt is TURN:
             assert trackers[engine.seat].view().legal_moves == engine.legal_moves() != ()
 

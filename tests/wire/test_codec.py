@@ -42,6 +42,21 @@ def test_one_frame_carries_many_messages_from_the_dealer():
     assert received[1].events[2].cards[0].rank == 9
 
 
+def test_a_large_frame_reads_like_its_messages_one_by_one():
+    events = [{"type": "drew", "seat": 0, "card": [9, "S"], "empty_handed": False}, {"type": "new"}]
+    request = {"type": "request", "table": 1, "request": 2, "events": events, "legal_moves": None}
+    kinds = [
+        request | {"prompt": {"type": "turn"}, "unknown": {"a": 1}},
+        request | {"prompt": {"type": "question", "seat": 0, "rank": 1}, "legal_moves": [ASK]},
+        {"type": "end", "table": 1, "events": events},
+        {"type": "chat", "table": "any"},
+    ]
+    read = Reader(GOFISH.messages).read
+    singly = [read(msgpack.packb([message]))[0] for message in kinds]
+    assert singly[0] == Request(1, 2, (Drew(0, NINE, False), None), TURN)
+    assert read(msgpack.packb(kinds * 100)) == singly * 100
+
+
 def test_both_codecs_write_the_same_bytes():
     messages = [Start(4, "seed"), Request(4, 1, (Drew(0, NINE, False),), TURN, (Ask(1, 9),))]
     assert encode(messages) == pack(messages)

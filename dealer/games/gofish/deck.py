@@ -1,6 +1,7 @@
 """The dealer's deck of 52 cards."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Self
 
 from cardhall.dealer import seeds
@@ -21,7 +22,7 @@ class Deck:
 
     @classmethod
     def shuffled(cls, seed: str) -> Self:
-        return cls(seeds.shuffled(ALL_CARDS, seed))
+        return cls(_shuffled_cards(seeds.of_deal(seed)))
 
     @classmethod
     def stacked(cls, top: str) -> Self:
@@ -44,6 +45,11 @@ class Deck:
             )
         return cls(cards)
 
+    def deal(self, count: int) -> tuple[Card, ...]:
+        cards = self._bottom_first[: -count - 1 : -1]
+        del self._bottom_first[-count:]
+        return tuple(cards)
+
     def draw(self) -> Card:
         return self._bottom_first.pop()
 
@@ -52,6 +58,11 @@ class Deck:
 
     def __iter__(self) -> Iterator[Card]:
         return reversed(self._bottom_first)
+
+
+@lru_cache(maxsize=1)  # The rotations of a deal follow one another.
+def _shuffled_cards(seed: str) -> tuple[Card, ...]:
+    return tuple(seeds.shuffled(ALL_CARDS, seed))
 
 
 def _read_cards(text: str, source: str) -> dict[Card, int]:
