@@ -2,21 +2,16 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgpack
 
 from cardhall.protocol.envelopes import FROM_DEALER, FromDealer
 from cardhall.protocol.message import Message
 
-if TYPE_CHECKING:
-    from cardhall.protocol.batches import BatchReader
-
 _REMEMBERED_PER_TYPE = 4096
-_BATCH_BYTES = 2048
-"""A frame of this size is almost surely one of a match."""
 
 
 def pack(messages: Sequence[Message]) -> bytes:
@@ -35,18 +30,8 @@ class Reader:
         kinds: list[type[Message]] = [*FROM_DEALER, *game_messages]
         self._recipes = {kind.tag: _recipe(kind) for kind in kinds}
 
-    def read(self, frame: bytes) -> Sequence[FromDealer | None]:
-        read: Callable[[bytes], Sequence[FromDealer | None]]
-        read = self._unpack if len(frame) < _BATCH_BYTES else self._batch_reader.read
-        return read(frame)
-
-    @cached_property
-    def _batch_reader(self) -> "BatchReader":
-        from cardhall.protocol.batches import BatchReader
-
-        return BatchReader(self._unpack)
-
-    def _unpack(self, data: bytes) -> Any:
+    def read(self, data: bytes) -> Any:
+        """The messages of a frame; or, from the bytes of one message, that one."""
         return msgpack.unpackb(data, use_list=False, object_hook=self._build)
 
     def _build(self, fields: dict[str, Any]) -> Message | None:

@@ -1,17 +1,14 @@
 """The conversation between dealer and agent, whatever the game. See docs/protocol.md."""
 
-from typing import Literal
+from typing import Literal, final
 
 from cardhall.protocol.message import Event, Message, Move, Prompt
 
 VERSION = 1
 
 
-class FromAgent(Message):
-    """A message that an agent sends."""
-
-
-class Hello(FromAgent, tag="hello"):
+@final
+class Hello(Message, tag="hello"):
     """Claims the seat that `secret` belongs to, or with `problem` says why it cannot."""
 
     version: int
@@ -24,7 +21,8 @@ class Hello(FromAgent, tag="hello"):
     detail: str = ""
 
 
-class Reply(FromAgent, tag="reply"):
+@final
+class Reply(Message, tag="reply"):
     """Answers a request. `micros` is the time that it took, without any wait in line."""
 
     table: int
@@ -32,12 +30,9 @@ class Reply(FromAgent, tag="reply"):
     move: Move
     micros: int | None = None
 
-    def __init__(self, table: int, request: int, move: Move, micros: int | None = None) -> None:
-        # One is made for every move, and a frozen dataclass's own __init__ takes twice as long.
-        self.__dict__.update(type=self.tag, table=table, request=request, move=move, micros=micros)
 
-
-class Failure(FromAgent, tag="failure"):
+@final
+class Failure(Message, tag="failure"):
     """Gives up the game at one table, in place of a reply."""
 
     table: int
@@ -81,23 +76,6 @@ class Request(FromDealer, tag="request"):
     prompt: Prompt
     legal_moves: tuple[Move, ...] | None = None
 
-    def __init__(  # Written out for speed, as in `Reply`.
-        self,
-        table: int,
-        request: int,
-        events: tuple[Event, ...],
-        prompt: Prompt,
-        legal_moves: tuple[Move, ...] | None = None,
-    ) -> None:
-        self.__dict__.update(
-            type=self.tag,
-            table=table,
-            request=request,
-            events=events,
-            prompt=prompt,
-            legal_moves=legal_moves,
-        )
-
 
 class End(FromDealer, tag="end"):
     """The table closes. Without a `GameOver` among the events, the game was called off."""
@@ -109,6 +87,8 @@ class End(FromDealer, tag="end"):
 class Bye(FromDealer, tag="bye"):
     """There are no more games."""
 
+
+FromAgent = Hello | Reply | Failure
 
 FROM_AGENT = (Hello, Reply, Failure)
 FROM_DEALER = (Welcome, Refusal, Start, Request, End, Bye)

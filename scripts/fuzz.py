@@ -23,8 +23,8 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.games.skipbo.formats import format_save, parse_deck, parse_save
     from cardhall.dealer.records.record import checksum, parse_record
     from cardhall.dealer.records.results import results_text
-    from cardhall.dealer.wire import Decoder
-    from cardhall.protocol.codec import pack
+    from cardhall.dealer.validation import Decoder
+    from cardhall.protocol.batches import pack
     from cardhall.protocol.envelopes import Failure, Hello, Reply
     from cardhall.protocol.faults import ProtocolError
     from cardhall.protocol.gofish.cards import spell

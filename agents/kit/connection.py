@@ -1,14 +1,11 @@
 """An agent's socket to its dealer."""
 
 import secrets
-from collections.abc import Sequence
 from types import TracebackType
 from typing import Self
 
 import zmq
 
-from cardhall.protocol.codec import pack
-from cardhall.protocol.envelopes import FromAgent
 from cardhall.protocol.ticket import Ticket
 
 KEEPALIVE = {
@@ -51,8 +48,8 @@ class Connection:
         self._socket.connect(ticket.endpoint)
         self._answered = False
 
-    def send(self, messages: Sequence[FromAgent]) -> None:
-        self._socket.send(pack(messages))
+    def send(self, frame: bytes) -> None:
+        self._socket.send(frame)
 
     def receive(self, seconds: float | None = None) -> bytes:
         """The next frame. Without `seconds`, the wait ends when the link does."""

@@ -12,7 +12,7 @@ from cardhall.dealer.hall.hall import Fixture
 Lineup = tuple[int, ...]
 """Entrants who meet, each by its place in the list of entrants."""
 
-_BLOCK = 6
+_BLOCK = 12
 """So many entrants meet each later one in turn, which spares most process starts.
 
 It fixes the order of the games, and so is part of the stored format.

@@ -19,7 +19,7 @@ from cardhall.dealer.processes.output import Echo, OutputSink
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import PublicGame
 
-KEPT_PROCESSES = 16
+KEPT_PROCESSES = 28
 """How many agent processes stay up, unless the tables in play need more."""
 
 

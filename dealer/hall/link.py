@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from cardhall.agents.hosting import wrong_game
 from cardhall.dealer.hall.table import Table
+from cardhall.protocol.batches import QuickRequest
 from cardhall.protocol.envelopes import (
     VERSION,
     Bye,
@@ -18,14 +19,13 @@ from cardhall.protocol.envelopes import (
     Start,
 )
 from cardhall.protocol.faults import Cause, Fault
-from cardhall.protocol.limits import MAX_INTEGER, MAX_TABLES
+from cardhall.protocol.limits import MAX_TABLES
 from cardhall.protocol.message import Event, Prompt
 
 GRACE_SECONDS = 0.25
 """Added to the timeout for transit, and for the moment in which an agent gathers replies."""
 FAREWELL_SECONDS = 2.0
 """How long an agent has to end by itself after the goodbye."""
-_ANSWERS = (Reply, Failure)
 
 
 class State(Enum):
@@ -138,28 +138,26 @@ class Link:
             return
         share = (now - self._clock_started) / len(messages)
         for message in messages:
-            if not isinstance(message, _ANSWERS):
+            if type(message) is Hello:
                 self.lose(Fault(Cause.PROTOCOL, "it sent a second hello"))
                 return
             if self._owed.pop(message.table, None) != message.request:
                 self.lose(Fault(Cause.PROTOCOL, self._describe_stray(message)))
                 return
-            if seat := self.seats.get(message.table):
-                self.culprit_is_known = self._table_is_alone
-                self._deliver(seat, message, share)
+            if (seat := self.seats.get(message.table)) is None:
+                continue  # The table has closed since.
+            self.culprit_is_known = self._table_is_alone
+            seat.answered = message.request
+            if type(message) is Failure:
+                fault = Fault(Cause(message.cause), message.summary, message.detail)
+                seat.table.forfeit(seat.seat, fault)
+            elif (micros := message.micros) is None or micros < 0:
+                seat.table.advance(message.move, share)
+            elif micros > self._timeout * 1e6 and not self.is_human:
+                seat.table.forfeit(seat.seat, self.overdue())
+            else:
+                seat.table.advance(message.move, micros / 1e6)
         self._restart_clock(now)
-
-    def _deliver(self, seat: "LinkSeat", message: Reply | Failure, share: float) -> None:
-        seat.answered = message.request
-        if isinstance(message, Failure):
-            fault = Fault(Cause(message.cause), message.summary, message.detail)
-            seat.table.forfeit(seat.seat, fault)
-        elif message.micros is None or not 0 <= message.micros <= MAX_INTEGER:
-            seat.table.advance(message.move, share)
-        elif message.micros > self._timeout * 1e6 and not self.is_human:
-            seat.table.forfeit(seat.seat, self.overdue())
-        else:
-            seat.table.advance(message.move, message.micros / 1e6)
 
     def _describe_stray(self, message: Reply | Failure) -> str:
         seat = self.seats.get(message.table)
@@ -186,7 +184,7 @@ class LinkSeat:
     def respond(self, events: Sequence[Event], prompt: Prompt) -> None:
         link = self._link
         legal = tuple(self.table.engine.legal_moves()) if link.wants_legal_moves else None
-        link.request(Request(self._number, self.answered + 1, tuple(events), prompt, legal))
+        link.request(QuickRequest(self._number, self.answered + 1, tuple(events), prompt, legal))
 
     def leave(self, events: Sequence[Event]) -> None:
         self._link.end(End(self._number, tuple(events)))

@@ -16,7 +16,8 @@ from cardhall.dealer.processes.agent_process import AgentProcess
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.sandbox import Sandbox
 from cardhall.dealer.processes.warden import ScratchFolder
-from cardhall.dealer.wire import Decoder, encode
+from cardhall.dealer.validation import Decoder
+from cardhall.protocol.batches import pack
 from cardhall.protocol.envelopes import VERSION, FromAgent, Hello, Refusal, Welcome
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.game import PublicGame
@@ -140,7 +141,7 @@ class Switchboard:
             return
         if frame := line.link.take_frame(monotonic()):
             line.log.debug("frame_sent", messages=len(frame))
-            if not self._server.send(line.peer, encode(frame)):
+            if not self._server.send(line.peer, pack(frame)):
                 line.hung_up_at = monotonic()
 
     def _route(self, packet: Packet, now: float) -> None:
@@ -182,7 +183,7 @@ class Switchboard:
             self._spent_tickets[line.secret] = "this ticket has been used already"
         line.link.greet(hello, may_be_human=remote)
         if line.link.state is State.PLAYING:
-            self._server.send(packet.peer, encode([Welcome(VERSION, self._game.name, name)]))
+            self._server.send(packet.peer, pack([Welcome(VERSION, self._game.name, name)]))
             line.log.info("agent_joined")
             if remote:
                 notify(f"{name} joined{' as a person, with no clock' * line.link.is_human}")
@@ -196,7 +197,7 @@ class Switchboard:
 
     def _refuse(self, peer: bytes, reason: str) -> None:
         self._log.info("peer_refused", reason=reason)
-        self._server.send(peer, encode([Refusal(reason)]))
+        self._server.send(peer, pack([Refusal(reason)]))
 
     def _note_hang_ups(self) -> None:
         for connection in self._server.closed_connections():

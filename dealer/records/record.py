@@ -15,7 +15,7 @@ from cardhall.dealer.games import find_game
 from cardhall.dealer.games.base import Options, Setup
 from cardhall.dealer.hall.table import Forfeit
 from cardhall.dealer.seeds import resolve
-from cardhall.dealer.wire import Decoder
+from cardhall.dealer.validation import Decoder
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.message import Move
 

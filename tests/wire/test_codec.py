@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cardhall.dealer.wire import Decoder, encode
-from cardhall.protocol import limits
+from cardhall.dealer.validation import Decoder
+from cardhall.protocol import batches, limits
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN
-from cardhall.protocol.envelopes import Failure, FromAgent, Hello, Reply, Request, Start
+from cardhall.protocol.envelopes import Failure, Hello, Reply, Request, Start
 from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.gofish import GOFISH, Ask, Card, Drew, Gave
 from cardhall.protocol.gofish.messages import Fish, Give
@@ -23,6 +23,10 @@ ASK = {"type": "ask", "target": 1, "rank": 9}
 decode = Decoder(GOFISH).frame
 
 
+def as_map(message):
+    return msgpack.unpackb(batches.pack(message))
+
+
 def test_one_frame_carries_many_messages_from_an_agent():
     sent = [
         Hello(1, "secret", ("gofish",), many_tables=True),
@@ -31,7 +35,7 @@ def test_one_frame_carries_many_messages_from_an_agent():
         Reply(2, 3, Fish()),
         Failure(3, 1, "oops", "traceback"),
     ]
-    assert decode(pack(sent)) == sent
+    assert list(map(as_map, decode(pack(sent)))) == list(map(as_map, sent))
 
 
 def test_one_frame_carries_many_messages_from_the_dealer():
@@ -42,7 +46,7 @@ def test_one_frame_carries_many_messages_from_the_dealer():
     assert received[1].events[2].cards[0].rank == 9
 
 
-def test_a_large_frame_reads_like_its_messages_one_by_one():
+def test_a_batch_reads_like_its_messages_one_by_one():
     events = [{"type": "drew", "seat": 0, "card": [9, "S"], "empty_handed": False}, {"type": "new"}]
     request = {"type": "request", "table": 1, "request": 2, "events": events, "legal_moves": None}
     kinds = [
@@ -54,12 +58,16 @@ def test_a_large_frame_reads_like_its_messages_one_by_one():
     read = Reader(GOFISH.messages).read
     singly = [read(msgpack.packb([message]))[0] for message in kinds]
     assert singly[0] == Request(1, 2, (Drew(0, NINE, False), None), TURN)
-    assert read(msgpack.packb(kinds * 100)) == singly * 100
+    together = batches.BatchReader(read).read(msgpack.packb(kinds * 2))
+    assert together == [batches.QuickRequest(1, 2, singly[0].events, TURN), *singly[1:]] * 2
 
 
 def test_both_codecs_write_the_same_bytes():
     messages = [Start(4, "seed"), Request(4, 1, (Drew(0, NINE, False),), TURN, (Ask(1, 9),))]
-    assert encode(messages) == pack(messages)
+    assert batches.pack(messages) == pack(messages)
+    fields = (4, 1, (Drew(0, NINE, False),), TURN)
+    assert batches.pack([batches.QuickRequest(*fields)]) == pack([Request(*fields)])
+    assert batches.pack([batches.QuickReply(4, 1, Fish(), 9)]) == pack([Reply(4, 1, Fish(), 9)])
 
 
 def test_messages_are_immutable():
@@ -70,7 +78,7 @@ def test_messages_are_immutable():
 
 def test_the_dealer_ignores_unknown_fields():
     frame = msgpack.packb([REPLY | {"mood": {"a": [1]}, "move": ASK | {"bluff": True}}])
-    assert decode(frame) == [Reply(0, 1, Ask(1, 9))]
+    assert decode(frame) == [batches.QuickReply(0, 1, Ask(1, 9))]
 
 
 def test_an_agent_ignores_unknown_fields_and_messages():
@@ -156,8 +164,8 @@ def test_any_bytes_give_messages_or_the_one_error(frame, game):
         messages = Decoder(game).frame(frame)
     except ProtocolError:
         return
-    assert all(isinstance(message, FromAgent) for message in messages)
-    assert Decoder(game).frame(pack(messages)) == messages
+    assert all(isinstance(message, Hello | batches.QuickReply | Failure) for message in messages)
+    assert Decoder(game).frame(batches.pack(messages)) == messages
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from cardhall.dealer.hall.link import GRACE_SECONDS, Link, State
 from cardhall.dealer.hall.table import Table
-from cardhall.protocol.envelopes import End, Hello, Reply, Request
+from cardhall.protocol.envelopes import End, Hello, Reply
 from cardhall.protocol.faults import Cause
 from tests.support.engines import engine_for
 
@@ -38,7 +38,7 @@ def open_table(link, outcomes):
 
 
 def replies(link, now, **fields):
-    requests = [message for message in link.take_frame(now) if isinstance(message, Request)]
+    requests = [message for message in link.take_frame(now) if hasattr(message, "prompt")]
     return [Reply(each.table, each.request, each.legal_moves[0], **fields) for each in requests]
 
 

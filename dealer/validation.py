@@ -1,11 +1,11 @@
-"""The dealer's codec: it validates all that it reads, and is several times faster than the agents'.
+"""Read untrusted frames and moves, and validate all of them.
 
 msgspec checks types while it decodes, but only into its own structs. So each message class gets
 a struct as its twin, and what passes becomes the real message.
 """
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache, reduce
 from operator import or_
 from types import UnionType
@@ -14,16 +14,13 @@ from typing import Annotated, Any, get_args, get_origin
 import msgspec
 
 from cardhall.protocol import limits
-from cardhall.protocol.envelopes import FROM_AGENT, FromAgent, FromDealer, Reply
+from cardhall.protocol.batches import QuickReply
+from cardhall.protocol.envelopes import FROM_AGENT, FromAgent, Reply
 from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.game import PublicGame
 from cardhall.protocol.message import Message, Move
 
 _REMEMBERED_MOVES = 1024
-
-
-def encode(messages: Sequence[FromDealer]) -> bytes:
-    return msgspec.msgpack.encode(messages)
 
 
 class Decoder:
@@ -41,7 +38,7 @@ class Decoder:
             raise ProtocolError(f"a frame is over the limit of {limits.MAX_FRAME_BYTES:,} bytes")
         try:
             return [
-                Reply(twin.table, twin.request, self._real_move(twin.move), twin.micros)
+                QuickReply(twin.table, twin.request, self._real_move(twin.move), twin.micros)
                 if self._originals[type(twin)] is Reply
                 else self._real(twin)
                 for twin in self._frames.decode(data)
@@ -78,7 +75,7 @@ class Decoder:
             for field in dataclasses.fields(kind)
             if field.init
         ]
-        twin = msgspec.defstruct(kind.__name__, fields, tag=kind.tag, frozen=True)
+        twin = msgspec.defstruct(kind.__name__, fields, tag=kind.tag, frozen=True, gc=False)
         self._originals[twin] = kind
         return twin
 
