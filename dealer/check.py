@@ -18,8 +18,8 @@ OPPONENT = "random"
 GAMES_PER_CASE = 3
 MAX_TRIES_PER_CASE = 60
 """Whether a game reaches a corner depends on the agent, so seeds are tried until one does."""
-GAMES_IN_A_ROW = 12
-TABLES_AT_ONCE = 6
+GAMES_IN_A_ROW = 6
+TABLES_AT_ONCE = 4
 
 
 class Verdict(NamedTuple):
@@ -45,9 +45,8 @@ def check(game: Game, agent: Entrant, seed: str, conditions: Conditions) -> Iter
         for title, tables in (("games in a row", 1), ("tables at once", TABLES_AT_ONCE)):
             lineups = itertools.islice(itertools.cycle([(0, 1), (1, 0)]), GAMES_IN_A_ROW)
             fixtures = [Fixture(lineup, first.options, next(seeds)) for lineup in lineups]
-            yield _judge(
-                f"several {title}", zip(fixtures, hall.play(fixtures, tables), strict=True)
-            )
+            outcomes = list(hall.play(fixtures, tables, second_chances=False))
+            yield _judge(f"several {title}", zip(fixtures, outcomes, strict=True))
 
 
 def _try_case(hall: Hall, case: Case, seeds: Iterator[str]) -> Verdict:

@@ -1,6 +1,7 @@
 """Structured logs. cardhall logs only once structlog is configured, by a flag or by its host."""
 
 import sys
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol, Self
 
 
@@ -31,8 +32,9 @@ def get_logger(**fields: Any) -> Logger:
 
 def notify(text: str) -> None:
     """Tell the user something that they need whatever the log level, such as a ticket."""
-    sys.stderr.write(text + "\n")
-    sys.stderr.flush()
+    with suppress(OSError):  # Nobody is reading, which must not cost the results.
+        sys.stderr.write(text + "\n")
+        sys.stderr.flush()
 
 
 class LogStyle(NamedTuple):

@@ -106,6 +106,7 @@ class SingleGame:
         self._results = None if results is None else Path(results)
         self._record = None if record is None else Path(record)
         self._check_outputs(deck_file)
+        conditions = replace(conditions, waits_for_people=True)
         self._conditions = conditions.hiding(deck_file, self._results, self._record)
         self._moves: Sequence[Move] = ()
 
@@ -133,11 +134,11 @@ class SingleGame:
             pass  # If the game was over by then, its result stands.
         record = self._as_record(outcome)
         log.info("game_over", winners=[record.names[seat] for seat in record.winners])
-        explain_forfeits(record)
         if self._results:
             write_whole(self._results, results_text(record))
         if self._record:
             write_whole(self._record, format_record(record))
+        explain_forfeits(record)
         return record
 
     def _read_deck(self, deck: FilePath | Iterable[object]) -> str:

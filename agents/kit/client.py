@@ -120,13 +120,19 @@ class _Client:
                 elif type(message) is Start:
                     self._sittings[message.table] = self._sit(message.seed)
                 elif type(message) is End:
-                    self._sittings.pop(message.table).leave(message.events)
-                    self._listener.ended(message.events[-1] if message.events else None)
+                    self._end(message)
                 elif type(message) is Refusal:
                     raise DealerGone(f"the dealer dismissed this agent: {message.reason}")
                 elif type(message) is Bye:
                     return
-            self._flush()
+            if self._replies:
+                self._flush()
+
+    def _end(self, end: End) -> None:
+        self._sittings.pop(end.table).leave(end.events)
+        self._listener.ended(end.events[-1] if end.events else None)
+        if perf_counter() > self._flush_at:
+            self._flush()  # Even an empty frame shows that we are only busy.
 
     def _respond(self, request: Request) -> None:
         table, number = request.table, request.request
@@ -145,7 +151,6 @@ class _Client:
             self._flush()
 
     def _flush(self) -> None:
-        if self._replies:
-            self._connection.send(self._codec.pack(self._replies))
-            self._replies = []
-            self._flush_at = perf_counter() + FLUSH_SECONDS
+        self._connection.send(self._codec.pack(self._replies))
+        self._replies = []
+        self._flush_at = perf_counter() + FLUSH_SECONDS

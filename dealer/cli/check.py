@@ -56,7 +56,10 @@ def check(agent: str, game: str, seed: str, as_json: bool, **options: Any) -> in
             if verdict.forfeit:
                 specs = [OPPONENT if number else agent for number in verdict.fixture.lineup]
                 show(f"      {verdict.forfeit.reason}")
-                show(f"      repeat it: {play_command(specs, game, verdict.fixture)}")
+                again = play_command(
+                    specs, game, verdict.fixture, conditions.timeout, sandbox=conditions.sandbox
+                )
+                show(f"      repeat it: {again}")
     failures = [verdict.forfeit for verdict in verdicts if verdict.forfeit]
     if failures and failures[0].detail:
         notify(f"\nMore on the first failure:\n{failures[0].detail}")
@@ -71,7 +74,7 @@ def _line(verdict: Verdict) -> str:
     status = click.style("FAIL", fg="red") if verdict.forfeit else click.style("pass", fg="green")
     note = "" if verdict.reached else "  (its play never led there)"
     seed, slowest = verdict.fixture.seed, duration(verdict.slowest)
-    return f"{status}  {verdict.title:<24}  seed {seed:<9} slowest decision {slowest}{note}"
+    return f"{status}  {verdict.title:<26}  seed {seed:<9} slowest decision {slowest}{note}"
 
 
 def _fields(verdict: Verdict) -> dict[str, object]:

@@ -137,7 +137,9 @@ def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterat
             yield f"  first in game {number}: {forfeit.reason}"
             fixture = tally.schedule.fixture(number)
             specs = [manifest.entries[seated].spec for seated in fixture.lineup]
-            again = play_command(specs, manifest.terms.game, fixture)
+            again = play_command(
+                specs, manifest.terms.game, fixture, manifest.timeout, sandbox=manifest.sandbox
+            )
             yield f"  see it: {command_line('replay', out, number) if out else again}"
 
 

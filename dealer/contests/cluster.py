@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from time import monotonic
 
-from cardhall.dealer.contests.work import Done, Plan, Unit
+from cardhall.dealer.contests.work import Done, Output, Plan, Unit
 from cardhall.dealer.contests.worker import Worker
 from cardhall.dealer.entrants.parcel import Parcel
 from cardhall.dealer.entrants.pickling import dumps
@@ -67,8 +67,9 @@ class Cluster:
         future: Future[Done] = self._executor.submit(run_far_away, job)
         return future
 
-    def close(self, *, politely: bool) -> None:
+    def close(self, *, politely: bool) -> list[Output]:
         self._client.close()
+        return []
 
 
 def run_far_away(job: bytes) -> Done:
@@ -80,6 +81,9 @@ def run_far_away(job: bytes) -> Done:
             entrants[number] = parcel.unpack(entrants[number], scratch.path / str(number))
         worker = Worker(replace(plan, entrants=entrants))
         try:
-            return worker.run(unit)
+            done = worker.run(unit)
         finally:
-            worker.close(politely=True)
+            last_words = worker.close(politely=True)
+    for name, data in last_words.items():
+        done.output[name] = done.output.get(name, b"") + data
+    return done

@@ -132,7 +132,8 @@ class Contest:
         except BaseException:
             pool.close(politely=False)
             raise
-        pool.close(politely=True)
+        for output in pool.close(politely=True):
+            self._keep_output(output)
 
     def _default_workers(self) -> int:
         if self._conditions.in_process or self._has_remote:
@@ -166,12 +167,13 @@ class Contest:
         manifest = self.manifest
         is_new, is_match = self.tally is None, manifest.terms.kind == "match"
         present = [number for number, entry in enumerate(manifest.entries) if not entry.absence]
-        lineups = [tuple(present)] if is_match else [(number,) for number in present if is_new]
+        playing = [n for n in present if not (self.tally and n in self.tally.streaks.withdrawn)]
+        lineups = [tuple(playing)] if is_match else [(number,) for number in playing]
         entries = list(manifest.entries)
         for unit, done in Dispatcher(pool, set()).run(map(Unit, lineups)):
             self._keep_output(done.output)
             if error := done.start_error:
-                if is_match:
+                if is_match or not is_new:
                     raise error
                 entry = entries[unit.lineup[0]]
                 reason = str(error).removeprefix(f"{entry.name} cannot start: ")

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from threading import Event
+from time import sleep
 
 from cardhall.dealer.contests.pools import Pool
 from cardhall.dealer.contests.schedule import Schedule
 from cardhall.dealer.contests.work import Done, Unit
+from cardhall.dealer.errors import CardhallError
 
 _FIRST_UNIT_DEALS = 16
 _MAX_UNIT_DEALS = 2048
@@ -41,27 +42,20 @@ class Dispatcher:
     def run(self, units: Iterable[Unit]) -> Iterator[tuple[Unit, Done]]:
         waiting = iter(units)
         queue: deque[tuple[Unit, Future[Done] | None]] = deque()
-        more = True
-        while more or queue:
-            more = more and self._fill(queue, waiting)
+        while self._fill(queue, waiting) or queue:
             if queue and (self._is_moot(queue[0][0]) or queue[0][1] not in self._running):
                 unit, future = queue.popleft()
-                yield (
-                    unit,
-                    Done([], {}, 0.0)
-                    if self._is_moot(unit) or not future
-                    else self._collect(unit, future),
-                )
+                yield unit, self._collect(unit, future)
             elif self._running:
                 wait(self._running, _LOOK_SECONDS, FIRST_COMPLETED)
-            elif more:
-                Event().wait(_LOOK_SECONDS)  # A cluster that has no worker yet.
+            else:
+                sleep(_LOOK_SECONDS)  # A cluster that has no worker yet.
             self._running = {future for future in self._running if not future.done()}
 
     def _fill(
         self, queue: deque[tuple[Unit, Future[Done] | None]], waiting: Iterator[Unit]
     ) -> bool:
-        """Give every free worker a unit. False once there are no more."""
+        """Give every free worker a unit. False if there are no more."""
         size = self._pool.size
         self._pool_size = max(size, 1)
         while len(self._running) < size and len(queue) < size * _UNITS_AHEAD_PER_WORKER:
@@ -77,8 +71,16 @@ class Dispatcher:
     def _is_moot(self, unit: Unit) -> bool:
         return not self._withdrawn.isdisjoint(unit.lineup)
 
-    def _collect(self, unit: Unit, future: Future[Done]) -> Done:
-        done = future.result()
+    def _collect(self, unit: Unit, future: Future[Done] | None) -> Done:
+        if future is None or self._is_moot(unit):
+            return Done([], {}, 0.0)
+        try:
+            done = future.result()
+        except CardhallError:
+            raise
+        except Exception as error:
+            why = f"{type(error).__name__}: {error}"
+            raise CardhallError(f"a worker failed, and no agent is to blame ({why})") from None
         if unit.deals:
             fitting = int(len(unit.deals) * self._pool.unit_seconds / max(done.seconds, 1e-6))
             self._unit_deals = max(1, min(fitting, len(unit.deals) * _MAX_GROWTH, _MAX_UNIT_DEALS))

@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Protocol
 
-from cardhall.dealer.contests.work import Done, Floor, Plan, Unit
+from cardhall.dealer.contests.work import Done, Floor, Output, Plan, Unit
 from cardhall.dealer.contests.worker import Worker
 
 _UNIT_SECONDS = 6.0
@@ -20,7 +20,8 @@ class Pool(Protocol):
         """How many units can run at once."""
 
     def submit(self, unit: Unit) -> Future[Done]: ...
-    def close(self, *, politely: bool) -> None: ...
+    def close(self, *, politely: bool) -> list[Output]:
+        """Returns what agents printed after their last unit."""
 
 
 class ThisProcess:
@@ -35,8 +36,8 @@ class ThisProcess:
         future.set_result(self._floor.run(unit))
         return future
 
-    def close(self, *, politely: bool) -> None:
-        self._floor.close(politely=politely)
+    def close(self, *, politely: bool) -> list[Output]:
+        return [self._floor.close(politely=politely)]
 
 
 class Workers:
@@ -55,12 +56,12 @@ class Workers:
     def submit(self, unit: Unit) -> Future[Done]:
         return self._threads.submit(self._run, unit)
 
-    def close(self, *, politely: bool) -> None:
+    def close(self, *, politely: bool) -> list[Output]:
         politely &= self._idle.qsize() == self.size  # Nobody waits for a unit that is not needed.
         with ThreadPoolExecutor(self.size) as closers:
-            for worker in self._workers:
-                closers.submit(worker.close, politely=politely)
+            outputs = list(closers.map(lambda each: each.close(politely=politely), self._workers))
         self._threads.shutdown(cancel_futures=True)
+        return outputs
 
     def _run(self, unit: Unit) -> Done:
         worker = self._idle.get()

@@ -19,6 +19,9 @@ from cardhall.dealer.processes.output import Collector
 
 _OUTPUT_BYTES_PER_UNIT = 1024 * 1024
 
+Output = dict[str, bytes]
+"""What each agent printed, by its name."""
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -43,7 +46,7 @@ class Unit(NamedTuple):
 class Done(NamedTuple):
     games: list[Played]
     """In their order; cut short where an agent is sure to be withdrawn."""
-    output: dict[str, bytes]
+    output: Output
     seconds: float
     start_error: StartError | None = None
 
@@ -74,8 +77,10 @@ class Floor:
             return Done([], self._output.take(), 0.0, error)
         return Done([], self._output.take(), 0.0)
 
-    def close(self, *, politely: bool) -> None:
+    def close(self, *, politely: bool) -> Output:
+        """Returns what the agents printed on their way out."""
         self._hall.close(politely=politely)
+        return self._output.take()
 
     def _play(self, unit: Unit) -> list[Played]:
         terms, keep = self._plan.terms, self._plan.keep

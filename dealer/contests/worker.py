@@ -10,14 +10,14 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from cardhall.dealer.contests.work import Done, Floor, Plan, Unit
+from cardhall.dealer.contests.work import Done, Floor, Output, Plan, Unit
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.hall.link import FAREWELL_SECONDS
 from cardhall.dealer.processes.warden import Warden
 
 _TRIES = 3
 _STDERR = 2
+_FAREWELL_SECONDS = 10
 
 
 class Worker:
@@ -27,7 +27,7 @@ class Worker:
         self._plan = dumps(plan)
         self._lock = threading.Lock()
         self._closed = False
-        self._running: tuple[Warden, subprocess.Popen[bytes], Connection] | None = None
+        self._running: tuple[Warden, Connection] | None = None
 
     def run(self, unit: Unit) -> Done:
         for _ in range(_TRIES):
@@ -36,20 +36,26 @@ class Worker:
                 connection.send(unit)
                 answer: Done | CardhallError = connection.recv()
             except (EOFError, OSError):
-                self._stop(patience=0)
+                self._stop()
                 continue
             if isinstance(answer, CardhallError):
                 raise answer
             return answer
         raise CardhallError(f"a worker process died {_TRIES} times over the same games")
 
-    def close(self, *, politely: bool) -> None:
-        """Also ends a `run` that another thread is waiting in."""
+    def close(self, *, politely: bool) -> Output:
+        """Also ends a `run` that another thread is waiting in. Returns the agents' last words."""
         self._closed = True
-        if politely and self._running:
-            with suppress(OSError):
-                self._running[2].send(None)
-        self._stop(patience=FAREWELL_SECONDS + 1 if politely else 0)
+        output: Output = {}
+        try:
+            if politely and self._running:
+                _, connection = self._running
+                with suppress(EOFError, OSError):
+                    connection.send(None)
+                    output = connection.recv() if connection.poll(_FAREWELL_SECONDS) else {}
+        finally:
+            self._stop()
+        return output
 
     def _connection(self) -> Connection:
         with self._lock:
@@ -59,28 +65,23 @@ class Worker:
                 ours, theirs = socket.socketpair()
                 with theirs:
                     warden = Warden()
-                    process = warden.start(
+                    warden.start(
                         [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
                         os.environ,
                         stdin=subprocess.DEVNULL,
                         stdout=_STDERR,
                         pass_fds=[theirs.fileno()],
                     )
-                self._running = (warden, process, Connection(ours.detach()))
-                self._running[2].send_bytes(self._plan)
-            return self._running[2]
+                self._running = (warden, Connection(ours.detach()))
+                self._running[1].send_bytes(self._plan)
+            return self._running[1]
 
-    def _stop(self, patience: float) -> None:
+    def _stop(self) -> None:
         with self._lock:
             running, self._running = self._running, None
         if running:
             # The connection closes with its last reference, which a waiting thread may hold.
-            warden, process, _ = running
-            try:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(patience)
-            finally:
-                warden.close()
+            running[0].close()
 
 
 def _serve(owner: Connection) -> None:
@@ -90,7 +91,7 @@ def _serve(owner: Connection) -> None:
         floor = Floor(plan)
         while unit := owner.recv():
             owner.send(floor.run(unit))
-        floor.close(politely=True)
+        owner.send(floor.close(politely=True))
     except (EOFError, ConnectionError):
         return  # The owner has gone, and the wardens clean up.
     except CardhallError as error:

@@ -7,10 +7,12 @@ import inspect
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.folders import COMMAND_FILE, parse_python, visible
+from cardhall.dealer.errors import InputError
 
 _CODE_SUFFIXES = frozenset(
     ".py .js .mjs .cjs .ts .rb .pl .lua .sh .r .jl .jar .class .so .wasm .exe".split()
@@ -55,12 +57,15 @@ def all_files(entrant: Entrant) -> list[Path]:
         if (real := path.resolve()) in seen:
             continue
         seen.add(real)
-        if path.is_dir():
-            waiting += [*visible(path), *path.glob("__*__.py")]
-        elif path.is_file():
-            files.append(path)
-            if folder and path.suffix.lower() == ".py":
-                waiting += _neighbours_used(path, folder)
+        with suppress(InputError, OSError):  # What we cannot read, the agent cannot either.
+            if path.is_dir():
+                waiting += [*visible(path), *path.glob("__*__.py")]
+            elif path.is_file():
+                files.append(path)
+                if folder and path.suffix.lower() == ".py":
+                    waiting += _neighbours_used(path, folder)
+                elif path.suffix.lower() in _CODE_SUFFIXES:
+                    waiting += _relative_paths_quoted(path)
     return sorted(files)
 
 
@@ -89,6 +94,12 @@ def _class_code(agent_class: type | None) -> bytes:
         return inspect.getsource(agent_class).encode() if agent_class else b""
     except (OSError, TypeError):
         return b""
+
+
+def _relative_paths_quoted(file: Path) -> Iterator[Path]:
+    """Other languages import like `"./strategy.js"`, or leave the suffix out."""
+    for name in re.findall(rb"""["']\./(\w[\w\-/]*(?:\.\w+)?)["']""", file.read_bytes()):
+        yield from (file.parent / f"{name.decode()}{suffix}" for suffix in ("", file.suffix))
 
 
 def _neighbours_used(file: Path, folder: Path) -> Iterator[Path]:

@@ -30,7 +30,7 @@ def gather_field(specs: Iterable[AgentSpec], game: str, out: Path | None) -> Fie
         for path in _entries(Path(spec), out):
             try:
                 entrants.append(parse_entrant(path, game))
-            except InputError as error:
+            except (InputError, OSError) as error:
                 unfit[len(entrants)] = printable(str(error))
                 entrants.append(Entrant(name_from(path.name), str(path), None, path.resolve()))
     return Field(with_distinct_names(entrants), unfit)

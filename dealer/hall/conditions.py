@@ -21,6 +21,8 @@ class Conditions:
     in_process: bool = False
     sandbox: bool = False
     listen: str | None = None
+    waits_for_people: bool = False
+    """Whether a remote seat that says it is a person goes without a clock."""
     private: tuple[Path, ...] = ()
     """The dealer's own files, which the sandbox hides."""
 

@@ -53,6 +53,9 @@ class Hall:
         self._open: dict[Table, tuple[int, Fixture]] = {}
         self._suspects: dict[int, Fixture] = {}
         self._finished: dict[int, Outcome] = {}
+        self._second_chances = True
+        self._fail_between_games: set[int] = set()
+        """These entrants get a new process for each game."""
 
     def admit(self, lineup: Sequence[int]) -> None:
         """Start these entrants, or raise `StartError`."""
@@ -71,8 +74,14 @@ class Hall:
         fixtures: Iterable[Fixture],
         tables: int = 1,
         watch: Callable[[Table], None] | None = None,
+        *,
+        second_chances: bool = True,
     ) -> Generator[Outcome, None, None]:
-        """The outcomes, in the order of `fixtures`. `watch` sees each table after each move."""
+        """The outcomes, in the order of `fixtures`. `watch` sees each table after each move.
+
+        Without `second_chances`, a process that fails forfeits all of its open games.
+        """
+        self._second_chances = second_chances
         waiting = deque(enumerate(fixtures))
         try:
             for number in range(len(waiting)):
@@ -85,7 +94,7 @@ class Hall:
         finally:
             for table in self._open:
                 table.call_off()
-            for books in (self._open, self._suspects, self._finished):
+            for books in (self._open, self._suspects, self._finished, self._fail_between_games):
                 books.clear()
 
     def close(self, *, politely: bool = True) -> None:
@@ -121,6 +130,9 @@ class Hall:
         self, number: int, fixture: Fixture, watch: Callable[[Table], None] | None
     ) -> bool:
         """False if one of the agents has no room for it yet."""
+        for entrant in self._fail_between_games.intersection(fixture.lineup):
+            if not self._hosts.renew(entrant, fixture.copy):
+                return False
         hosts = self._summon(fixture)
         absent = [Forfeit.of(seat, host.fault) for seat, host in enumerate(hosts) if host.fault]
         if not absent and not all(host.has_room for host in hosts):
@@ -155,13 +167,16 @@ class Hall:
 
     def _settle_losses(self) -> None:
         for link in self._hosts.take_lost():
-            for seat in list(link.seats.values()):
+            seats = list(link.seats.values())
+            for seat in seats:
                 number, fixture = self._open[seat.table]
-                # A remote agent cannot be started again, so there is no second try.
-                is_remote = self._entrants[fixture.lineup[seat.seat]].is_remote
-                if link.fault and (link.culprit_is_known or is_remote):
+                entrant = fixture.lineup[seat.seat]
+                can_retry = self._second_chances and not self._entrants[entrant].is_remote
+                if link.fault and (link.culprit_is_known or not can_retry):
                     seat.table.forfeit(seat.seat, link.fault)
                 else:
+                    if len(seats) == 1 and not seat.answered:
+                        self._fail_between_games.add(entrant)
                     self._log.info("game_to_be_replayed", number=number, reason=str(link.fault))
                     del self._open[seat.table]
                     seat.table.call_off()

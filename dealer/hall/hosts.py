@@ -79,6 +79,16 @@ class Hosts:
             self.exchange()
         return hosts
 
+    def renew(self, entrant: int, copy: int) -> bool:
+        """Dismiss the entrant's process if it has played. False while it still does."""
+        host = self._hosts.get((entrant, copy))
+        if isinstance(host, Link) and host.has_played:
+            if host.seats:
+                return False
+            self._hosts.pop((entrant, copy))
+            host.dismiss(monotonic())
+        return True
+
     def exchange(self) -> None:
         if self._switchboard:
             self._switchboard.exchange()

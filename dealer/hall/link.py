@@ -63,6 +63,15 @@ class Link:
         self._owed: dict[int, int] = {}
         """By table, the number of the request that awaits its reply."""
         self._clock_started = now
+        self._ends_under_way = 0
+
+    @property
+    def has_played(self) -> bool:
+        return self._tables_opened > 0
+
+    @property
+    def is_idle(self) -> bool:
+        return self.state is State.PLAYING and not (self.seats or self._outbox or self._owed)
 
     @property
     def has_room(self) -> bool:
@@ -99,6 +108,7 @@ class Link:
 
     def end(self, end: End) -> None:
         del self.seats[end.table]
+        self._ends_under_way += 1
         self._outbox.append(end)
 
     def dismiss(self, now: float) -> None:
@@ -134,7 +144,10 @@ class Link:
 
     def receive(self, messages: Sequence[FromAgent], now: float) -> None:
         """Pass a frame's replies to their tables."""
-        if self.state is not State.PLAYING or not messages:
+        if self.state is not State.PLAYING:
+            return
+        if not messages:
+            self._take_sign_of_life(now)
             return
         share = (now - self._clock_started) / len(messages)
         for message in messages:
@@ -157,7 +170,15 @@ class Link:
                 seat.table.forfeit(seat.seat, self.overdue())
             else:
                 seat.table.advance(message.move, micros / 1e6)
+        if not self._owed:  # All that was sent is dealt with; this frame may have ended more.
+            self._ends_under_way = min(self._ends_under_way, len(self._outbox))
         self._restart_clock(now)
+
+    def _take_sign_of_life(self, now: float) -> None:
+        """The end of a game takes time but gets no reply, so each buys one empty frame."""
+        if self._ends_under_way:
+            self._ends_under_way -= 1
+            self._restart_clock(now)
 
     def _describe_stray(self, message: Reply | Failure) -> str:
         seat = self.seats.get(message.table)

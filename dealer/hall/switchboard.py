@@ -1,5 +1,6 @@
 """Connects links to the world: the socket, the agents' processes and the clock."""
 
+import errno
 import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -7,7 +8,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.errors import StartError
+from cardhall.dealer.errors import CardhallError, StartError
 from cardhall.dealer.hall.conditions import Conditions
 from cardhall.dealer.hall.link import Link, State
 from cardhall.dealer.hall.server import Packet, Server
@@ -24,6 +25,7 @@ from cardhall.protocol.game import PublicGame
 from cardhall.protocol.ticket import Ticket
 
 _SECRET_BYTES = 16
+_PROGRAM_ERRORS = (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR)
 _TICK_SECONDS = 0.05
 """The longest wait between looks at the clocks and the processes."""
 _BRISK_TICK_SECONDS = 0.002
@@ -63,6 +65,7 @@ class Switchboard:
         self._log = log
         self._decoder = Decoder(game)
         self._lines: list[_Line] = []
+        self._next_round = 0.0
         self._by_peer: dict[bytes, _Line] = {}
         self._spent_tickets: dict[str, str] = {}
         """For each remote secret that is no longer good, the reason."""
@@ -94,8 +97,12 @@ class Switchboard:
             return link
         try:
             line.process = AgentProcess(entrant, ticket, self._output, self._sandbox)
-        except (OSError, StartError) as error:
-            link.lose(Fault(Cause.NO_START, getattr(error, "strerror", None) or str(error)))
+        except StartError as error:
+            link.lose(Fault(Cause.NO_START, str(error)))
+        except OSError as error:
+            if error.errno not in _PROGRAM_ERRORS:  # A full disk, say, is no agent's fault.
+                raise CardhallError(f"cannot start a process: {error.strerror}") from None
+            link.lose(Fault(Cause.NO_START, f"cannot run its program: {error.strerror}"))
         else:
             line.log.info("agent_started", pid=line.process.pid)
         return link
@@ -103,12 +110,16 @@ class Switchboard:
     def exchange(self) -> None:
         """Send what is ready, wait a moment for news, and pass it to the links."""
         self._note_hang_ups()
-        for line in self._lines:
+        # A tournament keeps many agents up between their games, and those can wait for a tick.
+        lines = [line for line in self._lines if not line.link.is_idle]
+        if not lines or monotonic() > self._next_round:
+            lines, self._next_round = list(self._lines), monotonic() + _TICK_SECONDS
+        for line in lines:
             self._send(line)
-        processes = [line.process for line in self._lines if line.process]
+        processes = [line.process for line in lines if line.process]
         ready = self._server.wait(
             [process.output_fd for process in processes if not process.output_ended],
-            _BRISK_TICK_SECONDS if any(map(_is_ending, self._lines)) else _TICK_SECONDS,
+            _BRISK_TICK_SECONDS if any(map(_is_ending, lines)) else _TICK_SECONDS,
         )
         # Read the clock first: a reply that was there by now is never late.
         now = monotonic()
@@ -117,7 +128,7 @@ class Switchboard:
         for process in processes:
             if process.output_fd in ready:
                 process.read_output()
-        for line in list(self._lines):
+        for line in lines:
             self._check(line, now)
             if line.link.state is State.GONE:
                 self._drop(line)
@@ -181,7 +192,7 @@ class Switchboard:
         name, remote = line.entrant.name, line.entrant.is_remote
         if remote:
             self._spent_tickets[line.secret] = "this ticket has been used already"
-        line.link.greet(hello, may_be_human=remote)
+        line.link.greet(hello, may_be_human=remote and self._conditions.waits_for_people)
         if line.link.state is State.PLAYING:
             self._server.send(packet.peer, pack([Welcome(VERSION, self._game.name, name)]))
             line.log.info("agent_joined")

@@ -1,8 +1,8 @@
 """Where agents' own output goes. There may be any amount, and it may hold anything."""
 
-import sys
 from typing import Protocol
 
+from cardhall.dealer.log import notify
 from cardhall.protocol.text import printable
 
 ECHO_LIMIT_BYTES = 1024 * 1024
@@ -37,7 +37,8 @@ class Echo:
         finished, _, rest = text.rpartition(b"\n")
         if data and len(rest) < _LONGEST_LINE_BYTES:
             text, self._unfinished[name] = finished, rest
-        sys.stderr.write("".join(f"[{name}] {line}\n" for line in as_lines(text)))
+        if lines := as_lines(text):
+            notify("\n".join(f"[{name}] {line}" for line in lines))
 
 
 class Collector:

@@ -37,7 +37,8 @@ class Warden:
     def start(
         self, command: Sequence[str], environment: Mapping[str, str], **options: Any
     ) -> subprocess.Popen[bytes]:
-        marked = {**environment, _MARK_VARIABLE: self._mark}
+        # With one hash seed, an agent that loops over a set plays alike in every process.
+        marked = {"PYTHONHASHSEED": "0", **environment, _MARK_VARIABLE: self._mark}
         process = subprocess.Popen(command, env=marked, process_group=self._shell.pid, **options)
         self._guarded.append(process)
         return process

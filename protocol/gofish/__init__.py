@@ -1,7 +1,7 @@
 """Go Fish: its cards, moves and events, and what a seat sees."""
 
 from cardhall.protocol.game import PublicGame
-from cardhall.protocol.gofish.cards import Card, Hand
+from cardhall.protocol.gofish.cards import Card
 from cardhall.protocol.gofish.messages import (
     Ask,
     Asked,
@@ -16,7 +16,7 @@ from cardhall.protocol.gofish.messages import (
     Question,
     Started,
 )
-from cardhall.protocol.gofish.player import Player, View
+from cardhall.protocol.gofish.player import View
 from cardhall.protocol.gofish.rules import ALL_ASKS
 from cardhall.protocol.gofish.words import describe_play
 
@@ -28,10 +28,8 @@ __all__ = [
     "Dealt",
     "Drew",
     "Gave",
-    "Hand",
     "Missed",
     "Passed",
-    "Player",
     "Question",
     "Started",
     "View",

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+import structlog.testing
 
 from cardhall.dealer import InputError, StartError, match
 from tests.support.bots import bot, raw_bot
@@ -80,9 +81,30 @@ def test_a_crash_or_hang_costs_only_the_game_that_caused_it(misdeed, cause):
     assert raising.forfeits > 0
 
 
-def test_a_death_after_the_game_costs_nothing():
-    agent = bot(methods="def observe(self, event):\n    if hasattr(event, 'winners'): os._exit(1)")
-    assert match(agent, "random", games=6, tables=1).agents[0].forfeits == 0
+def at_the_end(code):
+    return f"def observe(self, event):\n    if hasattr(event, 'winners'): {code}"
+
+
+def test_a_hang_after_the_game_costs_nothing_and_is_waited_for_only_once(monkeypatch):
+    monkeypatch.setattr("cardhall.dealer.hall.link.FAREWELL_SECONDS", 0.1)
+    with structlog.testing.capture_logs() as logs:
+        result = match(
+            bot(methods=at_the_end("time.sleep(999)")), "random", games=6, tables=1, timeout=1
+        )
+    structlog.reset_defaults()
+    assert result.agents[0].forfeits == 0
+    assert [log["event"] for log in logs].count("game_to_be_replayed") == 1
+
+
+def test_the_last_output_reaches_the_log():
+    match(bot(methods=at_the_end("print('over')")), "random", games=4, workers=2, out="out")
+    assert Path("out/logs/bot.log").read_text() == "over\n" * 4
+
+
+def test_an_agent_that_loops_over_a_set_plays_alike_in_every_process():
+    agent = bot(top="open('orders', 'a').write(f'{list(set(\"abcdefghij\"))}\\n')")
+    match(agent, agent, games=2)
+    assert len(set(Path("orders").read_text().splitlines())) == 1
 
 
 def test_waiting_behind_other_tables_is_not_thinking():

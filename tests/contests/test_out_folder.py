@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import match, tournament
+from cardhall.dealer.entrants.belongings import fingerprint
+from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
@@ -66,6 +68,33 @@ def test_the_same_command_resumes_after_a_full_disk(cardhall):
     assert 0 < len(stored_games("out")) < 900
     cardhall(*command, "--out", "out")
     assert_same_as_unbroken(cardhall, *command)
+
+
+def test_a_tournament_does_not_resume_with_an_agent_that_no_longer_starts(cardhall):
+    command = (
+        "tournament",
+        bot(top="open('model')"),
+        "random",
+        "--games",
+        4,
+        "--out",
+        "out",
+        "--in-process",
+    )
+    write("model", "")
+    cardhall(*command)
+    with closing(sqlite3.connect("out/games.sqlite")) as database, database:
+        database.execute("DELETE FROM games WHERE number > 2")
+    Path("model").unlink()
+    assert "bot cannot start: FileNotFoundError" in cardhall(*command, status=1).err
+    assert len(stored_games("out")) == 2
+
+
+def test_a_change_to_what_a_program_in_another_language_imports_is_noticed():
+    write("main.js", 'import { choose } from "./strategy.js";')
+    agent = parse_entrant("cmd:sh main.js", "gofish")
+    prints = {fingerprint(agent) for text in "aab" if write("strategy.js", text)}
+    assert len(prints) == 2
 
 
 def test_a_finished_run_is_only_reported_again():

@@ -11,7 +11,7 @@ import pytest
 import structlog.testing
 
 from cardhall.agents import GoFishAgent
-from cardhall.dealer import Deck, InputError, StartError, play
+from cardhall.dealer import CardhallError, Deck, InputError, StartError, play
 from cardhall.dealer.games.gofish.engine import GoFishEngine
 from tests.support.bots import bot, write
 from tests.support.commands import PATIENCE, leftovers
@@ -63,6 +63,15 @@ def test_files_are_written_when_asked_for():
     result = play(results="r.txt", record=Path("r.json"), seed=3, rules="classic", in_process=True)
     assert Path("r.txt").read_text().splitlines()[-len(result.plays) :] == result.plays
     assert (result.seed, Path("r.json").exists()) == ("3", True)
+
+
+def test_the_dealers_own_shortage_is_no_agents_fault(monkeypatch):
+    def full_disk():
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", full_disk)
+    with pytest.raises(CardhallError, match=r"^cannot start a process: No space"):
+        play()
 
 
 def test_errors_are_typed():

@@ -28,17 +28,18 @@ def test_a_failure_comes_with_a_command_that_repeats_it(cardhall):
     assert "bot forfeits: exception" in cardhall(*shlex.split(command), "--in-process").out
 
 
-def test_it_finds_a_cmd_agent_that_mixes_up_its_tables(cardhall):
+def test_it_finds_a_cmd_agent_that_cannot_play_many_tables_as_it_claims(cardhall, monkeypatch):
+    monkeypatch.setattr(type(GAMES["gofish"]), "cases", GAMES["gofish"].cases[:1])
     agent = raw_bot("""
         agent.greet(many_tables=True)
         for message in agent.messages():
             if message["type"] == "start":
                 table = message["table"]
             elif message["type"] == "request":
-                agent.send(reply_to(message, table=table))
+                assert message["table"] == table
+                agent.send(reply_to(message))
         sys.exit()
     """)
     report = json.loads(cardhall("check", agent, "--json", status=1).out)
-    assert [case["case"] for case in report["cases"] if case["failure"]] == [
-        "several tables at once"
-    ]
+    failed = [case["case"] for case in report["cases"] if case["failure"]]
+    assert failed == ["several tables at once"]

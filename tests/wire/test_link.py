@@ -88,6 +88,18 @@ def test_a_reply_to_a_closed_table_is_no_fault():
     assert (link.fault, table.moves, link.take_frame(2)) == (None, [], [End(0, ())])
 
 
+def test_each_ended_game_buys_one_empty_frame():
+    link = joined(many_tables=True)
+    ended = open_table(link, [])
+    link.receive(replies(link, 0), 0)
+    ended.call_off()
+    open_table(link, [])
+    link.take_frame(10)
+    for now in (14, 18):
+        link.receive([], now)
+    assert link.deadline == 14 + TIMEOUT + GRACE_SECONDS
+
+
 def test_the_culprit_is_known_only_when_one_game_can_be_it():
     link = joined(many_tables=True)
     first = open_table(link, [])
