@@ -156,9 +156,7 @@ class Switchboard:
                 line.hung_up_at = monotonic()
 
     def _route(self, packet: Packet, now: float) -> None:
-        line = self._by_peer.get(packet.peer)
-        if line and line.connection != packet.connection:
-            line = None  # A newcomer has taken the routing id of a peer that left.
+        line = self._sender(packet)
         try:
             if packet.data is None:
                 raise ProtocolError("a ZeroMQ message must have exactly one part")
@@ -175,6 +173,16 @@ class Switchboard:
             line.link.receive(messages, now)
         else:
             self._admit(packet, messages)
+
+    def _sender(self, packet: Packet) -> _Line | None:
+        """`None` for a stranger, even one with the id and descriptor of a peer that left."""
+        line = self._by_peer.get(packet.peer)
+        if line is None or line.connection != packet.connection:
+            return None
+        if line.entrant.is_remote:
+            self._note_hang_ups()
+            return None if line.hung_up_at else line
+        return line
 
     def _admit(self, packet: Packet, messages: Sequence[FromAgent]) -> None:
         if len(messages) != 1 or not isinstance(hello := messages[0], Hello):

@@ -23,7 +23,7 @@ def test_a_record(cardhall, game):
     [
         (
             "tournament",
-            "tournament bots memory random A=random B=random C=random D=random --games 4",
+            f"tournament bots memory {CROWD} --games 2",
         ),
         ("match", "match greedy random greedy --game skipbo --stock 4 --games 6"),
     ],
