@@ -20,7 +20,7 @@ _WORKER_WAIT_SECONDS = 300
 
 
 class Cluster:
-    unit_seconds = 12.0
+    unit_seconds = 15.0
     """Each unit starts its agents anew, so it should be longer than a local one."""
 
     def __init__(self, plan: Plan, address: str) -> None:
@@ -57,7 +57,7 @@ class Cluster:
         return threads
 
     def submit(self, unit: Unit) -> Future[Done]:
-        parcels = {number: self._parcels[number] for number in unit.lineup}
+        parcels = {number: self._parcels[number] for part in unit for number in part.lineup}
         # Entrants that this unit does not seat keep their place in the list, and no more.
         entrants = [
             entrant if number in parcels else entrant._replace(program=None, home=None)

@@ -1,7 +1,7 @@
 """Run a match or a tournament: from its entrants, through the games, to its result."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from cardhall.dealer.contests.pools import Pool, ThisProcess, Workers
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult, result_of
 from cardhall.dealer.contests.tally import Tally
-from cardhall.dealer.contests.work import Done, Plan, Unit
+from cardhall.dealer.contests.work import Part, Plan
 from cardhall.dealer.entrants.belongings import fingerprint
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.errors import InputError, StartError
@@ -151,9 +151,9 @@ class Contest:
         log = get_logger(game=self.manifest.terms.game)
         on_progress(tally)
         dispatcher = Dispatcher(pool, tally.streaks.withdrawn)
-        for unit, done in dispatcher.run(dispatcher.cut(tally.schedule, tally.deals)):
+        for part, done in dispatcher.run(dispatcher.cut(tally.schedule, tally.deals)):
             first_number = tally.games + 1
-            games = _count(tally, unit, done)
+            games = _count(tally, part, done.games.get(part, []))
             if self._folder and self._folder.archive:
                 self._folder.archive.append(first_number, games)
             self._keep_output(done.output)
@@ -170,14 +170,14 @@ class Contest:
         playing = [n for n in present if not (self.tally and n in self.tally.streaks.withdrawn)]
         lineups = [tuple(playing)] if is_match else [(number,) for number in playing]
         entries = list(manifest.entries)
-        for unit, done in Dispatcher(pool, set()).run(map(Unit, lineups)):
+        for part, done in Dispatcher(pool, set()).run((Part(each),) for each in lineups):
             self._keep_output(done.output)
             if error := done.start_error:
                 if is_match or not is_new:
                     raise error
-                entry = entries[unit.lineup[0]]
+                entry = entries[part.lineup[0]]
                 reason = str(error).removeprefix(f"{entry.name} cannot start: ")
-                entries[unit.lineup[0]] = entry._replace(absence=reason)
+                entries[part.lineup[0]] = entry._replace(absence=reason)
                 self._keep_output({entry.name: f"{error}\n{error.detail}".encode()})
         self.manifest = manifest._replace(entries=tuple(entries))
         if len(entries) - len(self.manifest.absent) < manifest.terms.seats:
@@ -191,12 +191,12 @@ class Contest:
             self._folder.append_logs(self.manifest.terms.names, output)
 
 
-def _count(tally: Tally, unit: Unit, done: Done) -> list[Played]:
-    """Count a unit's deals, and return the games as they count: withdrawals override play."""
+def _count(tally: Tally, part: Part, games: Sequence[Played]) -> list[Played]:
+    """Count a part's deals, and return the games as they count: withdrawals override play."""
     schedule, streaks = tally.schedule, tally.streaks
     terms = schedule.terms
     counted: list[Played] = []
-    for _ in unit.deals:
+    for _ in part.deals:
         for number in range(tally.games + 1, tally.games + terms.seats + 1):
             seating = schedule.seating(number)
             if forfeits := streaks.withdrawn and streaks.forfeits(seating):
@@ -204,7 +204,7 @@ def _count(tally: Tally, unit: Unit, done: Done) -> list[Played]:
                 unplayed = Outcome.unplayed(GAMES[terms.game].engine(setup), forfeits)
                 played = Played.of(unplayed, b"")
             else:
-                played = done.games[len(counted)]
+                played = games[len(counted)]
             streaks.note(seating, played.forfeits)
             counted.append(played)
         tally.add_deal(counted[-terms.seats :])

@@ -4,84 +4,112 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from time import sleep
+from typing import NamedTuple
 
 from cardhall.dealer.contests.pools import Pool
 from cardhall.dealer.contests.schedule import Schedule
-from cardhall.dealer.contests.work import Done, Unit
+from cardhall.dealer.contests.work import Done, Part, Unit
 from cardhall.dealer.errors import CardhallError
 
 _FIRST_UNIT_DEALS = 16
 _MAX_UNIT_DEALS = 2048
 _MAX_GROWTH = 16
-_UNITS_AHEAD_PER_WORKER = 8
+_UNITS_AHEAD_PER_WORKER = 4
 """How far the others may run ahead of a slow unit. It bounds memory, and what Ctrl-C loses."""
 _LOOK_SECONDS = 1.0
+
+
+class _Job(NamedTuple):
+    unit: Unit
+    sent: Unit
+    """The parts that seat no withdrawn agent."""
+    future: Future[Done] | None
 
 
 class Dispatcher:
     """Sizes units by how fast the last one went. Their size never changes a result."""
 
     def __init__(self, pool: Pool, withdrawn: set[int]) -> None:
-        """`withdrawn` grows as the caller counts the games; their units are not played."""
+        """`withdrawn` grows as the caller counts the games; their parts are not played."""
         self._pool = pool
         self._withdrawn = withdrawn
         self._unit_deals = _FIRST_UNIT_DEALS
         self._pool_size = 1
+        self._jobs: deque[_Job] = deque()
         self._running: set[Future[Done]] = set()
 
     def cut(self, schedule: Schedule, first_deal: int) -> Iterator[Unit]:
+        """A unit spans the pairings of one later entrant, whose frames then carry them all."""
         position = first_deal
         while position < schedule.deals:
-            lineup, deal = schedule.locate(position)
             # Near the end, leave something for the other workers.
             fair_share = max((schedule.deals - position) // self._pool_size, _FIRST_UNIT_DEALS)
-            size = min(self._unit_deals, fair_share, schedule.terms.deals - deal)
-            yield Unit(lineup, range(deal, deal + size))
-            position += size
+            room = min(self._unit_deals, fair_share)
+            parts: list[Part] = []
+            while position < schedule.deals:
+                lineup, deal = schedule.locate(position)
+                left = schedule.terms.deals - deal
+                if parts and (left > room or lineup[-1] != parts[0].lineup[-1]):
+                    break
+                size = min(left, room)
+                parts.append(Part(lineup, range(deal, deal + size)))
+                position, room = position + size, room - size
+            yield tuple(parts)
 
-    def run(self, units: Iterable[Unit]) -> Iterator[tuple[Unit, Done]]:
+    def run(self, units: Iterable[Unit]) -> Iterator[tuple[Part, Done]]:
+        """Each part, with its own games. Output and errors come with a unit's first part."""
         waiting = iter(units)
-        queue: deque[tuple[Unit, Future[Done] | None]] = deque()
-        while self._fill(queue, waiting) or queue:
-            if queue and (self._is_moot(queue[0][0]) or queue[0][1] not in self._running):
-                unit, future = queue.popleft()
-                yield unit, self._collect(unit, future)
+        while self._fill(waiting) or self._jobs:
+            job = self._jobs[0] if self._jobs else None
+            if job and (job.future not in self._running or not self._wanted(job.sent)):
+                yield from self._hand_over(self._jobs.popleft())
             elif self._running:
                 wait(self._running, _LOOK_SECONDS, FIRST_COMPLETED)
             else:
                 sleep(_LOOK_SECONDS)  # A cluster that has no worker yet.
             self._running = {future for future in self._running if not future.done()}
 
-    def _fill(
-        self, queue: deque[tuple[Unit, Future[Done] | None]], waiting: Iterator[Unit]
-    ) -> bool:
+    def _fill(self, waiting: Iterator[Unit]) -> bool:
         """Give every free worker a unit. False if there are no more."""
         size = self._pool.size
         self._pool_size = max(size, 1)
-        while len(self._running) < size and len(queue) < size * _UNITS_AHEAD_PER_WORKER:
+        while len(self._running) < size and len(self._jobs) < size * _UNITS_AHEAD_PER_WORKER:
             unit = next(waiting, None)
             if unit is None:
                 return False
-            future = None if self._is_moot(unit) else self._pool.submit(unit)
-            queue.append((unit, future))
-            if future:
-                self._running.add(future)
+            self._jobs.append(self._submit(unit))
         return True
 
-    def _is_moot(self, unit: Unit) -> bool:
-        return not self._withdrawn.isdisjoint(unit.lineup)
+    def _submit(self, unit: Unit) -> _Job:
+        if not (sent := self._wanted(unit)):
+            return _Job(unit, sent, None)
+        future = self._pool.submit(sent)
+        self._running.add(future)
+        return _Job(unit, sent, future)
 
-    def _collect(self, unit: Unit, future: Future[Done] | None) -> Done:
-        if future is None or self._is_moot(unit):
-            return Done([], {}, 0.0)
+    def _wanted(self, unit: Unit) -> Unit:
+        return tuple(part for part in unit if self._withdrawn.isdisjoint(part.lineup))
+
+    def _hand_over(self, job: _Job) -> Iterator[tuple[Part, Done]]:
+        done = self._collect(job) if self._wanted(job.sent) else Done({}, {}, 0.0)
+        for index, part in enumerate(job.unit):
+            if part not in done.games and self._wanted((part,)):
+                # The worker stopped at a withdrawal, and these others still have to play.
+                self._jobs.appendleft(self._submit(job.unit[index:]))
+                return
+            yield part, done
+            done = Done(done.games, {}, 0.0)
+
+    def _collect(self, job: _Job) -> Done:
+        assert job.future
         try:
-            done = future.result()
+            done = job.future.result()
         except CardhallError:
             raise
         except Exception as error:
             why = f"{type(error).__name__}: {error}"
             raise CardhallError(f"a worker failed, and no agent is to blame ({why})") from None
-        if unit.deals:
-            fitting = int(len(unit.deals) * self._pool.unit_seconds / max(done.seconds, 1e-6))
-            self._unit_deals = max(1, min(fitting, len(unit.deals) * _MAX_GROWTH, _MAX_UNIT_DEALS))
+        if deals := sum(len(part.deals) for part in job.sent):
+            fitting = int(deals * self._pool.unit_seconds / max(done.seconds, 1e-6))
+            self._unit_deals = max(1, min(fitting, deals * _MAX_GROWTH, _MAX_UNIT_DEALS))
         return done

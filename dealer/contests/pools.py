@@ -7,7 +7,7 @@ from typing import Protocol
 from cardhall.dealer.contests.work import Done, Floor, Output, Plan, Unit
 from cardhall.dealer.contests.worker import Worker
 
-_UNIT_SECONDS = 6.0
+_UNIT_SECONDS = 8.0
 """Long enough to keep many tables busy, and short enough that Ctrl-C loses little."""
 
 

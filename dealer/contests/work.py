@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from time import perf_counter
 from typing import NamedTuple
 
@@ -36,16 +37,20 @@ class Plan:
     log_style: LogStyle
 
 
-class Unit(NamedTuple):
+class Part(NamedTuple):
     """Some deals of one lineup. With none, it only tries whether the agents start."""
 
     lineup: Lineup
     deals: range = range(0)
 
 
+Unit = tuple[Part, ...]
+"""What a worker plays at one go."""
+
+
 class Done(NamedTuple):
-    games: list[Played]
-    """In their order; cut short where an agent is sure to be withdrawn."""
+    games: dict[Part, list[Played]]
+    """In their order. They stop short where an agent is sure to be withdrawn."""
     output: Output
     seconds: float
     start_error: StartError | None = None
@@ -67,31 +72,44 @@ class Floor:
         )
 
     def run(self, unit: Unit) -> Done:
-        if unit.deals:
-            self._hall.warm_up(unit.lineup, copies=self._plan.terms.seats)
-            began = perf_counter()
-            return Done(self._play(unit), self._output.take(), perf_counter() - began)
-        try:
-            self._hall.admit(unit.lineup)
-        except StartError as error:
-            return Done([], self._output.take(), 0.0, error)
-        return Done([], self._output.take(), 0.0)
+        if not unit[0].deals:
+            return self._call_roll(unit[0])
+        for part in unit:
+            self._hall.warm_up(part.lineup, copies=self._plan.terms.seats)
+        began = perf_counter()
+        return Done(self._play(unit), self._output.take(), perf_counter() - began)
 
     def close(self, *, politely: bool) -> Output:
         """Returns what the agents printed on their way out."""
         self._hall.close(politely=politely)
         return self._output.take()
 
-    def _play(self, unit: Unit) -> list[Played]:
+    def _call_roll(self, part: Part) -> Done:
+        try:
+            self._hall.admit(part.lineup)
+        except StartError as error:
+            return Done({part: []}, self._output.take(), 0.0, error)
+        return Done({part: []}, self._output.take(), 0.0)
+
+    def _play(self, unit: Unit) -> dict[Part, list[Played]]:
         terms, keep = self._plan.terms, self._plan.keep
-        rotations = range(terms.seats)
-        fixtures = [terms.fixture(unit.lineup, deal, r) for deal in unit.deals for r in rotations]
-        games, streaks = [], Streaks()
-        with closing(self._hall.play(fixtures, self._plan.tables)) as outcomes:
-            for fixture, outcome in zip(fixtures, outcomes, strict=True):
-                moves = pack_moves(terms.game, outcome.moves) if keep else b""
-                games.append(Played.of(outcome, moves))
-                streaks.note(fixture.lineup, outcome.forfeits)
-                if streaks.withdrawn:
-                    break
+        fixtures = {
+            part: [
+                terms.fixture(part.lineup, deal, rotation)
+                for deal in part.deals
+                for rotation in range(terms.seats)
+            ]
+            for part in unit
+        }
+        games: dict[Part, list[Played]] = {}
+        with closing(self._hall.play(chain(*fixtures.values()), self._plan.tables)) as outcomes:
+            for part in unit:
+                # Only a row within one lineup is sure to count: others may have been withdrawn.
+                games[part], streaks = [], Streaks()
+                for fixture, outcome in zip(fixtures[part], outcomes, strict=False):
+                    moves = pack_moves(terms.game, outcome.moves) if keep else b""
+                    games[part].append(Played.of(outcome, moves))
+                    streaks.note(fixture.lineup, outcome.forfeits)
+                    if streaks.withdrawn:
+                        return games
         return games

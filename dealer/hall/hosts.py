@@ -20,7 +20,7 @@ from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import PublicGame
 
 KEPT_PROCESSES = 28
-"""How many agent processes stay up, unless the tables in play need more."""
+"""How many agent processes stay up: enough for a tournament's block and two more entrants."""
 
 
 class Host(Protocol):

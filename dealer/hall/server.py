@@ -20,6 +20,7 @@ _QUEUED_FRAMES_PER_PEER = 16
 _FRAMES_AT_A_TIME = 256
 """A flood must not keep the dealer from its clocks."""
 _LINGER_MS = 300
+_READABLE = (zmq.POLLIN, zmq.POLLIN | zmq.POLLOUT)
 _MONITOR_EVENT = struct.Struct("=HI")
 """pyzmq can read these too, but its module for that imports all of asyncio."""
 _ENDPOINT = re.compile(
@@ -99,7 +100,7 @@ class Server:
             yield Packet(peer, int(first.get(zmq.SRCFD)), first.bytes if last is first else None)
 
     def closed_connections(self) -> Iterator[int]:
-        while self._monitor.poll(0):
+        while self._monitor.getsockopt(zmq.EVENTS) in _READABLE:
             _, descriptor = _MONITOR_EVENT.unpack(self._monitor.recv_multipart()[0])
             yield descriptor
 

@@ -67,8 +67,32 @@ def test_two_broken_agents_are_both_withdrawn_and_neither_wins():
     )
 
 
+def test_the_size_of_units_changes_no_result_and_no_withdrawal(monkeypatch):
+    picky = bot("picky.py", "assert 'memory' not in view.names")
+    agents = (
+        "random",
+        bot("a.py", "1/0"),
+        "memory",
+        "B=random",
+        picky,
+        bot("b.py", "1/0"),
+        "C=random",
+    )
+
+    def played(deals):
+        for name in ("_FIRST_UNIT_DEALS", "_MAX_UNIT_DEALS"):
+            monkeypatch.setattr(f"cardhall.dealer.contests.dispatch.{name}", deals)
+        return tournament(*agents, games=24, seed=1, in_process=True)
+
+    first, *others = map(played, (1, 5, 30, 1000))
+    assert [untimed(other) for other in others] == [untimed(first)] * 3
+    assert {agent.name for agent in first.agents if agent.withdrawn} == {"a", "b", "picky"}
+
+
 def test_live_processes_stay_bounded(monkeypatch):
     monkeypatch.setattr("cardhall.dealer.hall.hosts.KEPT_PROCESSES", 4)
+    monkeypatch.setattr("cardhall.dealer.contests.dispatch._MAX_UNIT_DEALS", 1)
+    monkeypatch.setattr("cardhall.dealer.contests.dispatch._FIRST_UNIT_DEALS", 1)
     monkeypatch.setattr("cardhall.dealer.hall.link.FAREWELL_SECONDS", 0)
     census = """
         def __init__(self):
