@@ -57,8 +57,8 @@ def start_faults() -> Iterator[None]:
     except (Fault, KeyboardInterrupt):
         raise
     except SyntaxError as error:
-        place = f"{Path(error.filename or '?').name}, line {error.lineno}"
-        summary = f"{type(error).__name__}: {error.msg} ({place})"
+        place = f" ({Path(error.filename).name}, line {error.lineno})" if error.filename else ""
+        summary = f"{type(error).__name__}: {error.msg}{place}"
         raise Fault(Cause.NO_START, summary, own_traceback(error)) from None
     except BaseException as error:
         raise Fault(Cause.NO_START, describe_error(error), own_traceback(error)) from None

@@ -15,6 +15,7 @@ from cardhall.protocol.message import Event, Move, Prompt
 _OUR_FOLDERS = tuple(
     str(Path(__file__).parents[2] / layer) for layer in ("agents", "protocol", "dealer")
 )
+_STANDARD_LIBRARY = str(Path(traceback.__file__).parent)
 
 
 class Tracker(Protocol):
@@ -114,13 +115,20 @@ def fault_from(error: BaseException) -> Fault:
 
 
 def describe_error(error: BaseException) -> str:
-    """`KeyError: 9 (mybot.py, line 12)`."""
+    """`KeyError: 9 (mybot.py, line 12)`: the author's own line, even if a library raised it."""
     report = traceback.TracebackException.from_exception(error)
-    frames = _own_frames(report.stack)
     what = f"{type(error).__name__}: {report}".removesuffix(": ")
+    frames = _own_frames(report.stack)
+    authors = [frame for frame in frames if not _is_library(frame.filename)] or frames
     return (
-        f"{what} ({Path(frames[-1].filename).name}, line {frames[-1].lineno})" if frames else what
+        f"{what} ({Path(authors[-1].filename).name}, line {authors[-1].lineno})"
+        if authors
+        else what
     )
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith(_STANDARD_LIBRARY) or "site-packages" in file
 
 
 def own_traceback(error: BaseException) -> str:

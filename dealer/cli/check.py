@@ -37,7 +37,7 @@ from cardhall.dealer.units import duration
 @running_options
 @json_option
 def check(agent: str, game: str, seed: str, as_json: bool, **options: Any) -> int:
-    """Test an agent against the protocol and the corners of the rules.
+    """Test an agent on the protocol and the rules' corner cases.
 
     \b
     Examples:

@@ -28,9 +28,9 @@ from cardhall.protocol.faults import Fault
 def debug(
     source: Path, number: int | None, agent_spec: str, seat: str | None, decision: int | None
 ) -> None:
-    """Feed a kept game to an agent in this process, up to one of its decisions.
+    """Feed a kept game to an agent in this process.
 
-    breakpoint() in the agent is passed over until that decision, and stops there.
+    breakpoint() in the agent is passed over until the chosen decision, and stops there.
 
     \b
     Examples:

@@ -20,7 +20,9 @@ from cardhall.dealer.log import notify
 @click.option("--losses", is_flag=True, help="Only games that the first NAME lost.")
 @click.option("--forfeits", is_flag=True, help="Only forfeits; with NAME, only those of the first.")
 def games(folder: Path, names: tuple[str, ...], losses: bool, forfeits: bool) -> None:
-    """List the games of an --out folder; with names, those in which they all played.
+    """List the games of an --out folder.
+
+    With names, only those in which they all played.
 
     \b
     Examples:

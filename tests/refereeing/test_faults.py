@@ -25,6 +25,11 @@ def answering(value):
 
 FAULTS = {
     "raises": (python("{}[9]"), r"exception: KeyError: 9 \(bot.py, line \d+\)", "{}[9]"),
+    "raises in a library": (
+        python("self.rng.choice([])"),
+        r"exception: .*\(bot.py, line",
+        "random.py",
+    ),
     "raises in __init__": (python(methods="def __init__(self): 1/0"), "exception: ZeroDiv", "1/0"),
     "raises in observe": (python(methods="def observe(self, e): e.no"), "exception: Attr", "e.no"),
     "recurses": (python("self.choose(view)"), "exception: RecursionError", "repeated"),
