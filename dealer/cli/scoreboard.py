@@ -85,7 +85,7 @@ def print_report(
     if notes := [*_forfeit_notes(tally, manifest, out), *_other_notes(result, manifest)]:
         console.print("", *notes, sep="\n")
     console.print(f"\n{result.verdict}", style="bold")
-    if out:
+    if out and tally.is_complete:
         console.print(printable(f"Games, standings, logs and report.html are in {out}"))
 
 

@@ -51,9 +51,11 @@ def rate(count: int, pairings: Mapping[tuple[int, int], Samples]) -> list[Rating
     # own variance fills in for one deal, and for a pairing whose deals all ended alike.
     modelled = chance * chance.T / _GAMES_PER_DEAL
     scatter = np.where(deviations > 0, deviations + modelled, deals * modelled)
-    sensitivity = (np.eye(count) - 1 / count) @ np.linalg.inv(curvature)
+    # The zero point is weighted by certainty, or one hopeless agent would blur every rating.
+    centring = np.eye(count) - np.diag(curvature) / np.trace(curvature)
+    sensitivity = centring @ np.linalg.inv(curvature)
     covariance = sensitivity @ (_laplacian(_GAMES_PER_DEAL**2 * scatter) + prior) @ sensitivity.T
-    values = MEAN_RATING + ELO_PER_LOGIT * (strength - strength.mean())
+    values = MEAN_RATING + ELO_PER_LOGIT * (centring @ strength)
     reaches = Z_95 * ELO_PER_LOGIT * np.sqrt(np.diag(covariance))
     return [
         Rating(round(value, 1), round(value - reach, 1), round(value + reach, 1))

@@ -78,11 +78,18 @@ def test_ratings_agree_with_choix():
     theirs = choix.opt_pairwise(
         4, games, alpha=(ratings.ELO_PER_LOGIT / ratings.PRIOR_ELO) ** 2 / 2, tol=1e-9
     )
-    expected = ratings.MEAN_RATING + ratings.ELO_PER_LOGIT * (theirs - theirs.mean())
+    expected = ratings.ELO_PER_LOGIT * (theirs - theirs[0])
     found = ratings.rate(4, pairings)
-    assert [rating.value for rating in found] == pytest.approx(expected, abs=0.2)
+    assert [rating.value - found[0].value for rating in found] == pytest.approx(expected, abs=0.2)
     assert pairings[0, 3].mean == 1
     assert found[3].high - found[3].low < 2000
+
+
+def test_an_agent_that_never_wins_does_not_move_or_blur_the_others():
+    pairings = simulated_pairings(np.random.default_rng(1), [0, 0.3, 1, -9], deals=30)
+    without = ratings.rate(3, {pair: each for pair, each in pairings.items() if 3 not in pair})
+    for ours, alone in zip(ratings.rate(4, pairings), without, strict=False):
+        assert ours == pytest.approx(alone, abs=5)
 
 
 def test_rating_intervals_cover_the_truth_95_times_in_100():
