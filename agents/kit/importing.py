@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -30,10 +32,12 @@ def import_file(path: Path) -> ModuleType:
     It lives in a package of its own, so that it may be called `random.py` or `my bot.py`, and
     so that relative imports work.
     """
-    package = ModuleType(f"{_PACKAGE_PREFIX}{next(_package_numbers)}")
-    package.__path__ = [str(path.parent)]
-    module = ModuleType(f"{package.__name__}.{path.stem.replace('.', '_')}")
-    module.__file__, module.__package__ = str(path), package.__name__
+    package_name = f"{_PACKAGE_PREFIX}{next(_package_numbers)}"
+    package = module_from_spec(ModuleSpec(package_name, None, is_package=True))
+    package.__path__.append(str(path.parent))
+    name = f"{package_name}.{path.stem.replace('.', '_')}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
+    module.__file__ = str(path)
     sys.modules.update({package.__name__: package, module.__name__: module})
     search_first(path.parent)
     exec(compile(read_source(path), str(path), "exec", dont_inherit=True), vars(module))  # noqa: S102
