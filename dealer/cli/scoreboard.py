@@ -1,5 +1,6 @@
 """A contest in the terminal: the progress bar and the report."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -107,7 +108,8 @@ def _standings(result: MatchResult | TournamentResult) -> Table:
 def _row(place: int, agent: Standing) -> dict[str, str]:
     if isinstance(agent, RatedStanding):
         reach = agent.rating_interval[1] - agent.rating
-        row = {"#": str(place), "agent": agent.name, "rating": f"{agent.rating:.0f} ±{reach:.0f}"}
+        rating = f"{_whole(agent.rating)} ±{_whole(reach)}"
+        row = {"#": str(place), "agent": agent.name, "rating": rating}
     else:
         row = {"agent": agent.name}
     return row | {
@@ -117,6 +119,11 @@ def _row(place: int, agent: Standing) -> dict[str, str]:
         "decision": duration(agent.mean_decision_seconds),
         "slowest": duration(agent.slowest_decision_seconds),
     }
+
+
+def _whole(points: float) -> int:
+    """Halves go up, as in the report; Python would round them to even."""
+    return math.floor(points + 0.5)
 
 
 def _cross_table(result: TournamentResult) -> Table:

@@ -32,7 +32,7 @@ def test_a_tournament_shows_its_figures(visit):
     for agent, row in zip(result.agents, rows(page, "standings"), strict=True):
         name, rating, _, score, *tallies = row
         assert (name, tallies) == (agent.name, counts(agent))
-        assert rating.startswith(f"{agent.rating:.0f} ±")
+        assert rating.startswith(f"{int(agent.rating + 0.5)} ±")
         assert float(score.split()[0]) == pytest.approx(agent.score, abs=0.001)
     for name, *cells in rows(page, "cross-table"):
         percents = [int(cell) for cell in cells if cell.isdigit()]
