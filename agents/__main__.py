@@ -5,7 +5,7 @@ import pickle
 import sys
 from contextlib import suppress
 
-from cardhall.agents.kit.client import decline, serve
+from cardhall.agents.kit.client import collect_garbage_rarely, decline, serve
 from cardhall.agents.kit.connection import DealerGone
 from cardhall.agents.kit.loader import Source, load, start_faults
 from cardhall.protocol.faults import Fault
@@ -20,6 +20,7 @@ def main() -> None:
     ticket = Ticket.parse(os.environ[TICKET_VARIABLE])
     del sys.argv[1:]  # The name is there for `ps`, and would upset an agent's argparse.
     sys.breakpointhook = _no_debugger
+    collect_garbage_rarely()
     # The dealer reports whatever ends the conversation early.
     with suppress(DealerGone):
         try:

@@ -1,6 +1,6 @@
 """The kit's entry points: all that the dealer may use of this package."""
 
-from cardhall.agents.kit.client import Listener, serve
+from cardhall.agents.kit.client import Listener, collect_garbage_rarely, serve
 from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
 from cardhall.agents.kit.games import HUMAN, KITS
 from cardhall.agents.kit.importing import private_imports, read_source
@@ -16,6 +16,7 @@ __all__ = [
     "Listener",
     "Sitting",
     "Source",
+    "collect_garbage_rarely",
     "load",
     "private_imports",
     "read_source",

@@ -8,9 +8,10 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.specs import parse_entrants, with_distinct_names
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.games.base import Case, Engine, Game
+from cardhall.dealer.games.outcome import Forfeit, Outcome
 from cardhall.dealer.hall.conditions import Conditions
 from cardhall.dealer.hall.hall import Fixture, Hall
-from cardhall.dealer.hall.table import Forfeit, Outcome, Table
+from cardhall.dealer.hall.table import Table
 from cardhall.dealer.processes.output import Collector
 from cardhall.protocol.game import MAX_PLAYERS
 

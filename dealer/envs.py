@@ -10,7 +10,7 @@ from cardhall.dealer import seeds
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.games import find_game
 from cardhall.dealer.games.base import Game, Setup
-from cardhall.dealer.hall.table import Forfeit, winners
+from cardhall.dealer.games.outcome import Forfeit, game_over
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.encoding import BaseEncoder
 from cardhall.protocol.faults import Fault
@@ -172,10 +172,12 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
         self.agent_selection = self.possible_agents[engine.seat]
 
     def _finish(self, forfeits: Sequence[Forfeit]) -> None:
-        scores = self._engine.scores()
-        best = winners(scores, forfeits)
-        reasons = {forfeit.seat: forfeit.reason for forfeit in forfeits}
-        self._result = GameOver(scores, best, tuple(reasons.items()))
+        self._result = game_over(self._engine.scores(), forfeits)
+        scores, best, reasons = (
+            self._result.scores,
+            self._result.winners,
+            dict(self._result.forfeits),
+        )
         for seat, agent in enumerate(self.possible_agents):
             self.terminations[agent] = True
             self.rewards[agent] = 1 / len(best) if seat in best else 0.0

@@ -15,3 +15,8 @@ class InputError(CardhallError):
 
 class StartError(CardhallError):
     """An agent could not start."""
+
+
+def why(error: Exception) -> str:
+    """The cause in words, without the number and the path that an `OSError` adds."""
+    return getattr(error, "strerror", None) or str(error)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from cardhall.dealer.errors import CardhallError, InputError
+from cardhall.dealer.errors import CardhallError, InputError, why
 
 MAX_TEXT_FILE_BYTES = 1024 * 1024
 
@@ -71,7 +71,7 @@ def require_writable(path: Path, what: str) -> None:
             probe.touch()
             probe.unlink()
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"cannot write the {what} {path}: {_why(error)}") from None
+        raise InputError(f"cannot write the {what} {path}: {why(error)}") from None
 
 
 def write_whole(path: Path, text: str) -> None:
@@ -84,7 +84,7 @@ def write_whole(path: Path, text: str) -> None:
         else:
             _replace(path.resolve(), data)
     except (OSError, ValueError, RuntimeError) as error:
-        raise CardhallError(f"cannot write {path}: {_why(error)}") from None
+        raise CardhallError(f"cannot write {path}: {why(error)}") from None
 
 
 def _replace(path: Path, data: bytes) -> None:
@@ -109,7 +109,3 @@ def _is_stream(path: Path) -> bool:
 
 def _beside(path: Path) -> Path:
     return path.with_name(f".cardhall-{secrets.token_hex(6)}.tmp")
-
-
-def _why(error: Exception) -> str:
-    return getattr(error, "strerror", None) or str(error)

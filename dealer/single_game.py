@@ -12,9 +12,10 @@ from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import read_input, require_writable, write_whole
 from cardhall.dealer.games import DEFAULT_GAME, find_game
 from cardhall.dealer.games.base import Engine
+from cardhall.dealer.games.outcome import Outcome
 from cardhall.dealer.hall.conditions import DEFAULT_TIMEOUT, Conditions
 from cardhall.dealer.hall.hall import Fixture, Hall
-from cardhall.dealer.hall.table import Outcome, Table
+from cardhall.dealer.hall.table import Table
 from cardhall.dealer.log import get_logger, notify
 from cardhall.dealer.records.record import Record, format_record
 from cardhall.dealer.records.replay import steps

@@ -6,68 +6,96 @@ An agent imports this module, and msgspec with it, only when a match sends it a 
 """
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any, final
 
 import msgspec
 
-from cardhall.protocol.envelopes import FromDealer, Reply, Request
-from cardhall.protocol.message import Message
+from cardhall.protocol.codec import Reader
+from cardhall.protocol.envelopes import End, Reply, Request, Start
+from cardhall.protocol.message import Event, Move, Prompt
 
 _REMEMBERED = 8192
 
-if TYPE_CHECKING:
-    QuickRequest, QuickReply = Request, Reply
-else:
 
-    class QuickRequest(msgspec.Struct, tag=Request.tag, frozen=True, gc=False):
-        table: int
-        request: int
-        events: Any
-        prompt: Any
-        legal_moves: Any = None
-
-    class QuickReply(msgspec.Struct, tag=Reply.tag, frozen=True, gc=False):
-        table: int
-        request: int
-        move: Any
-        micros: int | None = None
+class QuickRequest(msgspec.Struct, tag=Request.tag, frozen=True, gc=False):
+    table: int
+    request: int
+    events: tuple[Event, ...]
+    prompt: Prompt
+    legal_moves: tuple[Move, ...] | None = None
 
 
-class _Outline(msgspec.Struct, gc=False):
-    """Any message, with the parts of a request located but left as bytes."""
-
-    type: str
-    table: Any = None
-    request: Any = None
-    events: tuple[msgspec.Raw, ...] = ()
-    prompt: msgspec.Raw = msgspec.Raw()
-    legal_moves: Any = None
+@final
+class QuickReply(msgspec.Struct, tag=Reply.tag, frozen=True, gc=False):
+    table: int
+    request: int
+    move: Move
+    micros: int | None = None
 
 
-_split = msgspec.msgpack.Decoder(tuple[msgspec.Raw, ...]).decode
-_outline = msgspec.msgpack.Decoder(tuple[_Outline, ...]).decode
+@final
+class _RawRequest(msgspec.Struct, tag=Request.tag, gc=False):
+    table: int
+    request: int
+    events: list[msgspec.Raw]
+    prompt: msgspec.Raw
+    legal_moves: None = None
 
-pack: Callable[[Sequence[Message]], bytes] = msgspec.msgpack.Encoder().encode
+
+class _RawStart(msgspec.Struct, tag=Start.tag, gc=False):
+    table: int
+    seed: str
+
+
+class _RawEnd(msgspec.Struct, tag=End.tag, gc=False):
+    table: int
+    events: list[msgspec.Raw]
+
+
+_split = msgspec.msgpack.Decoder(list[_RawRequest | _RawStart | _RawEnd]).decode
+
+pack: Callable[[Sequence[object]], bytes] = msgspec.msgpack.Encoder().encode
+
+
+class Memo(dict[Any, Any]):
+    """Results of `make` by its argument. A hit costs half as much as in an `lru_cache`."""
+
+    def __init__(self, make: Callable[[Any], Any]) -> None:
+        self._make = make
+
+    def __missing__(self, key: Any) -> Any:
+        if len(self) >= _REMEMBERED:
+            self.clear()
+        self[key] = value = self._make(key)
+        return value
 
 
 class BatchReader:
-    """Decodes each distinct event once."""
+    """Finds each event's bytes with msgspec, and has `reader` decode each distinct one once."""
 
-    def __init__(self, read_one: Callable[[bytes], Any]) -> None:
-        self._read_one = read_one
-        self._recall = lru_cache(_REMEMBERED)(read_one)
+    def __init__(self, reader: Reader) -> None:
+        self._reader = reader
+        self._recall = Memo(reader.read).__getitem__
 
-    def read(self, frame: bytes) -> list[FromDealer | None]:
+    def read(self, frame: bytes) -> Any:
+        try:
+            messages = _split(frame)
+        except msgspec.ValidationError:  # It holds one of the rare messages, or a newer one.
+            return self._reader.read(frame)
         recall = self._recall
         return [
             QuickRequest(
-                found.table,
-                found.request,
-                tuple(map(recall, map(bytes, found.events))),
-                recall(bytes(found.prompt)),
+                raw.table,
+                raw.request,
+                tuple(map(recall, map(bytes, raw.events))) if raw.events else (),
+                recall(bytes(raw.prompt)),
             )
-            if found.type == "request" and found.legal_moves is None
-            else self._read_one(bytes(raw))
-            for found, raw in zip(_outline(frame), _split(frame), strict=True)
+            if type(raw) is _RawRequest
+            else self._read_rest(raw)
+            for raw in messages
         ]
+
+    def _read_rest(self, raw: _RawStart | _RawEnd) -> Start | End:
+        if isinstance(raw, _RawStart):
+            return Start(raw.table, raw.seed)
+        return End(raw.table, tuple(map(self._recall, map(bytes, raw.events))))

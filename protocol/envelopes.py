@@ -16,6 +16,7 @@ class Hello(Message, tag="hello"):
     games: tuple[str, ...] | None = None
     many_tables: bool = False
     legal_moves: bool = False
+    talk: bool = True
     human: bool = False
     problem: str = ""
     detail: str = ""
@@ -87,8 +88,6 @@ class End(FromDealer, tag="end"):
 class Bye(FromDealer, tag="bye"):
     """There are no more games."""
 
-
-FromAgent = Hello | Reply | Failure
 
 FROM_AGENT = (Hello, Reply, Failure)
 FROM_DEALER = (Welcome, Refusal, Start, Request, End, Bye)

@@ -36,5 +36,9 @@ class Fault(Exception):
         return f"{self.cause}: {self.summary}"
 
 
+def illegal(summary: str) -> Fault:
+    return Fault(Cause.ILLEGAL_MOVE, summary)
+
+
 class ProtocolError(Exception):
     """The peer's bytes are no message. Decoding raises nothing else."""

@@ -1,13 +1,21 @@
 """What everybody knows about a game."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, Protocol
 
 from cardhall.protocol.common import GameOver, Stalemate, Turn
 from cardhall.protocol.message import Event, Message, Move, Prompt
 
 MIN_PLAYERS = 2
 MAX_PLAYERS = 6
+
+
+class Tracker(Protocol):
+    """Rebuilds a seat's cards and its view from its events."""
+
+    def follow(self, events: Iterable[Event]) -> None: ...
+    def view(self) -> Any: ...
 
 
 @dataclass(frozen=True)

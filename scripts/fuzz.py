@@ -17,13 +17,13 @@ import atheris
 
 with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer import Deck, InputError, play
+    from cardhall.dealer.decoder import Decoder
     from cardhall.dealer.files import read_text
     from cardhall.dealer.games import GAMES
     from cardhall.dealer.games.skipbo.board import Board
     from cardhall.dealer.games.skipbo.formats import format_save, parse_deck, parse_save
     from cardhall.dealer.records.record import checksum, parse_record
     from cardhall.dealer.records.results import results_text
-    from cardhall.dealer.validation import Decoder
     from cardhall.protocol.batches import pack
     from cardhall.protocol.envelopes import Failure, Hello, Reply
     from cardhall.protocol.faults import ProtocolError

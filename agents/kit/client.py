@@ -1,13 +1,14 @@
 """The loop of an agent process: greet the dealer, then answer for any number of tables."""
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
 from time import perf_counter
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.games import KITS
 from cardhall.agents.kit.loader import AgentClass
-from cardhall.agents.kit.sitting import Sitting
+from cardhall.agents.kit.sitting import Sitting, observes
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.envelopes import (
     VERSION,
@@ -22,12 +23,13 @@ from cardhall.protocol.envelopes import (
     Welcome,
 )
 from cardhall.protocol.faults import Fault
-from cardhall.protocol.message import Event, Message
+from cardhall.protocol.message import Event
 from cardhall.protocol.ticket import Ticket
 
 WELCOME_SECONDS = 10.0
 FLUSH_SECONDS = 0.05
 """Replies gather for at most this long. Each frame sent shows the dealer that we are not hung."""
+_OBJECTS_PER_COLLECTION = 10_000
 _BATCH_BYTES = 2048
 """A frame of this size is almost surely one of a match."""
 
@@ -49,7 +51,10 @@ def serve(
 ) -> None:
     """Play until the dealer says goodbye. Raises `DealerGone` if it ends any other way."""
     listener = listener or Listener()
-    hello = Hello(VERSION, ticket.secret, tuple(classes), many_tables=not human, human=human)
+    talk = any(map(observes, classes.values()))
+    hello = Hello(
+        VERSION, ticket.secret, tuple(classes), many_tables=not human, talk=talk, human=human
+    )
     with Connection(ticket) as connection:
         welcome = _greet(connection, hello)
         listener.welcomed(welcome)
@@ -58,6 +63,11 @@ def serve(
         _Client(
             connection, reader, lambda seed: kit.sitting(agent_class, seed, None), listener
         ).run()
+
+
+def collect_garbage_rarely() -> None:
+    """For a process of our own. By default, each frame's new objects would start a collection."""
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 
 def decline(ticket: Ticket, fault: Fault) -> None:
@@ -78,19 +88,6 @@ def _greet(connection: Connection, hello: Hello) -> Welcome:
     raise DealerGone("the dealer did not answer the greeting")
 
 
-class _Codec(NamedTuple):
-    read: Callable[[bytes], Sequence[Any]]
-    pack: Callable[[Sequence[Message]], bytes]
-    request: type[Request]
-    reply: type[Reply]
-
-    def for_batches(self) -> "_Codec":
-        from cardhall.protocol import batches
-
-        read = batches.BatchReader(self.read).read
-        return _Codec(read, batches.pack, batches.QuickRequest, batches.QuickReply)
-
-
 class _Client:
     def __init__(
         self,
@@ -100,7 +97,11 @@ class _Client:
         listener: Listener,
     ) -> None:
         self._connection = connection
-        self._codec = _Codec(reader.read, pack, Request, Reply)
+        self._reader = reader
+        self._read: Callable[[bytes], Any] = reader.read
+        self._pack: Callable[[Sequence[Any]], bytes] = pack
+        self._request_kind: type[Any] = Request
+        self._reply_kind: type = Reply
         self._sit = sit
         self._listener = listener
         self._sittings: dict[int, Sitting] = {}
@@ -110,12 +111,11 @@ class _Client:
     def run(self) -> None:
         while True:
             frame = self._connection.receive()
-            if len(frame) > _BATCH_BYTES and self._codec.request is Request:
-                self._codec = self._codec.for_batches()
+            if len(frame) > _BATCH_BYTES and self._request_kind is Request:
+                self._speed_up()
             self._flush_at = perf_counter() + FLUSH_SECONDS
-            requests = (self._codec.request, Request)
-            for message in self._codec.read(frame):
-                if type(message) in requests:
+            for message in self._read(frame):
+                if type(message) is self._request_kind or type(message) is Request:
                     self._respond(message)
                 elif type(message) is Start:
                     self._sittings[message.table] = self._sit(message.seed)
@@ -127,6 +127,12 @@ class _Client:
                     return
             if self._replies:
                 self._flush()
+
+    def _speed_up(self) -> None:
+        from cardhall.protocol import batches
+
+        self._read, self._pack = batches.BatchReader(self._reader).read, batches.pack
+        self._request_kind, self._reply_kind = batches.QuickRequest, batches.QuickReply
 
     def _end(self, end: End) -> None:
         self._sittings.pop(end.table).leave(end.events)
@@ -146,11 +152,11 @@ class _Client:
             self._listener.failed(fault)
             return
         now = perf_counter()
-        self._replies.append(self._codec.reply(table, number, move, int((now - began) * 1e6)))
+        self._replies.append(self._reply_kind(table, number, move, int((now - began) * 1e6)))
         if now > self._flush_at:
             self._flush()
 
     def _flush(self) -> None:
-        self._connection.send(self._codec.pack(self._replies))
+        self._connection.send(self._pack(self._replies))
         self._replies = []
         self._flush_at = perf_counter() + FLUSH_SECONDS

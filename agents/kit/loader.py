@@ -13,7 +13,7 @@ from typing import Any, Literal, NamedTuple
 from cardhall.agents.kit.agent import Agent
 from cardhall.agents.kit.games import KITS
 from cardhall.agents.kit.importing import import_file, search_first
-from cardhall.agents.kit.sitting import describe_error, own_traceback
+from cardhall.agents.kit.tracebacks import describe_error, own_traceback
 from cardhall.protocol.faults import Cause, Fault
 
 AgentClass = type[Agent[Any]]

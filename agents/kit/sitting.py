@@ -2,27 +2,15 @@
 
 import random
 import reprlib
-import traceback
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from cardhall.agents.kit.agent import Agent, Resignation
+from cardhall.agents.kit.tracebacks import describe_error, own_traceback
 from cardhall.protocol.common import Turn
 from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.game import Tracker
 from cardhall.protocol.message import Event, Move, Prompt
-
-_OUR_FOLDERS = tuple(
-    str(Path(__file__).parents[2] / layer) for layer in ("agents", "protocol", "dealer")
-)
-_STANDARD_LIBRARY = str(Path(traceback.__file__).parent)
-
-
-class Tracker(Protocol):
-    """Rebuilds a seat's cards and its view from its events."""
-
-    def follow(self, events: Iterable[Event]) -> None: ...
-    def view(self) -> Any: ...
 
 
 class Sitting:
@@ -34,7 +22,7 @@ class Sitting:
         self._agent_class = agent_class
         self._seed = seed
         self._tracker = tracker
-        self.observes = agent_class.observe is not Agent.observe
+        self.observes = observes(agent_class)
         self._agent: Any = None
         self._failed = False
 
@@ -42,14 +30,15 @@ class Sitting:
         """Catch up on `events`, then reply to `prompt`."""
         if events:
             self._tracker.follow(events)
-        try:
+        view = self._tracker.view() if type(prompt) is Turn else None
+        try:  # Only the agent's own mistakes are its faults.
             # Made here, not at the start, so that its faults fall on a request like any other.
-            if self.observes or self._agent is None:
+            if self._agent is None or self.observes:
                 self._tell_agent(events)
-            if type(prompt) is not Turn:
+            if view is None:
                 return self._answer(prompt)
-            move: Move = self._agent.choose(self._tracker.view())
-            return move if type(move) in self.turn_moves else self._read_near_miss(move)
+            move: Move = self._agent.choose(view)
+            return move if type(move) in self.turn_moves else self._read_near_miss(move, view)
         except KeyboardInterrupt:
             raise
         except BaseException as error:
@@ -78,9 +67,9 @@ class Sitting:
             for event in filter(None, events):
                 self._agent.observe(event)
 
-    def _read_near_miss(self, value: Any) -> Move:
+    def _read_near_miss(self, value: Any, view: Any) -> Move:
         """Accept a list or array of one move, or a move's fields as a tuple."""
-        legal_moves: Sequence[Move] = self._tracker.view().legal_moves
+        legal_moves: Sequence[Move] = view.legal_moves
         items = value.tolist() if hasattr(value, "tolist") else value
         if isinstance(items, list | tuple):
             if len(items) == 1 and isinstance(items[0], self.turn_moves):
@@ -94,6 +83,10 @@ class Sitting:
             f"choose returned {brief(value)}, not one of view.legal_moves{hint}",
             f"Legal moves: {', '.join(map(repr, legal_moves))}",
         )
+
+
+def observes(agent_class: type[Agent[Any]]) -> bool:
+    return agent_class.observe is not Agent.observe
 
 
 def brief(value: object) -> str:
@@ -112,35 +105,3 @@ def fault_from(error: BaseException) -> Fault:
     if isinstance(error, SystemExit):
         return Fault(Cause.EXITED, f"called sys.exit({brief(error.code)})", own_traceback(error))
     return Fault(Cause.EXCEPTION, describe_error(error), own_traceback(error))
-
-
-def describe_error(error: BaseException) -> str:
-    """`KeyError: 9 (mybot.py, line 12)`: the author's own line, even if a library raised it."""
-    report = traceback.TracebackException.from_exception(error)
-    what = f"{type(error).__name__}: {report}".removesuffix(": ")
-    frames = _own_frames(report.stack)
-    authors = [frame for frame in frames if not _is_library(frame.filename)] or frames
-    return (
-        f"{what} ({Path(authors[-1].filename).name}, line {authors[-1].lineno})"
-        if authors
-        else what
-    )
-
-
-def _is_library(file: str) -> bool:
-    return file.startswith(_STANDARD_LIBRARY) or "site-packages" in file
-
-
-def own_traceback(error: BaseException) -> str:
-    """The traceback without cardhall's frames, which would only distract the author."""
-    report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = _own_frames(report.stack)
-    return "".join(report.format())
-
-
-def _own_frames(stack: traceback.StackSummary) -> list[traceback.FrameSummary]:
-    return [
-        frame
-        for frame in stack
-        if not frame.filename.startswith((*_OUR_FOLDERS, "<frozen", "<string>"))
-    ]

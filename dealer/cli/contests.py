@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import click
 
+from cardhall.agents.hosting import collect_garbage_rarely
 from cardhall.dealer.cli.commentary import show
 from cardhall.dealer.cli.options import AGENT_HELP, PATH, Running, combined, table_options
 from cardhall.dealer.cli.scoreboard import print_report, progress_bar
@@ -97,6 +98,7 @@ def _hold(
     as_json: bool,
     **options: Any,
 ) -> None:
+    collect_garbage_rarely()
     conditions, log_style = Running.take(options)
     chosen = {name: options.pop(name) for name in ("workers", "tables", "scheduler", "out")}
     means = Means(**chosen, log_style=log_style)

@@ -13,8 +13,8 @@ import msgspec
 from cardhall.dealer.contests.played import Played, unpack_moves
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.tally import Tally
-from cardhall.dealer.errors import CardhallError, InputError
-from cardhall.dealer.hall.table import Forfeit, Timing
+from cardhall.dealer.errors import CardhallError, InputError, why
+from cardhall.dealer.games.outcome import Forfeit, Timing
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import replay
 from cardhall.protocol.faults import Cause, Fault
@@ -224,8 +224,9 @@ def _writing(path: Path) -> Iterator[None]:
 
 
 def cannot_write(path: Path, error: Exception) -> CardhallError:
-    why = getattr(error, "strerror", None) or error
-    return CardhallError(f"cannot write {path}: {why}. Make room, and the same command resumes")
+    return CardhallError(
+        f"cannot write {path}: {why(error)}. Make room, and the same command resumes"
+    )
 
 
 def _joined(numbers: Sequence[int]) -> str:

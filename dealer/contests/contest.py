@@ -21,8 +21,8 @@ from cardhall.dealer.entrants.belongings import fingerprint
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.games import GAMES
+from cardhall.dealer.games.outcome import Outcome
 from cardhall.dealer.hall.conditions import Conditions
-from cardhall.dealer.hall.table import Outcome
 from cardhall.dealer.log import LogStyle, get_logger, notify
 from cardhall.protocol.limits import MAX_TABLES
 from cardhall.protocol.text import printable

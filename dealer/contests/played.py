@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.base import Setup
-from cardhall.dealer.hall.table import Forfeit, Outcome, Timing
+from cardhall.dealer.games.outcome import Forfeit, Outcome, Timing
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.message import Move
 

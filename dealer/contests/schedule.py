@@ -40,7 +40,7 @@ class Terms:
     def fixture(self, lineup: Lineup, deal: int, rotation: int) -> Fixture:
         """Each rotation goes to its own process of an agent, which so sees a deal only once."""
         seed = seeds.for_contest_game(self.seed, lineup, deal, rotation)
-        return Fixture(rotated(lineup, rotation), self.options, seed, copy=rotation)
+        return Fixture(rotated(lineup, rotation), self.options, seed, process=rotation)
 
 
 def rotated(lineup: Lineup, rotation: int) -> Lineup:

@@ -9,7 +9,7 @@ from cardhall.dealer.contests.played import Played
 from cardhall.dealer.contests.schedule import Schedule, rotated
 from cardhall.dealer.contests.statistics import Finding, Samples, sequential_test
 from cardhall.dealer.contests.withdrawal import Streaks
-from cardhall.dealer.hall.table import Forfeit
+from cardhall.dealer.games.outcome import Forfeit
 
 _WHOLE_WIN = 60
 """Any number of winners up to six can share this evenly."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cardhall.dealer.hall.table import Forfeit
+from cardhall.dealer.games.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 
 FORFEITS_IN_A_ROW = 20

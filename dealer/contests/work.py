@@ -75,7 +75,7 @@ class Floor:
         if not unit[0].deals:
             return self._call_roll(unit[0])
         for part in unit:
-            self._hall.warm_up(part.lineup, copies=self._plan.terms.seats)
+            self._hall.warm_up(part.lineup, processes=self._plan.terms.seats)
         began = perf_counter()
         return Done(self._play(unit), self._output.take(), perf_counter() - began)
 

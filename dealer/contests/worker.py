@@ -10,6 +10,7 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from cardhall.agents.hosting import collect_garbage_rarely
 from cardhall.dealer.contests.work import Done, Floor, Output, Plan, Unit
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
@@ -101,4 +102,5 @@ def _serve(owner: Connection) -> None:
 
 
 if __name__ == "__main__":
+    collect_garbage_rarely()
     _serve(Connection(int(sys.argv[1])))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.pages.scene import Scene
 from cardhall.protocol.common import TURN
-from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS, PublicGame
+from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS, PublicGame, Tracker
 from cardhall.protocol.message import Event, Move, Prompt
 
 Options = dict[str, str | int]
@@ -39,6 +39,7 @@ class Engine(ABC):
         self.gallery: list[Event] = []
         """Every event as an onlooker sees it; kept only if the game is `watched`."""
         self._audience = [*self.news, self.history, self.gallery] if watched else [*self.news]
+        self._talk_audience = self._audience
 
     @abstractmethod
     def apply(self, move: Move) -> None:
@@ -52,18 +53,28 @@ class Engine(ABC):
     def scores(self) -> tuple[int, ...]:
         """The higher the better."""
 
-    def window(self, seat: int) -> Any:
+    def window(self, seat: int) -> Tracker | None:
         """Optional: a tracker that reads the seat's view off the engine, and so needs no events.
 
         It spares an agent in this process the upkeep of a second copy of its cards.
         """
         return None
 
+    def mute_talk(self, seat: int) -> None:
+        """Keep only those events for `seat` that its tracker needs."""
+        own = self.news[seat]
+        self._talk_audience = [listener for listener in self._talk_audience if listener is not own]
+
     def mute(self, seat: int) -> None:
-        """Stop keeping events for a seat that has no use for them."""
-        self._audience = [
-            listener for listener in self._audience if listener is not self.news[seat]
-        ]
+        """Keep no events at all for `seat`."""
+        own = self.news[seat]
+        self._audience = [listener for listener in self._audience if listener is not own]
+        self.mute_talk(seat)
+
+    def _say(self, talk: Event) -> None:
+        """Announce an event that moves no card, and so changes no view."""
+        for listener in self._talk_audience:
+            listener.append(talk)
 
     def _announce(self, event: Event) -> None:
         for listener in self._audience:

@@ -9,9 +9,10 @@ from cardhall.dealer import seeds
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import StartError
 from cardhall.dealer.games.base import Game, Options, Setup
+from cardhall.dealer.games.outcome import Forfeit, Outcome
 from cardhall.dealer.hall.conditions import Conditions
 from cardhall.dealer.hall.hosts import Host, Hosts, failed_to_start
-from cardhall.dealer.hall.table import Forfeit, Outcome, Table
+from cardhall.dealer.hall.table import Table
 from cardhall.dealer.log import get_logger
 from cardhall.dealer.processes.output import OutputSink
 
@@ -24,7 +25,7 @@ class Fixture(NamedTuple):
     options: Options
     seed: str
     deck: str | None = None
-    copy: int = 0
+    process: int = 0
     """Which process of each entrant plays it."""
 
     def setup(self, names: tuple[str, ...]) -> Setup:
@@ -50,6 +51,7 @@ class Hall:
         self._entrants = entrants
         self._log = get_logger(game=game.public.name)
         self._hosts = Hosts(game.public, entrants, conditions, output, self._log)
+        self._waiting: deque[tuple[int, Fixture]] = deque()
         self._open: dict[Table, tuple[int, Fixture]] = {}
         self._suspects: dict[int, Fixture] = {}
         self._finished: dict[int, Outcome] = {}
@@ -64,10 +66,10 @@ class Hall:
                 name = self._entrants[number].name
                 raise StartError(f"{name} cannot start: {host.fault.summary}", host.fault.detail)
 
-    def warm_up(self, lineup: Sequence[int], copies: int) -> None:
+    def warm_up(self, lineup: Sequence[int], processes: int) -> None:
         """Start the processes that will be needed. Games will tell of any that fail to."""
-        for copy in range(copies):
-            self._hosts.summon(lineup, copy)
+        for process in range(processes):
+            self._hosts.summon(lineup, process)
 
     def play(
         self,
@@ -82,11 +84,14 @@ class Hall:
         Without `second_chances`, a process that fails forfeits all of its open games.
         """
         self._second_chances = second_chances
-        waiting = deque(enumerate(fixtures))
+        self._waiting = deque(enumerate(fixtures))
+        if self._hosts.all_play_many_tables:
+            # The fewer processes share the tables, the fuller their frames are.
+            self._waiting = deque(sorted(self._waiting, key=lambda game: game[1].process))
         try:
-            for number in range(len(waiting)):
+            for number in range(len(self._waiting)):
                 while number not in self._finished:
-                    self._seat_next(waiting, tables, watch)
+                    self._seat_next(tables, watch)
                     if self._open:
                         self._hosts.exchange()
                         self._settle_losses()
@@ -108,14 +113,10 @@ class Hall:
     ) -> None:
         self.close(politely=error is None)
 
-    def _seat_next(
-        self,
-        waiting: deque[tuple[int, Fixture]],
-        tables: int,
-        watch: Callable[[Table], None] | None,
-    ) -> None:
+    def _seat_next(self, tables: int, watch: Callable[[Table], None] | None) -> None:
         """Open as many tables as may be open; but a suspect has the hall to itself."""
-        if self._suspects:
+        waiting = self._waiting
+        if self._suspects and not (waiting and waiting[0][0] < min(self._suspects)):
             if not self._open:
                 number = min(self._suspects)
                 self._open_table(number, self._suspects[number], watch)
@@ -131,7 +132,7 @@ class Hall:
     ) -> bool:
         """False if one of the agents has no room for it yet."""
         for entrant in self._fail_between_games.intersection(fixture.lineup):
-            if not self._hosts.renew(entrant, fixture.copy):
+            if not self._hosts.renew(entrant, fixture.process):
                 return False
         hosts = self._summon(fixture)
         absent = [Forfeit.of(seat, host.fault) for seat, host in enumerate(hosts) if host.fault]
@@ -153,9 +154,9 @@ class Hall:
         return True
 
     def _summon(self, fixture: Fixture) -> list[Host]:
-        hosts = self._hosts.summon(fixture.lineup, fixture.copy)
+        hosts = self._hosts.summon(fixture.lineup, fixture.process)
         if any(host.fault for host in hosts):  # One mishap at start-up is not yet the agent's.
-            hosts = self._hosts.summon(fixture.lineup, fixture.copy)
+            hosts = self._hosts.summon(fixture.lineup, fixture.process)
         return hosts
 
     def _on_finish(self, table: Table, outcome: Outcome) -> None:
@@ -168,6 +169,8 @@ class Hall:
     def _settle_losses(self) -> None:
         for link in self._hosts.take_lost():
             seats = list(link.seats.values())
+            if seats:  # Go on in game order, in which a row of forfeits ends the run soonest.
+                self._waiting = deque(sorted(self._waiting))
             for seat in seats:
                 number, fixture = self._open[seat.table]
                 entrant = fixture.lineup[seat.seat]

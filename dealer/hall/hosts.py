@@ -50,9 +50,10 @@ class Hosts:
         self._game = game
         self._entrants = entrants
         self._in_process = conditions.in_process
+        self._is_process = [not (each.is_remote or self._plays_here(each)) for each in entrants]
         self._output = output
         self._hosts: dict[tuple[int, int], Host] = {}
-        """By entrant and copy, the least recently used first."""
+        """By entrant and process, the least recently used first."""
         self._room = KEPT_PROCESSES
         self._links: list[Link] = []
         self._switchboard: Switchboard | None = None
@@ -66,26 +67,31 @@ class Hosts:
             if output is None:
                 self._restore.enter_context(redirect_stdout(sys.stderr))  # stdout is for results.
 
-    def summon(self, lineup: Sequence[int], copy: int) -> list[Host]:
+    @property
+    def all_play_many_tables(self) -> bool:
+        """False also where there is no link, and so no frame to fill."""
+        return bool(self._links) and all(link.plays_many_tables for link in self._links)
+
+    def summon(self, lineup: Sequence[int], process: int) -> list[Host]:
         """A host for each entrant, once all have joined or one of them has failed to.
 
-        Different copies of an entrant are different processes, and so share no memory.
+        An entrant has a `process` of each number, and these share no memory.
         """
-        self._room = max(self._room, len(lineup) ** 2)  # A copy of each for every rotation.
-        hosts = [self._host(entrant, copy) for entrant in lineup]
+        self._room = max(self._room, len(lineup) ** 2)  # A process of each for every rotation.
+        hosts = [self._host(entrant, process) for entrant in lineup]
         while any(type(host) is Link and host.state is State.JOINING for host in hosts):
             if any(map(failed_to_start, hosts)):
                 break
             self.exchange()
         return hosts
 
-    def renew(self, entrant: int, copy: int) -> bool:
+    def renew(self, entrant: int, process: int) -> bool:
         """Dismiss the entrant's process if it has played. False while it still does."""
-        host = self._hosts.get((entrant, copy))
+        host = self._hosts.get((entrant, process))
         if isinstance(host, Link) and host.has_played:
             if host.seats:
                 return False
-            self._hosts.pop((entrant, copy))
+            self._hosts.pop((entrant, process))
             host.dismiss(monotonic())
         return True
 
@@ -112,13 +118,12 @@ class Hosts:
     def _plays_here(self, entrant: Entrant) -> bool:
         return entrant.is_human or (self._in_process and not entrant.is_remote)
 
-    def _host(self, number: int, copy: int) -> Host:
-        entrant = self._entrants[number]
-        is_process = not (entrant.is_remote or self._plays_here(entrant))
-        key = (number, copy if is_process else 0)
+    def _host(self, number: int, process: int) -> Host:
+        is_process = self._is_process[number]
+        key = (number, process if is_process else 0)
         host = self._hosts.pop(key, None)
         if host is None or (host.fault and is_process):
-            host = self._start(entrant)
+            host = self._start(self._entrants[number])
         self._hosts[key] = host
         return host
 

@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from cardhall.agents.hosting import wrong_game
+from cardhall.dealer.decoder import Incoming
 from cardhall.dealer.hall.table import Table
-from cardhall.protocol.batches import QuickRequest
+from cardhall.protocol.batches import QuickReply, QuickRequest
 from cardhall.protocol.envelopes import (
     VERSION,
     Bye,
     End,
     Failure,
-    FromAgent,
     FromDealer,
     Hello,
-    Reply,
-    Request,
     Start,
 )
 from cardhall.protocol.faults import Cause, Fault
@@ -26,6 +24,8 @@ GRACE_SECONDS = 0.25
 """Added to the timeout for transit, and for the moment in which an agent gathers replies."""
 FAREWELL_SECONDS = 2.0
 """How long an agent has to end by itself after the goodbye."""
+
+Outgoing = FromDealer | QuickRequest
 
 
 class State(Enum):
@@ -48,6 +48,7 @@ class Link:
         """Why the link was lost."""
         self.deadline: float | None = now + start_seconds
         self.seats: dict[int, LinkSeat] = {}
+        self.plays_many_tables = False
         self.wants_legal_moves = False
         self.is_human = False
         self.culprit_is_known = True
@@ -55,10 +56,10 @@ class Link:
         self._game = game
         self._timeout = timeout
         self._start_seconds = start_seconds
-        self._capacity = 0
+        self._wants_talk = True
         self._tables_opened = 0
         self._table_is_alone = True
-        self._outbox: list[FromDealer] = []
+        self._outbox: list[Outgoing] = []
         self._queued: dict[int, int] = {}
         self._owed: dict[int, int] = {}
         """By table, the number of the request that awaits its reply."""
@@ -75,7 +76,8 @@ class Link:
 
     @property
     def has_room(self) -> bool:
-        return len(self.seats) < self._capacity
+        capacity = MAX_TABLES if self.plays_many_tables else 1
+        return self.state is State.PLAYING and len(self.seats) < capacity
 
     def greet(self, hello: Hello, *, may_be_human: bool) -> None:
         """Seat the agent, or lose the link if it cannot play."""
@@ -88,11 +90,13 @@ class Link:
             self.lose(wrong_game(hello.games, self._game))
         else:
             self.state, self.deadline = State.PLAYING, None
-            self._capacity = MAX_TABLES if hello.many_tables else 1
-            self.wants_legal_moves = hello.legal_moves
+            self.plays_many_tables = hello.many_tables
+            self.wants_legal_moves, self._wants_talk = hello.legal_moves, hello.talk
             self.is_human = hello.human and may_be_human
 
     def sit(self, table: Table, seat: int, seed: str) -> "LinkSeat":
+        if not self._wants_talk:
+            table.engine.mute_talk(seat)
         number = self._tables_opened
         self._table_is_alone = not self.seats
         # Until it replies here, the agent may still be busy with the end of its last game.
@@ -102,7 +106,7 @@ class Link:
         self._outbox.append(Start(number, seed))
         return self.seats[number]
 
-    def request(self, request: Request) -> None:
+    def request(self, request: QuickRequest) -> None:
         self._outbox.append(request)
         self._queued[request.table] = request.request
 
@@ -132,7 +136,7 @@ class Link:
             return Fault(Cause.NO_START, f"it did not join within {self._start_seconds:g} s")
         return Fault(Cause.TIMEOUT, f"no move within {self._timeout:g} s")
 
-    def take_frame(self, now: float) -> list[FromDealer]:
+    def take_frame(self, now: float) -> list[Outgoing]:
         """The messages to send now, if any."""
         if self._owed and self.state is State.PLAYING:
             return []
@@ -142,7 +146,7 @@ class Link:
             self._restart_clock(now)
         return frame
 
-    def receive(self, messages: Sequence[FromAgent], now: float) -> None:
+    def receive(self, messages: Sequence[Incoming], now: float) -> None:
         """Pass a frame's replies to their tables."""
         if self.state is not State.PLAYING:
             return
@@ -170,8 +174,8 @@ class Link:
                 seat.table.forfeit(seat.seat, self.overdue())
             else:
                 seat.table.advance(message.move, micros / 1e6)
-        if not self._owed:  # All that was sent is dealt with; this frame may have ended more.
-            self._ends_under_way = min(self._ends_under_way, len(self._outbox))
+        if self._ends_under_way and not self._owed:  # Those that were sent are dealt with.
+            self._ends_under_way = list(map(type, self._outbox)).count(End)
         self._restart_clock(now)
 
     def _take_sign_of_life(self, now: float) -> None:
@@ -180,7 +184,7 @@ class Link:
             self._ends_under_way -= 1
             self._restart_clock(now)
 
-    def _describe_stray(self, message: Reply | Failure) -> str:
+    def _describe_stray(self, message: QuickReply | Failure) -> str:
         seat = self.seats.get(message.table)
         if seat and 0 < message.request <= seat.answered:
             return "it answered a request twice"
@@ -194,6 +198,8 @@ class Link:
 
 class LinkSeat:
     """A seat whose moves come over a link. Tables and requests are numbered for it alone."""
+
+    __slots__ = ("_link", "_number", "answered", "seat", "table")
 
     def __init__(self, link: Link, number: int, table: Table, seat: int) -> None:
         self.table = table

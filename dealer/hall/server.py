@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import zmq
 
 from cardhall.agents.hosting import KEEPALIVE
-from cardhall.dealer.errors import InputError
+from cardhall.dealer.errors import InputError, why
 from cardhall.protocol.limits import MAX_FRAME_BYTES
 
 _SOCKET_FRAME_LIMIT = 4 * MAX_FRAME_BYTES
@@ -20,11 +20,17 @@ _QUEUED_FRAMES_PER_PEER = 16
 _FRAMES_AT_A_TIME = 256
 """A flood must not keep the dealer from its clocks."""
 _LINGER_MS = 300
+_MORE_WITHOUT_WAITING = zmq.SNDMORE | zmq.DONTWAIT
 _READABLE = (zmq.POLLIN, zmq.POLLIN | zmq.POLLOUT)
 _MONITOR_EVENT = struct.Struct("=HI")
 """pyzmq can read these too, but its module for that imports all of asyncio."""
 _ENDPOINT = re.compile(
-    r"(?:tcp://)?(?:(\[[0-9a-fA-F:.]+\]|[^:/\s]+)?:(\d{1,5}|\*)|(\d{1,5})|([^:/\s]+))"
+    r"""(?:tcp://)? (?:
+          (?P<host> \[[0-9a-fA-F:.]+\] | [^:/\s]+ )? : (?P<port> \d{1,5} | \* )
+        | (?P<only_port> \d{1,5} )
+        | (?P<only_host> [^:/\s]+ )
+    )""",
+    re.VERBOSE,
 )
 _EVERY_ADDRESS = ("*", "0.0.0.0", "[::]")
 _MAX_PORT = 65535
@@ -66,19 +72,18 @@ class Server:
         found = _ENDPOINT.fullmatch(wanted.strip())
         if found is None:
             raise InputError(f"cannot listen on '{wanted}': write it like tcp://0.0.0.0:5555")
-        host = found[1] or found[4] or ("127.0.0.1" if found[3] else "*")
-        port = found[2] or found[3] or "*"
+        host = found["host"] or found["only_host"] or ("127.0.0.1" if found["only_port"] else "*")
+        port = found["port"] or found["only_port"] or "*"
+        if port != "*" and int(port) > _MAX_PORT:
+            raise InputError(f"cannot listen on {wanted}: a port is at most {_MAX_PORT}")
         try:
-            if port != "*" and int(port) > _MAX_PORT:
-                raise OSError(0, f"a port is at most {_MAX_PORT}")
             ip = host if host == "*" or "[" in host else socket.gethostbyname(host)
             is_loopback = ip != "*" and ipaddress.ip_address(ip.strip("[]")).is_loopback
             key = None if is_loopback else self._encrypt()
             self._socket.ipv6 = "[" in host
             bound = self.bind(f"tcp://{ip}:{port}").endpoint
         except (OSError, ValueError, zmq.ZMQError) as error:
-            why = getattr(error, "strerror", error)
-            raise InputError(f"cannot listen on {wanted}: {why}") from None
+            raise InputError(f"cannot listen on {wanted}: {why(error)}") from None
         shown = socket.gethostname() if ip in _EVERY_ADDRESS else ip
         return Address(f"tcp://{shown}:{bound.rpartition(':')[2]}", key)
 
@@ -107,7 +112,7 @@ class Server:
     def send(self, peer: bytes, data: bytes) -> bool:
         """False if the peer has gone, or takes no more."""
         try:
-            self._socket.send(peer, zmq.SNDMORE | zmq.DONTWAIT)
+            self._socket.send(peer, _MORE_WITHOUT_WAITING)
             self._socket.send(data, zmq.DONTWAIT)
         except zmq.ZMQError as error:
             if error.errno not in (zmq.EHOSTUNREACH, zmq.EAGAIN):

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from time import monotonic
 
+from cardhall.dealer.decoder import Decoder, Incoming
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import CardhallError, StartError
 from cardhall.dealer.hall.conditions import Conditions
@@ -17,9 +18,8 @@ from cardhall.dealer.processes.agent_process import AgentProcess
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.sandbox import Sandbox
 from cardhall.dealer.processes.warden import ScratchFolder
-from cardhall.dealer.validation import Decoder
 from cardhall.protocol.batches import pack
-from cardhall.protocol.envelopes import VERSION, FromAgent, Hello, Refusal, Welcome
+from cardhall.protocol.envelopes import VERSION, Hello, Refusal, Welcome
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.game import PublicGame
 from cardhall.protocol.ticket import Ticket
@@ -184,7 +184,7 @@ class Switchboard:
             return None if line.hung_up_at else line
         return line
 
-    def _admit(self, packet: Packet, messages: Sequence[FromAgent]) -> None:
+    def _admit(self, packet: Packet, messages: Sequence[Incoming]) -> None:
         if len(messages) != 1 or not isinstance(hello := messages[0], Hello):
             self._refuse(packet.peer, "the first frame must hold one hello, and nothing else")
             return

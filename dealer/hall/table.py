@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from time import perf_counter
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from cardhall.dealer.games.base import Engine
+from cardhall.dealer.games.outcome import Forfeit, Outcome, Timing, game_over
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.message import Event, Move, Prompt
@@ -20,57 +21,10 @@ class Seat(Protocol):
         """The table closes after these events."""
 
 
-class Forfeit(NamedTuple):
-    seat: int
-    cause: Cause
-    summary: str
-    detail: str = ""
-
-    @classmethod
-    def of(cls, seat: int, fault: Fault) -> "Forfeit":
-        return cls(seat, fault.cause, fault.summary, fault.detail)
-
-    @property
-    def reason(self) -> str:
-        return f"{self.cause}: {self.summary}"
-
-
-class Timing(NamedTuple):
-    """One seat's calls of `choose`."""
-
-    decisions: int = 0
-    seconds: float = 0.0
-    slowest: float = 0.0
-
-
-class Outcome(NamedTuple):
-    """How a game went. With its setup, `moves` is enough to replay it."""
-
-    scores: tuple[int, ...]
-    winners: tuple[int, ...]
-    forfeits: tuple[Forfeit, ...]
-    moves: Sequence[Move]
-    timings: tuple[Timing, ...]
-
-    @classmethod
-    def unplayed(cls, engine: Engine, forfeits: Sequence[Forfeit]) -> "Outcome":
-        """A game that its offenders lose before a move is made."""
-        scores = engine.scores()
-        timings = (Timing(),) * len(scores)
-        return cls(scores, winners(scores, forfeits), tuple(forfeits), (), timings)
-
-
-def winners(scores: Sequence[int], forfeits: Sequence[Forfeit]) -> tuple[int, ...]:
-    """The best of those who did not forfeit."""
-    standing = dict(enumerate(scores))
-    for forfeit in forfeits:
-        del standing[forfeit.seat]
-    best = max(standing.values(), default=0)
-    return tuple([seat for seat, score in standing.items() if score == best])
-
-
 class Table:
     """One game in progress."""
+
+    __slots__ = ("_on_finish", "_seconds", "engine", "moves", "on_move", "seats")
 
     def __init__(self, engine: Engine, on_finish: Callable[["Table", Outcome], None]) -> None:
         self.engine = engine
@@ -82,26 +36,32 @@ class Table:
 
     def advance(self, move: Move | None = None, seconds: float = 0.0) -> None:
         """Play `move` if one has come, and go on until a seat needs time or the game ends."""
-        engine, seats, news = self.engine, self.seats, self.engine.news
-        seat, prompt = engine.seat, engine.prompt
+        engine, seats, news, moves = self.engine, self.seats, self.engine.news, self.moves
+        if move is not None and engine.prompt is TURN:
+            self._seconds[engine.seat].append(seconds)
         try:
-            while prompt is not None:
-                if move is None:
-                    began = perf_counter()
-                    move = seats[seat].respond(news[seat], prompt)
-                    news[seat].clear()
-                    if move is None:
-                        return
-                    seconds = perf_counter() - began
+            while True:
+                if move is not None:
+                    engine.apply(move)
+                    moves.append(move)
+                    if self.on_move:
+                        self.on_move(self)
+                seat, prompt = engine.seat, engine.prompt
+                events = news[seat]
                 if prompt is TURN:
-                    self._seconds[seat].append(seconds)
-                engine.apply(move)
-                self.moves.append(move)
-                if self.on_move:
-                    self.on_move(self)
-                seat, prompt, move = engine.seat, engine.prompt, None
+                    began = perf_counter()
+                    if (move := seats[seat].respond(events, prompt)) is not None:
+                        self._seconds[seat].append(perf_counter() - began)
+                elif prompt is not None:
+                    move = seats[seat].respond(events, prompt)
+                else:
+                    break
+                if events:
+                    events.clear()
+                if move is None:
+                    return
         except Fault as fault:
-            self.forfeit(seat, fault)
+            self.forfeit(engine.seat, fault)
         else:
             self._finish(())
 
@@ -118,11 +78,17 @@ class Table:
             seat.leave(())
 
     def _finish(self, forfeits: tuple[Forfeit, ...]) -> None:
-        scores = self.engine.scores()
-        best = winners(scores, forfeits)
+        result = game_over(self.engine.scores(), forfeits)
         for number, seat in enumerate(self.seats):
-            # A full reason may name the offender's cards, so the others learn only its kind.
-            told = [(f.seat, f.reason if f.seat == number else f.cause.value) for f in forfeits]
-            seat.leave([*self.engine.news[number], GameOver(scores, best, tuple(told))])
+            told = _as_told_to(number, result, forfeits) if forfeits else result
+            seat.leave([*self.engine.news[number], told])
         timings = [Timing(len(each), sum(each), max(each, default=0.0)) for each in self._seconds]
-        self._on_finish(self, Outcome(scores, best, forfeits, self.moves, tuple(timings)))
+        self.seats = []  # They point back here, and a cycle would wait for the garbage collector.
+        outcome = Outcome(result.scores, result.winners, forfeits, self.moves, tuple(timings))
+        self._on_finish(self, outcome)
+
+
+def _as_told_to(seat: int, result: GameOver, forfeits: Sequence[Forfeit]) -> GameOver:
+    """A full reason may name the offender's cards, so the others learn only its kind."""
+    reasons = [(f.seat, f.reason if f.seat == seat else f.cause.value) for f in forfeits]
+    return GameOver(result.scores, result.winners, tuple(reasons))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cardhall.dealer.contests.archive import Archive
 from cardhall.dealer.contests.played import Played
-from cardhall.dealer.hall.table import Forfeit
+from cardhall.dealer.games.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 
 _TITLES = (

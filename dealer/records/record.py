@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
+from cardhall.dealer.decoder import Decoder
 from cardhall.dealer.entrants.specs import name_problem
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import read_input
 from cardhall.dealer.games import find_game
 from cardhall.dealer.games.base import Options, Setup
-from cardhall.dealer.hall.table import Forfeit
+from cardhall.dealer.games.outcome import Forfeit
 from cardhall.dealer.seeds import resolve
-from cardhall.dealer.validation import Decoder
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.message import Move
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.base import Engine
-from cardhall.dealer.hall.table import winners
+from cardhall.dealer.games.outcome import winners
 from cardhall.dealer.records.record import Record, checksum, read_record
-from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Fault
 
 
@@ -43,11 +42,6 @@ def replay(record: Record) -> Engine:
     if record.winners != (() if record.interrupted else winners(record.scores, record.forfeits)):
         raise InputError("its winners do not follow from its scores")
     return engine
-
-
-def result_of(record: Record) -> GameOver:
-    reasons = tuple((forfeit.seat, forfeit.reason) for forfeit in record.forfeits)
-    return GameOver(record.scores, record.winners, reasons)
 
 
 def open_record(path: Path) -> Record:

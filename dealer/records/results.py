@@ -1,8 +1,9 @@
 """The results file: a game in words, a play to a line."""
 
 from cardhall.dealer.games import GAMES
+from cardhall.dealer.games.outcome import game_over
 from cardhall.dealer.records.record import Record
-from cardhall.dealer.records.replay import replay, result_of
+from cardhall.dealer.records.replay import replay
 from cardhall.protocol.text import printable
 
 INTERRUPTED = "Interrupted"
@@ -27,7 +28,9 @@ def plays(record: Record) -> list[str]:
 def ending(record: Record) -> list[str]:
     if record.interrupted:
         return [INTERRUPTED]
-    return GAMES[record.game].public.describe(result_of(record), record.names)
+    return GAMES[record.game].public.describe(
+        game_over(record.scores, record.forfeits), record.names
+    )
 
 
 def results_text(record: Record) -> str:

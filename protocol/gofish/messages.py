@@ -40,6 +40,9 @@ class Fish(Move, tag="fish"):
     """Say "go fish"."""
 
 
+FISH = Fish()
+
+
 class Question(Prompt, tag="question"):
     """The player at `seat` asks you for `rank`: give or fish."""
 

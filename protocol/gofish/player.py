@@ -1,19 +1,18 @@
 """A player's own cards, and the picture of the table that a seat builds from its events."""
 
 from collections.abc import Iterable
-from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from cardhall.protocol.gofish.cards import ALL_CARDS, Card, Hand
-from cardhall.protocol.gofish.messages import Ask, Asked, Booked, Dealt, Drew, Gave, Missed, Started
-from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS, Rules, legal_asks
+from cardhall.protocol.gofish.messages import Ask, Booked, Dealt, Drew, Gave, Started
+from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS, Rules, asks_by_hand
 from cardhall.protocol.message import Event
 
 Book = tuple[Card, ...]
 
-_ONLY_TALK = frozenset({Asked, Missed})
-"""Most events are these, and move no card."""
+_new_tuple = tuple.__new__
+"""Makes a `View` twice as fast as calling it does, and each decision needs one."""
 
 
 class Player:
@@ -62,10 +61,6 @@ class View(NamedTuple):
         return f"View({', '.join(f'{name}={getattr(self, name)!r}' for name in shown)})"
 
 
-_new_view = partial(tuple.__new__, View)
-"""Twice as fast as calling `View`, which is done for every decision."""
-
-
 class Counts:
     """What lies open on the table. The dealer keeps one, and so does each agent."""
 
@@ -74,61 +69,91 @@ class Counts:
     def __init__(self, names: tuple[str, ...], rules: Rules) -> None:
         self.names = names
         self.rules = rules
-        self.books: list[tuple[Book, ...]] = [()] * len(names)
+        self.books: tuple[tuple[Book, ...], ...] = ((),) * len(names)
         self.hand_sizes = [0] * len(names)
         self.pack_size = len(ALL_CARDS)
 
-    def view(self, seat: int, hand: Hand) -> View:
-        """These counts, and one hand."""
-        sizes = tuple(self.hand_sizes)
-        moves = legal_asks(self.rules, seat, hand.rank_bits, sizes)
-        by_rank, books = tuple(hand.by_rank), tuple(self.books)
-        fields = (seat, self.names, self.rules.name, by_rank, books, sizes, self.pack_size, moves)
-        return _new_view(fields)
+    def lay(self, seat: int, book: Book) -> None:
+        self.hand_sizes[seat] -= len(book)
+        books = list(self.books)
+        books[seat] += (book,)
+        self.books = tuple(books)
 
 
-class Tracker:
-    """Follows one seat's events, and keeps its `Player` and the `Counts` up to date."""
+class Window:
+    """One seat's sight of a `Player` and `Counts` that somebody else keeps up to date."""
+
+    __slots__ = ("_asks", "_counts", "_hand", "_seat", "player")
+
+    def __init__(self, seat: int, player: Player, counts: Counts) -> None:
+        self.player = player
+        self._hand = player.hand
+        self._seat = seat
+        self._counts = counts
+        self._asks = asks_by_hand(seat, len(counts.names))
+
+    def follow(self, events: Iterable[Event]) -> None:
+        """Their keeper is ahead of the events already."""
+
+    def view(self) -> View:
+        counts, hand = self._counts, self._hand
+        sizes = tuple(counts.hand_sizes)
+        asks = self._asks(hand.rank_bits)
+        if 0 in sizes and not counts.rules.may_ask_empty_hand:
+            asks = _of_those_with_cards(asks, sizes)
+        fields = (
+            self._seat,
+            counts.names,
+            counts.rules.name,
+            tuple(hand.by_rank),
+            counts.books,
+            sizes,
+            counts.pack_size,
+            asks,
+        )
+        return _new_tuple(View, fields)
+
+
+class Tracker(Window):
+    """Keeps a `Player` and `Counts` of its own, from one seat's events."""
+
+    __slots__ = ()
 
     def __init__(self) -> None:
-        self.player = Player()
-        self._seat = 0
-        self._counts = Counts((), PAIRS)
+        super().__init__(0, Player(), Counts((), PAIRS))
 
     def follow(self, events: Iterable[Event]) -> None:
         # Comparing types is several times faster than `match`, and this runs for every event.
         for event in events:
-            if type(event) in _ONLY_TALK:
-                continue
-            counts, me = self._counts, self._seat
+            counts = self._counts
             if type(event) is Drew:
                 counts.pack_size -= 1
                 counts.hand_sizes[event.seat] += 1
-                if event.seat == me and event.card:
-                    self.player.hand.add((event.card,))
+                if event.seat == self._seat and event.card:
+                    self._hand.add((event.card,))
             elif type(event) is Gave:
                 counts.hand_sizes[event.seat] -= len(event.cards)
                 counts.hand_sizes[event.target] += len(event.cards)
-                if event.seat == me:
-                    self.player.hand.remove(event.cards)
-                elif event.target == me:
-                    self.player.hand.add(event.cards)
+                if event.seat == self._seat:
+                    self._hand.remove(event.cards)
+                elif event.target == self._seat:
+                    self._hand.add(event.cards)
             elif type(event) is Booked:
-                counts.hand_sizes[event.seat] -= len(event.cards)
-                counts.books[event.seat] += (event.cards,)
-                if event.seat == me:
+                counts.lay(event.seat, event.cards)
+                if event.seat == self._seat:
                     self.player.lay(event.cards)
-            else:
-                self._follow_opening(event)
+            elif type(event) is Dealt:
+                self._follow_deal(event)
+            elif type(event) is Started:
+                counts = Counts(event.names, RULE_SETS[event.rules])
+                super().__init__(event.seat, self.player, counts)
 
-    def view(self) -> View:
-        return self._counts.view(self._seat, self.player.hand)
+    def _follow_deal(self, dealt: Dealt) -> None:
+        self._counts.pack_size -= dealt.count
+        self._counts.hand_sizes[dealt.seat] = dealt.count
+        for card in dealt.cards:
+            self._hand.add((card,))
 
-    def _follow_opening(self, event: Event) -> None:
-        if isinstance(event, Started):
-            self._seat, self._counts = event.seat, Counts(event.names, RULE_SETS[event.rules])
-        elif isinstance(event, Dealt):
-            self._counts.pack_size -= event.count
-            self._counts.hand_sizes[event.seat] = event.count
-            for card in event.cards:
-                self.player.hand.add((card,))
+
+def _of_those_with_cards(asks: tuple[Ask, ...], hand_sizes: tuple[int, ...]) -> tuple[Ask, ...]:
+    return tuple([ask for ask in asks if hand_sizes[ask.target]])

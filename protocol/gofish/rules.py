@@ -1,17 +1,15 @@
 """The public rules of Go Fish: the rule sets and who may ask for what."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 
 from cardhall.protocol.game import MAX_PLAYERS
 from cardhall.protocol.gofish.cards import RANKS, Card
-from cardhall.protocol.gofish.messages import Ask, Fish, Give
+from cardhall.protocol.gofish.messages import FISH, Ask, Fish, Give
 
 STALEMATE_MISSES = 100
 """Misses in a row, with the pack empty, that end the game."""
-
-_REMEMBERED_HANDS = 2**15
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,24 +50,20 @@ def cards_dealt(players: int) -> int:
     return 7 if players == 2 else 5
 
 
-def legal_asks(
-    rules: Rules, seat: int, rank_bits: int, hand_sizes: Sequence[int]
-) -> tuple[Ask, ...]:
-    """Every ask open to `seat`, by target and then by rank."""
-    asks = _asks_of_all(seat, len(hand_sizes), rank_bits)
-    if 0 in hand_sizes and not rules.may_ask_empty_hand:
-        return tuple([ask for ask in asks if hand_sizes[ask.target]])
-    return asks
-
-
-@lru_cache(_REMEMBERED_HANDS)
-def _asks_of_all(seat: int, players: int, rank_bits: int) -> tuple[Ask, ...]:
-    held = [rank - RANKS.start for rank in RANKS if rank_bits >> rank & 1]
+@cache
+def asks_by_hand(seat: int, players: int) -> Callable[[int], tuple[Ask, ...]]:
+    """From a hand's `rank_bits` to its asks of all other seats, by target and then by rank."""
     firsts = [target * len(RANKS) for target in range(players) if target != seat]
-    return tuple([ALL_ASKS[first + offset] for first in firsts for offset in held])
+
+    @cache
+    def asks(rank_bits: int) -> tuple[Ask, ...]:
+        held = [rank - RANKS.start for rank in RANKS if rank_bits >> rank & 1]
+        return tuple([ALL_ASKS[first + offset] for first in firsts for offset in held])
+
+    return asks
 
 
 @cache
 def answer_with(cards: tuple[Card, ...]) -> Give | Fish:
     """The reply that hands over `cards`, which may be none."""
-    return Give(cards) if cards else Fish()
+    return Give(cards) if cards else FISH

@@ -204,3 +204,11 @@ def test_an_agent_that_cannot_start_fails_the_match_in_a_worker_too():
 def test_bad_settings(options, cause):
     with pytest.raises(InputError, match=cause):
         match("random", "random", **options)
+
+
+def test_an_agent_that_always_dies_is_started_little_more_than_twenty_times(monkeypatch):
+    monkeypatch.setattr("cardhall.dealer.contests.dispatch._FIRST_UNIT_DEALS", 200)
+    agent = bot(choose="os._exit(1)", top="open('starts', 'a').write('x')")
+    result = match(agent, "random", games=400, tables=50, workers=1)
+    assert result.agents[0].forfeit_causes == {"exited": 20, "withdrawn": 380}
+    assert len(Path("starts").read_text()) <= 25

@@ -4,7 +4,7 @@ import random
 
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.base import Setup
-from cardhall.dealer.hall.table import winners
+from cardhall.dealer.games.outcome import winners
 from cardhall.dealer.records.record import Record
 
 NAMES = ("Ada", "Bob", "Cy", "Dee", "Eve", "Fay")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer.games import GAMES
-from cardhall.dealer.hall.table import Forfeit
+from cardhall.dealer.games.outcome import Forfeit
 from cardhall.dealer.pages.viewer import viewer_page
 from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.replay import steps

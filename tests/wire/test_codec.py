@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cardhall.dealer.validation import Decoder
+from cardhall.dealer.decoder import Decoder
 from cardhall.protocol import batches, limits
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN
@@ -20,6 +20,17 @@ from cardhall.protocol.ticket import Ticket
 NINE = Card(9, "S")
 REPLY = {"type": "reply", "table": 0, "request": 1}
 ASK = {"type": "ask", "target": 1, "rank": 9}
+REQUEST = {
+    "type": "request",
+    "table": 1,
+    "request": 2,
+    "events": [
+        {"type": "drew", "seat": 0, "card": [9, "S"], "empty_handed": False},
+        {"type": "new"},
+    ],
+    "prompt": {"type": "turn"},
+    "legal_moves": None,
+}
 decode = Decoder(GOFISH).frame
 
 
@@ -46,20 +57,32 @@ def test_one_frame_carries_many_messages_from_the_dealer():
     assert received[1].events[2].cards[0].rank == 9
 
 
-def test_a_batch_reads_like_its_messages_one_by_one():
-    events = [{"type": "drew", "seat": 0, "card": [9, "S"], "empty_handed": False}, {"type": "new"}]
-    request = {"type": "request", "table": 1, "request": 2, "events": events, "legal_moves": None}
-    kinds = [
-        request | {"prompt": {"type": "turn"}, "unknown": {"a": 1}},
-        request | {"prompt": {"type": "question", "seat": 0, "rank": 1}, "legal_moves": [ASK]},
-        {"type": "end", "table": 1, "events": events},
-        {"type": "chat", "table": "any"},
-    ]
-    read = Reader(GOFISH.messages).read
-    singly = [read(msgpack.packb([message]))[0] for message in kinds]
-    assert singly[0] == Request(1, 2, (Drew(0, NINE, False), None), TURN)
-    together = batches.BatchReader(read).read(msgpack.packb(kinds * 2))
-    assert together == [batches.QuickRequest(1, 2, singly[0].events, TURN), *singly[1:]] * 2
+@pytest.mark.parametrize(
+    "rare",
+    [[], [{"type": "chat", "table": "any"}], [{"type": "bye"}], [REQUEST | {"legal_moves": [ASK]}]],
+)
+def test_a_batch_reads_like_its_messages_one_by_one(rare):
+    frame = msgpack.packb(
+        [
+            {"type": "start", "table": 1, "seed": "s"},
+            REQUEST | {"unknown": {"a": 1}},
+            REQUEST | {"events": [], "prompt": {"type": "question", "seat": 0, "rank": 1}},
+            {"type": "end", "table": 1, "events": REQUEST["events"]},
+            *rare,
+        ]
+        * 2
+    )
+    reader = Reader(GOFISH.messages)
+    singly, together = reader.read(frame), batches.BatchReader(reader).read(frame)
+    assert singly[1] == Request(1, 2, (Drew(0, NINE, False), None), TURN)
+    assert list(map(as_map, together)) == list(map(as_map, singly))
+    assert together[1].events[0].card.rank == 9
+
+
+def test_a_memo_stays_bounded():
+    memo = batches.Memo(str)
+    assert [memo[number] for number in range(50_000)] == list(map(str, range(50_000)))
+    assert len(memo) < 10_000
 
 
 def test_both_codecs_write_the_same_bytes():

@@ -139,7 +139,19 @@ def test_an_agent_that_cannot_play_does_not_start(fields, cause):
 
 def test_the_others_learn_only_the_kind_of_a_fault():
     link = joined()
-    table = open_table(link, [])
+    other = open_table(link, []).seats[1]
     link.receive(replies(link, 0, micros=10**8), 0)
-    assert table.seats[1].last[-1].forfeits == ((0, "timeout"),)
+    assert other.last[-1].forfeits == ((0, "timeout"),)
     assert link.take_frame(1)[-1].events[-1].forfeits == ((0, "timeout: no move within 5 s"),)
+
+
+@pytest.mark.parametrize("talk", [True, False])
+def test_an_agent_may_be_spared_the_events_that_move_no_card(talk):
+    link = joined(talk=talk)
+    table = open_table(link, [])
+    link.receive(replies(link, 0), 0)
+    table.advance(table.engine.legal_moves()[0])
+    told = {event.tag for event in table.engine.news[0]}
+    told |= {event.tag for request in link.take_frame(0) for event in request.events}
+    assert ("asked" in told, bool(told & {"drew", "gave"})) == (talk, True)
+    assert "asked" in {event.tag for event in table.engine.history}

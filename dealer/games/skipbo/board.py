@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.faults import illegal
 from cardhall.protocol.skipbo.messages import Build, Discard, Source
 from cardhall.protocol.skipbo.rules import (
     BUILD_LETTERS,
@@ -96,7 +96,7 @@ class Board:
         origin, position = self._locate(move.source, move.index)
         pile = self.builds[_pile_number(move.pile, "build")]
         if not fits(origin[position], len(pile)):
-            raise _illegal(
+            raise illegal(
                 f"played {card_face(origin[position])} on build pile {move.pile} "
                 f"({BUILD_LETTERS[move.pile]}), which needs {len(pile) + 1}"
             )
@@ -119,7 +119,7 @@ class Board:
 
     def pass_turn(self) -> None:
         if self.player.hand or self.can_draw:
-            raise _illegal("passed, which needs an empty hand and nothing to draw")
+            raise illegal("passed, which needs an empty hand and nothing to draw")
         self._end_turn()
 
     def _draw_with_aside(self) -> Pile:
@@ -140,14 +140,10 @@ class Board:
             return player.discards[index], -1
         if source == "stock" and index == 0 and player.stock:
             return player.stock, -1
-        raise _illegal(f"played from {source} {index}, where it has no card")
+        raise illegal(f"played from {source} {index}, where it has no card")
 
 
 def _pile_number(number: int, kind: str) -> int:
     if not 0 <= number < PILES:
-        raise _illegal(f"played on {kind} pile {number}, but the piles are 0 to {PILES - 1}")
+        raise illegal(f"played on {kind} pile {number}, but the piles are 0 to {PILES - 1}")
     return number
-
-
-def _illegal(summary: str) -> Fault:
-    return Fault(Cause.ILLEGAL_MOVE, summary)

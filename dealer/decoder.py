@@ -6,7 +6,7 @@ a struct as its twin, and what passes becomes the real message.
 
 import dataclasses
 from collections.abc import Iterable
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import or_
 from types import UnionType
 from typing import Annotated, Any, get_args, get_origin
@@ -14,13 +14,13 @@ from typing import Annotated, Any, get_args, get_origin
 import msgspec
 
 from cardhall.protocol import limits
-from cardhall.protocol.batches import QuickReply
-from cardhall.protocol.envelopes import FROM_AGENT, FromAgent, Reply
+from cardhall.protocol.batches import Memo, QuickReply
+from cardhall.protocol.envelopes import FROM_AGENT, Failure, Hello, Reply
 from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.game import PublicGame
 from cardhall.protocol.message import Message, Move
 
-_REMEMBERED_MOVES = 1024
+Incoming = Hello | QuickReply | Failure
 
 
 class Decoder:
@@ -31,9 +31,9 @@ class Decoder:
         self._any_move = self._twins(game.moves)
         messages: Any = tuple[self._twins(FROM_AGENT), ...]  # type: ignore[misc]
         self._frames = msgspec.msgpack.Decoder(_at_most(limits.MAX_TABLES, messages))
-        self._real_move = lru_cache(_REMEMBERED_MOVES)(self._real)
+        self._real_move = Memo(self._real).__getitem__
 
-    def frame(self, data: bytes) -> list[FromAgent]:
+    def frame(self, data: bytes) -> list[Incoming]:
         if len(data) > limits.MAX_FRAME_BYTES:
             raise ProtocolError(f"a frame is over the limit of {limits.MAX_FRAME_BYTES:,} bytes")
         try:
