@@ -5,18 +5,43 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cardhall.dealer.contests.api import match, tournament
+    from cardhall.dealer.contests.standings import (
+        MatchResult,
+        RatedStanding,
+        Standing,
+        TournamentResult,
+    )
     from cardhall.dealer.errors import CardhallError, InputError, StartError
     from cardhall.dealer.games.gofish.deck import Deck
+    from cardhall.dealer.records.game_result import GameResult
     from cardhall.dealer.single_game import play
 
-__all__ = ["CardhallError", "Deck", "InputError", "StartError", "match", "play", "tournament"]
+__all__ = [
+    "CardhallError",
+    "Deck",
+    "GameResult",
+    "InputError",
+    "MatchResult",
+    "RatedStanding",
+    "Standing",
+    "StartError",
+    "TournamentResult",
+    "match",
+    "play",
+    "tournament",
+]
 
 # Every command imports this package first, and should pay only for what it uses.
 _HOMES = {
     "CardhallError": "errors",
     "Deck": "games.gofish.deck",
+    "GameResult": "records.game_result",
     "InputError": "errors",
+    "MatchResult": "contests.standings",
+    "RatedStanding": "contests.standings",
+    "Standing": "contests.standings",
     "StartError": "errors",
+    "TournamentResult": "contests.standings",
     "match": "contests.api",
     "play": "single_game",
     "tournament": "contests.api",

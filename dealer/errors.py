@@ -1,5 +1,7 @@
 """The errors that end a run. An agent's mistake in a game is none of these: it is a `Fault`."""
 
+from cardhall.protocol.faults import Fault
+
 
 class CardhallError(Exception):
     """The run failed. The text is one line for the user; `detail` may add a traceback."""
@@ -15,6 +17,10 @@ class InputError(CardhallError):
 
 class StartError(CardhallError):
     """An agent could not start."""
+
+
+def cannot_start(name: str, fault: Fault) -> StartError:
+    return StartError(f"{name} cannot start: {fault.summary}", fault.detail)
 
 
 def why(error: Exception) -> str:

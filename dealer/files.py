@@ -5,11 +5,13 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from cardhall.dealer.errors import CardhallError, InputError, why
+
+FilePath = str | os.PathLike[str]
 
 MAX_TEXT_FILE_BYTES = 1024 * 1024
 
@@ -72,6 +74,17 @@ def require_writable(path: Path, what: str) -> None:
             probe.unlink()
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot write the {what} {path}: {why(error)}") from None
+
+
+def require_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[Path, str]) -> None:
+    """Refuse outputs that cannot be written, or would overwrite an input or one another."""
+    taken = {path.resolve(): what for path, what in inputs.items()}
+    for what, path in outputs.items():
+        if path:
+            require_writable(path, what)
+            if path.resolve() in taken and not path.is_char_device():
+                raise InputError(f"the {what} {path} would overwrite {taken[path.resolve()]}")
+            taken[path.resolve()] = f"the {what}"
 
 
 def write_whole(path: Path, text: str) -> None:

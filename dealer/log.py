@@ -1,4 +1,4 @@
-"""Structured logs. cardhall logs only once structlog is configured, by a flag or by its host."""
+"""What goes to stderr: notices, and logs once a flag or the host has configured structlog."""
 
 import sys
 from contextlib import suppress

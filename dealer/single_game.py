@@ -2,52 +2,26 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from cardhall.dealer import seeds
 from cardhall.dealer.entrants.belongings import main_paths
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
-from cardhall.dealer.errors import InputError
-from cardhall.dealer.files import read_input, require_writable, write_whole
+from cardhall.dealer.files import FilePath, read_input, require_outputs, write_whole
 from cardhall.dealer.games import DEFAULT_GAME, find_game
 from cardhall.dealer.games.base import Engine
 from cardhall.dealer.games.outcome import Outcome
 from cardhall.dealer.hall.conditions import DEFAULT_TIMEOUT, Conditions
 from cardhall.dealer.hall.hall import Fixture, Hall
 from cardhall.dealer.hall.table import Table
-from cardhall.dealer.log import get_logger, notify
+from cardhall.dealer.log import get_logger
+from cardhall.dealer.records.game_result import GameResult, game_result
 from cardhall.dealer.records.record import Record, format_record
 from cardhall.dealer.records.replay import steps
-from cardhall.dealer.records.results import ending, plays, results_text
+from cardhall.dealer.records.results import explain_forfeits, results_text
 from cardhall.protocol.message import Move
 from cardhall.protocol.text import printable
-
-FilePath = str | os.PathLike[str]
-
-
-@dataclass(frozen=True)
-class GameResult:
-    """How a game ended. Scores are in seat order."""
-
-    seed: str
-    winners: list[str]
-    scores: dict[str, int]
-    forfeits: dict[str, str]
-    """The reason, by the offender's name."""
-    plays: list[str] = field(repr=False)
-    """The lines of the results file, without its heading."""
-
-
-def game_result(record: Record) -> GameResult:
-    names = record.names
-    return GameResult(
-        record.seed,
-        [names[seat] for seat in record.winners],
-        dict(zip(names, record.scores, strict=True)),
-        {names[forfeit.seat]: forfeit.reason for forfeit in record.forfeits},
-        plays(record) + ending(record),
-    )
 
 
 def play(
@@ -74,13 +48,6 @@ def play(
     if game_record.interrupted:
         raise KeyboardInterrupt
     return game_result(game_record)
-
-
-def explain_forfeits(record: Record) -> None:
-    """Show the offender's author what the reason has no room for."""
-    for forfeit in record.forfeits:
-        if forfeit.detail:
-            notify(f"Why {record.names[forfeit.seat]} forfeited:\n{forfeit.detail}")
 
 
 class SingleGame:
@@ -150,15 +117,10 @@ class SingleGame:
         return self.game.read_deck(text, source, len(self.entrants), self._options)
 
     def _check_outputs(self, deck_file: Path | None) -> None:
-        taken = {path: "an agent" for entrant in self.entrants for path in main_paths(entrant)}
+        inputs = {path: "an agent" for entrant in self.entrants for path in main_paths(entrant)}
         if deck_file:
-            taken[deck_file.resolve()] = "the deck"
-        for path, what in ((self._results, "results file"), (self._record, "record")):
-            if path:
-                require_writable(path, what)
-                if path.resolve() in taken and not path.is_char_device():
-                    raise InputError(f"the {what} {path} would overwrite {taken[path.resolve()]}")
-                taken[path.resolve()] = f"the {what}"
+            inputs[deck_file] = "the deck"
+        require_outputs({"results file": self._results, "record": self._record}, inputs)
 
     def _as_record(self, outcome: Outcome | None) -> Record:
         names = tuple(entrant.name for entrant in self.entrants)

@@ -42,11 +42,6 @@ class BaseEncoder(ABC):
     def _legal_moves(self) -> Sequence[Move]: ...
 
 
-def seats_from(seat: int, players: int) -> list[int]:
-    """`seat` and then the others, in the order of play."""
-    return [(seat + step) % players for step in range(players)]
-
-
 def fraction(count: int, full: int) -> float:
     """`count` on a scale from 0 to 1 that ends at `full`."""
     return count / full if count < full else 1.0

@@ -11,6 +11,11 @@ MIN_PLAYERS = 2
 MAX_PLAYERS = 6
 
 
+def seats_from(seat: int, players: int) -> list[int]:
+    """`seat` and then the others, in the order of play."""
+    return [(seat + step) % players for step in range(players)]
+
+
 class Tracker(Protocol):
     """Rebuilds a seat's cards and its view from its events."""
 

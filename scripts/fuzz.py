@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.games import GAMES
     from cardhall.dealer.games.skipbo.board import Board
     from cardhall.dealer.games.skipbo.formats import format_save, parse_deck, parse_save
-    from cardhall.dealer.records.record import checksum, parse_record
+    from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text
     from cardhall.protocol.batches import pack
     from cardhall.protocol.envelopes import Failure, Hello, Reply
@@ -62,7 +62,6 @@ def read_file(data: bytes) -> None:
         assert parse_save(format_save(board), "save") == board
     with suppress(InputError):
         record, _ = parse_record(text)
-        checksum(record)
         results_text(record).encode()
 
 

@@ -8,8 +8,8 @@ from cardhall.agents.kit.sitting import Sitting, brief
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.gofish import Ask, Card, Question, View
 from cardhall.protocol.gofish.messages import FISH, Give
-from cardhall.protocol.gofish.player import Tracker, Window
 from cardhall.protocol.gofish.rules import answer_with
+from cardhall.protocol.gofish.view import Tracker, Window
 from cardhall.protocol.message import Move
 
 

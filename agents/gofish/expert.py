@@ -71,7 +71,7 @@ class Expert(GoFishAgent):
 
         def worth(ask: Ask, hit: float) -> float:
             held = len(view.by_rank[ask.rank])
-            needed = knowledge.rules.book_size - held
+            needed = knowledge.book_size - held
             gain = hit if needed == 1 else knowledge.chance(ask.target, ask.rank, needed)
             if knowledge.unplaced(ask.rank) == 1:
                 gain += style.last_card * hit

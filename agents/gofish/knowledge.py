@@ -29,8 +29,7 @@ class Knowledge:
     """
 
     def __init__(self) -> None:
-        self.rules = PAIRS
-        """The game's rule set, with its `book_size`."""
+        self._rules = PAIRS
         self._seat = 0
         self._hands: list[_Hand] = []
         self._pack_size = len(ALL_CARDS)
@@ -39,6 +38,10 @@ class Knowledge:
         self._previous: Event | None = None
         self._estimate: _Estimate | None = None
         """Made when a chance first needs it, and good until the next event."""
+
+    @property
+    def book_size(self) -> int:
+        return self._rules.book_size
 
     def at_least(self, seat: int, rank: int) -> int:
         """The player at `seat` is sure to hold this many cards of `rank`."""
@@ -94,8 +97,8 @@ class Knowledge:
             for card in event.cards or [None] * event.count:
                 self._draw(event.seat, card)
         elif type(event) is Started:
-            self._seat, self.rules = event.seat, RULE_SETS[event.rules]
-            self._hands = [_Hand(self.rules.book_size - 1) for _ in event.names]
+            self._seat, self._rules = event.seat, RULE_SETS[event.rules]
+            self._hands = [_Hand(self._rules.book_size - 1) for _ in event.names]
         self._previous = event
         self._estimate = None
 
@@ -106,7 +109,7 @@ class Knowledge:
             return
         weights = [1.0] * RANKS.stop
         previous = self._previous
-        if self.rules.lucky_draw_goes_again and isinstance(previous, Missed):
+        if self._rules.lucky_draw_goes_again and isinstance(previous, Missed):
             weights[previous.rank] = 0.0  # It would have been shown.
         self._hands[seat].hidden.append(weights)
 

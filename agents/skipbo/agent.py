@@ -3,7 +3,7 @@
 from cardhall.agents.kit.agent import Agent
 from cardhall.agents.kit.sitting import Sitting
 from cardhall.protocol.skipbo import SKIPBO, View
-from cardhall.protocol.skipbo.player import Tracker
+from cardhall.protocol.skipbo.view import Tracker
 
 
 class SkipBoAgent(Agent[View]):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from cardhall.agents.skipbo.turns import Position
 from cardhall.protocol.game import MIN_PLAYERS
 from cardhall.protocol.skipbo import WILD, View
-from cardhall.protocol.skipbo.player import Pile
 from cardhall.protocol.skipbo.rules import TOP_NUMBER
+from cardhall.protocol.skipbo.view import Pile
 
 STOCK_CARD = 134
 

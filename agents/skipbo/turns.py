@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from cardhall.protocol.skipbo import WILD, Build, Discard, Pass, View
-from cardhall.protocol.skipbo.player import Pile
 from cardhall.protocol.skipbo.rules import PILES, TOP_NUMBER, SkipBoMove
+from cardhall.protocol.skipbo.view import Pile
 
 # Moves are immutable and few, and looking one up is far cheaper than making it.
 _build = cache(Build)

@@ -22,7 +22,7 @@ _MODULES = {
     "tournament": "contests",
     "agent": "agent",
     "replay": "replay",
-    "games": "folders",
+    "games": "games",
     "debug": "debug",
 }
 

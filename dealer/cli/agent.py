@@ -9,7 +9,7 @@ import click
 from cardhall.agents.hosting import KITS, DealerGone, Listener, load, serve
 from cardhall.dealer.entrants.entrant import Command
 from cardhall.dealer.entrants.specs import parse_entrant
-from cardhall.dealer.errors import CardhallError, InputError, StartError
+from cardhall.dealer.errors import CardhallError, InputError, cannot_start
 from cardhall.dealer.games import DEFAULT_GAME
 from cardhall.dealer.log import notify
 from cardhall.protocol.common import GameOver
@@ -61,7 +61,8 @@ def agent(agent_spec: str, ticket_text: str) -> None:
     except ValueError as error:
         raise InputError(str(error)) from None
     # The dealer names the game later, so any game's built-in will do.
-    game = next((name for name, kit in KITS.items() if agent_spec in kit.builtins), DEFAULT_GAME)
+    word = agent_spec.rpartition("=")[2].lower()
+    game = next((name for name, kit in KITS.items() if word in kit.builtins), DEFAULT_GAME)
     entrant = parse_entrant(agent_spec, game)
     program = entrant.program
     if program is None:
@@ -75,7 +76,7 @@ def agent(agent_spec: str, ticket_text: str) -> None:
         with redirect_stdout(sys.stderr):
             serve(load(program), ticket, human=entrant.is_human, listener=reporter)
     except Fault as fault:
-        raise StartError(f"{entrant.name} cannot start: {fault.summary}", fault.detail) from None
+        raise cannot_start(entrant.name, fault) from None
     except DealerGone as error:
         raise CardhallError(str(error)) from None
     notify(f"Played {counted(reporter.games, 'game')}. The dealer has the results.")

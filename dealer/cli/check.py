@@ -8,7 +8,6 @@ import click
 from cardhall.dealer import seeds
 from cardhall.dealer.check import OPPONENT, Verdict
 from cardhall.dealer.check import check as run_checks
-from cardhall.dealer.cli.commentary import show
 from cardhall.dealer.cli.options import (
     AGENT_HELP,
     Running,
@@ -16,12 +15,13 @@ from cardhall.dealer.cli.options import (
     json_option,
     running_options,
 )
+from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.cli.suggestions import play_command
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.log import notify
-from cardhall.dealer.units import duration
+from cardhall.dealer.wording import duration
 
 
 @click.command(epilog=AGENT_HELP)

@@ -1,18 +1,17 @@
 """The play-by-play in the terminal."""
 
 import json
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from typing import TextIO
 
 import click
 
+from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.games.base import Engine
+from cardhall.dealer.records.game_result import game_result
 from cardhall.dealer.records.record import Record
-from cardhall.dealer.records.results import ending, plays
-from cardhall.dealer.single_game import game_result
+from cardhall.dealer.records.results import closing_lines, plays
 from cardhall.protocol.game import PublicGame
 
 _SEAT_COLOURS = ("cyan", "yellow", "magenta", "green", "blue", "red")
@@ -40,7 +39,7 @@ class Commentary:
         if with_plays and not self._is_live:
             self._say(plays(record))
         self._say([""])
-        self._say(click.style(line, bold=True) for line in ending(record))
+        self._say(click.style(line, bold=True) for line in closing_lines(record))
         self._say([click.style(f"Seed: {record.seed}", dim=True)])
 
     def _say(self, lines: Iterable[str]) -> None:
@@ -58,11 +57,3 @@ def show_json(record: Record) -> None:
     fields = asdict(game_result(record))
     del fields["plays"]
     show(json.dumps(fields | ({"interrupted": True} if record.interrupted else {})))
-
-
-def show(line: str, screen: TextIO | None = None) -> None:
-    """Print a line. If the reader has gone, as `head` does, the game still ends and is written."""
-    try:
-        click.echo(line, screen, color=False if os.environ.get("NO_COLOR") else None)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), (screen or sys.stdout).fileno())

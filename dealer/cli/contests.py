@@ -7,9 +7,10 @@ from typing import Any, Literal
 import click
 
 from cardhall.agents.hosting import collect_garbage_rarely
-from cardhall.dealer.cli.commentary import show
 from cardhall.dealer.cli.options import AGENT_HELP, PATH, Running, combined, table_options
-from cardhall.dealer.cli.scoreboard import print_report, progress_bar
+from cardhall.dealer.cli.progress import progress_bar
+from cardhall.dealer.cli.scoreboard import print_report
+from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.contests.api import (
     MATCH_GAMES,
     PAIRING_GAMES,
@@ -17,7 +18,7 @@ from cardhall.dealer.contests.api import (
     arrange,
     sprt_margin,
 )
-from cardhall.dealer.contests.contest import DEFAULT_TABLES, Contest, Means
+from cardhall.dealer.contests.contest import DEFAULT_TABLES, Contest, Resources
 from cardhall.dealer.contests.statistics import DEFAULT_MARGIN
 from cardhall.dealer.log import notify
 
@@ -101,24 +102,24 @@ def _hold(
     collect_garbage_rarely()
     conditions, log_style = Running.take(options)
     chosen = {name: options.pop(name) for name in ("workers", "tables", "scheduler", "out")}
-    means = Means(**chosen, log_style=log_style)
-    contest = arrange(kind, agents, game, options, seed, games, conditions, means, margin)
+    resources = Resources(**chosen, log_style=log_style)
+    contest = arrange(kind, agents, game, options, seed, games, conditions, resources, margin)
     try:
         # A debugger in an agent needs the terminal to itself.
         with progress_bar(redraws_itself=not conditions.in_process) as on_progress:
             contest.run(on_progress)
     except KeyboardInterrupt:
         if contest.tally and contest.tally.games:
-            _report(contest, means, as_json, interrupted=True)
-        notify("Interrupted." + " The same command resumes." * bool(means.out))
+            _report(contest, resources, as_json, interrupted=True)
+        notify("Interrupted." + " The same command resumes." * bool(resources.out))
         raise
-    _report(contest, means, as_json, interrupted=False)
+    _report(contest, resources, as_json, interrupted=False)
 
 
-def _report(contest: Contest, means: Means, as_json: bool, *, interrupted: bool) -> None:
+def _report(contest: Contest, resources: Resources, as_json: bool, *, interrupted: bool) -> None:
     assert contest.tally
     result = contest.result()
     if as_json:
         show(json.dumps(asdict(result) | ({"interrupted": True} if interrupted else {})))
     else:
-        print_report(result, contest.tally, contest.manifest, means.out)
+        print_report(result, contest.tally, contest.manifest, resources.out)

@@ -7,8 +7,9 @@ from typing import Any
 import click
 
 from cardhall.agents.hosting import Source
-from cardhall.dealer.cli.choosing import find_name, kept_game, kept_game_arguments
-from cardhall.dealer.cli.commentary import show
+from cardhall.dealer.cli.kept_games import find_name, kept_game, kept_game_arguments
+from cardhall.dealer.cli.stdout import show
+from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.debugging import Decision, rehearse
@@ -21,12 +22,12 @@ from cardhall.protocol.faults import Fault
 @click.option(
     "--agent", "agent_spec", required=True, metavar="AGENT", help="The Python agent to run."
 )
-@click.option("--seat", metavar="NAME", help="Whose seat it takes.  [default: its own]")
+@click.option("--player", metavar="NAME", help="Whose seat it takes.  [default: its own]")
 @click.option(
     "--decision", type=int, metavar="N", help="Stop at this decision.  [default: its last]"
 )
 def debug(
-    source: Path, number: int | None, agent_spec: str, seat: str | None, decision: int | None
+    source: Path, number: int | None, agent_spec: str, player: str | None, decision: int | None
 ) -> None:
     """Feed a kept game to an agent in this process.
 
@@ -41,7 +42,7 @@ def debug(
     entrant = parse_entrant(agent_spec, record.game)
     if not isinstance(entrant.program, Source) or entrant.is_human:
         raise InputError("only a Python agent can run in this process")
-    place = find_name(record.names, seat) if seat else _own_seat(record, entrant.name, entrant.spec)
+    place = find_name(record.names, player) if player else _own_seat(record, entrant)
 
     debugger = sys.breakpointhook
 
@@ -56,12 +57,12 @@ def debug(
 def _pass_over(*_: Any, **__: Any) -> None: ...
 
 
-def _own_seat(record: Record, name: str, spec: str) -> int:
-    if name in record.names:
-        return record.names.index(name)
-    if spec in record.agents:
-        return record.agents.index(spec)
-    raise InputError(f"say whose seat {name} takes: --seat {' or '.join(record.names)}")
+def _own_seat(record: Record, entrant: Entrant) -> int:
+    if entrant.name in record.names:
+        return record.names.index(entrant.name)
+    if entrant.spec in record.agents:
+        return record.agents.index(entrant.spec)
+    raise InputError(f"say whose seat {entrant.name} takes: --player {' or '.join(record.names)}")
 
 
 def _describe(made: Decision) -> str:

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from cardhall.agents.hosting import KITS
-from cardhall.dealer.cli.commentary import show
 from cardhall.dealer.cli.options import PATH, game_option
+from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.cli.suggestions import play_command
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import require_writable, write_whole

@@ -4,18 +4,16 @@ from pathlib import Path
 
 import click
 
-from cardhall.dealer.cli.choosing import kept_game, kept_game_arguments
 from cardhall.dealer.cli.commentary import Commentary, show_json
+from cardhall.dealer.cli.kept_games import kept_game, kept_game_arguments
 from cardhall.dealer.cli.options import PATH, json_option
 from cardhall.dealer.contests.archive import FILE_NAME
-from cardhall.dealer.errors import InputError
-from cardhall.dealer.files import require_writable, write_whole
+from cardhall.dealer.files import require_outputs, write_whole
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.log import notify
 from cardhall.dealer.pages.viewer import viewer_page
 from cardhall.dealer.records.record import format_record
-from cardhall.dealer.records.results import results_text
-from cardhall.dealer.single_game import explain_forfeits
+from cardhall.dealer.records.results import explain_forfeits, results_text
 from cardhall.protocol.text import counted, printable
 
 
@@ -42,12 +40,12 @@ def replay(
       cardhall replay contest 1234 --results dispute.txt
     """
     game = kept_game(source, number)
+    require_outputs(
+        {"results file": results, "record": record, "page": html},
+        dict.fromkeys((source, source / FILE_NAME), "the game itself"),
+    )
     writers = ((results, results_text), (record, format_record), (html, viewer_page))
     wanted = {path: writer for path, writer in writers if path}
-    for path in wanted:
-        require_writable(path, "file")
-        if path.resolve() in (source.resolve(), source.resolve() / FILE_NAME):
-            raise InputError(f"{path} holds the game itself: choose another name")
     for path, writer in wanted.items():
         write_whole(path, writer(game))
 

@@ -1,13 +1,11 @@
-"""A contest in the terminal: the progress bar and the report."""
+"""A contest's report in the terminal."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from pathlib import Path
 
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
 from cardhall.dealer.cli.suggestions import command_line, play_command
@@ -20,48 +18,12 @@ from cardhall.dealer.contests.standings import (
 )
 from cardhall.dealer.contests.tally import Tally
 from cardhall.dealer.games import GAMES
-from cardhall.dealer.units import duration
+from cardhall.dealer.wording import duration, options_in_words
 from cardhall.protocol.text import counted, printable
 
 _CROSS_TABLE_LIMIT = 14
 """A larger one does not fit a terminal."""
 _UNLIMITED_WIDTH = 1000
-
-
-@contextmanager
-def progress_bar(*, redraws_itself: bool) -> Iterator[Callable[[Tally], None]]:
-    """A bar on stderr if that is a terminal. It appears with the first tally."""
-    console = Console(stderr=True)
-    progress = Progress(
-        BarColumn(bar_width=24),
-        MofNCompleteColumn(),
-        TimeRemainingColumn(),
-        TextColumn("{task.description}", markup=False),
-        console=console,
-        transient=True,
-        auto_refresh=redraws_itself,
-        redirect_stdout=False,
-        redirect_stderr=redraws_itself,
-        disable=not console.is_terminal,
-    )
-    task = progress.add_task("")
-
-    def update(tally: Tally) -> None:
-        leader = max(tally.totals, key=lambda number: tally.totals[number].shares.mean)
-        shares = tally.totals[leader].shares
-        low, high = shares.interval()
-        score = f"{tally.schedule.terms.names[leader]} {shares.mean:.3f} ({low:.3f}-{high:.3f})"
-        progress.update(task, total=tally.schedule.games, completed=tally.games)
-        if tally.games:
-            progress.update(task, description=score, refresh=True)
-        if tally.games or redraws_itself:
-            progress.start()
-
-    try:
-        yield update
-    finally:
-        if progress.live.is_started:
-            progress.stop()
 
 
 def print_report(
@@ -70,7 +32,7 @@ def print_report(
     # Names are text, never markup; and a narrow terminal may wrap a row, but not cut a figure.
     console = Console(markup=False, emoji=False, highlight=False, width=_UNLIMITED_WIDTH)
     terms = manifest.terms
-    options = ", ".join(f"{name} {value}" for name, value in terms.options.items())
+    options = options_in_words(terms.options)
     console.print(
         f"{GAMES[terms.game].public.title} ({options}): {counted(result.games, 'game')}, "
         f"{counted(result.decisions, 'decision')}, {result.seconds:.1f} s, seed {result.seed}\n"

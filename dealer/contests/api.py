@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Literal, cast
 
 from cardhall.dealer import seeds
-from cardhall.dealer.contests.contest import DEFAULT_TABLES, Contest, Means
+from cardhall.dealer.contests.contest import DEFAULT_TABLES, Contest, Resources
 from cardhall.dealer.contests.schedule import Terms
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult
 from cardhall.dealer.contests.statistics import DEFAULT_MARGIN
-from cardhall.dealer.entrants.field import Field, gather_field
+from cardhall.dealer.entrants.field import gather_field
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.errors import InputError
+from cardhall.dealer.files import FilePath
 from cardhall.dealer.games import DEFAULT_GAME, find_game
 from cardhall.dealer.hall.conditions import DEFAULT_TIMEOUT, Conditions
-from cardhall.dealer.single_game import FilePath
 
 MATCH_GAMES = 1000
 SPRT_GAMES = 200_000
@@ -42,9 +42,17 @@ def match(
 ) -> MatchResult:
     """Play many games at one table's seats, as `cardhall match` does."""
     conditions = Conditions(timeout, start_timeout, in_process, sandbox, listen)
-    means = Means(workers, tables, scheduler, None if out is None else Path(out))
+    resources = Resources(workers, tables, scheduler, None if out is None else Path(out))
     contest = arrange(
-        "match", agents, game, options, seed, games, conditions, means, sprt_margin(sprt, margin)
+        "match",
+        agents,
+        game,
+        options,
+        seed,
+        games,
+        conditions,
+        resources,
+        sprt_margin(sprt, margin),
     )
     contest.run()
     return cast(MatchResult, contest.result())
@@ -68,8 +76,8 @@ def tournament(
 ) -> TournamentResult:
     """Play a round robin with `games` for each pairing, as `cardhall tournament` does."""
     conditions = Conditions(timeout, start_timeout, in_process, sandbox, listen)
-    means = Means(workers, tables, scheduler, None if out is None else Path(out))
-    contest = arrange("tournament", agents, game, options, seed, games, conditions, means)
+    resources = Resources(workers, tables, scheduler, None if out is None else Path(out))
+    contest = arrange("tournament", agents, game, options, seed, games, conditions, resources)
     contest.run()
     return cast(TournamentResult, contest.result())
 
@@ -92,23 +100,23 @@ def arrange(
     seed: str | int | None,
     games: int | None,
     conditions: Conditions,
-    means: Means,
+    resources: Resources,
     margin: float | None = None,
 ) -> Contest:
     game = find_game(game_name)
     name = game.public.name
     if kind == "match":
         seats, usual = len(agents), SPRT_GAMES if margin else MATCH_GAMES
-        field = Field(parse_entrants(agents, name), {})
+        entrants = parse_entrants(agents, name)
     else:
         seats, usual = 2, PAIRING_GAMES
-        field = gather_field(agents, name, means.out)
-        if len(field.entrants) < seats:
-            raise InputError(f"a tournament needs two entrants or more, not {len(field.entrants)}")
+        entrants = gather_field(agents, name, resources.out)
+        if len(entrants) < seats:
+            raise InputError(f"a tournament needs two entrants or more, not {len(entrants)}")
     settled = game.options(seats, options)
     if games is not None and games < 1:
         raise InputError(f"--games must be at least 1, not {games}")
-    names = tuple(entrant.name for entrant in field.entrants)
+    names = tuple(entrant.name for entrant in entrants)
     deals = math.ceil((games or usual) / seats)
     terms = Terms(kind, name, settled, names, seeds.resolve(seed), deals, margin)
-    return Contest(terms, field, conditions, means, seed_given=seed is not None)
+    return Contest(terms, entrants, conditions, resources, seed_given=seed is not None)

@@ -10,13 +10,13 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from cardhall.dealer.contests.played import Played, unpack_moves
+from cardhall.dealer.contests.packing import PackedOutcome, unpack_moves
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.tally import Tally
 from cardhall.dealer.errors import CardhallError, InputError, why
 from cardhall.dealer.games.outcome import Forfeit, Timing
 from cardhall.dealer.records.record import Record
-from cardhall.dealer.records.replay import replay
+from cardhall.dealer.records.replay import verify
 from cardhall.protocol.faults import Cause, Fault
 
 FILE_NAME = "games.sqlite"
@@ -93,7 +93,7 @@ class Archive:
             draft.replace(folder / FILE_NAME)
         return cls(folder)
 
-    def append(self, first_number: int, games: Sequence[Played]) -> None:
+    def append(self, first_number: int, games: Sequence[PackedOutcome]) -> None:
         """Store whole deals, all of them or none."""
         numbered = list(enumerate(games, first_number))
         rows = [
@@ -112,7 +112,7 @@ class Archive:
             self._database.executemany("INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)", rows)
             self._database.executemany("INSERT INTO forfeits VALUES (?, ?, ?, ?, ?)", forfeits)
 
-    def games(self) -> Iterator[tuple[int, Played]]:
+    def games(self) -> Iterator[tuple[int, PackedOutcome]]:
         """Every game with its number, in order."""
         first = 1
         while page := self._read_games(first, first + _PAGE_GAMES - 1):
@@ -159,7 +159,7 @@ class Archive:
                 winners=played.winners,
                 interrupted=False,
             )
-            replay(record)
+            verify(record)
         except InputError as error:
             raise InputError(f"{self._path}, game {number}: {error}") from None
         return record
@@ -184,7 +184,7 @@ class Archive:
         decoded = msgspec.json.decode(terms, type=Terms)
         return Manifest(decoded, entries, timeout, bool(in_process), bool(sandbox))
 
-    def _read_games(self, first: int, last: int) -> dict[int, Played]:
+    def _read_games(self, first: int, last: int) -> dict[int, PackedOutcome]:
         with self._reading():
             query, span = self._database.execute, (first, last)
             rows = query(
@@ -197,7 +197,7 @@ class Archive:
                 forfeit = Forfeit.of(seat, Fault(Cause(cause), *texts))
                 forfeits[number] = (*forfeits.get(number, ()), forfeit)
             return {
-                number: Played(
+                number: PackedOutcome(
                     _split(scores),
                     _split(winners),
                     forfeits.get(number, ()),

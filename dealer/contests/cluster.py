@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from time import monotonic
 
-from cardhall.dealer.contests.work import Done, Output, Plan, Unit
+from cardhall.dealer.contests.work import Output, Plan, Unit, UnitResult
 from cardhall.dealer.contests.worker import Worker
 from cardhall.dealer.entrants.parcel import Parcel
 from cardhall.dealer.entrants.pickling import dumps
@@ -56,7 +56,7 @@ class Cluster:
         self._told = not threads
         return threads
 
-    def submit(self, unit: Unit) -> Future[Done]:
+    def submit(self, unit: Unit) -> Future[UnitResult]:
         parcels = {number: self._parcels[number] for part in unit for number in part.lineup}
         # Entrants that this unit does not seat keep their place in the list, and no more.
         entrants = [
@@ -64,7 +64,7 @@ class Cluster:
             for number, entrant in enumerate(self._plan.entrants)
         ]
         job = dumps((replace(self._plan, entrants=entrants), parcels, unit))
-        future: Future[Done] = self._executor.submit(run_far_away, job)
+        future: Future[UnitResult] = self._executor.submit(run_far_away, job)
         return future
 
     def close(self, *, politely: bool) -> list[Output]:
@@ -72,7 +72,7 @@ class Cluster:
         return []
 
 
-def run_far_away(job: bytes) -> Done:
+def run_far_away(job: bytes) -> UnitResult:
     """The task that a Dask worker runs."""
     plan, parcels, unit = pickle.loads(job)  # noqa: S301 - Dask's workers trust their clients
     with closing(ScratchFolder()) as scratch:

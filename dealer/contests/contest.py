@@ -11,15 +11,15 @@ from cardhall.dealer.contests.archive import Entry, Manifest
 from cardhall.dealer.contests.cluster import Cluster
 from cardhall.dealer.contests.dispatch import Dispatcher
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.played import Played
+from cardhall.dealer.contests.packing import PackedOutcome
 from cardhall.dealer.contests.pools import Pool, ThisProcess, Workers
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult, result_of
 from cardhall.dealer.contests.tally import Tally
 from cardhall.dealer.contests.work import Part, Plan
 from cardhall.dealer.entrants.belongings import fingerprint
-from cardhall.dealer.entrants.field import Field
-from cardhall.dealer.errors import InputError, StartError
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.errors import InputError, StartError, cannot_start
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.outcome import Outcome
 from cardhall.dealer.hall.conditions import Conditions
@@ -34,7 +34,7 @@ GAMES_PER_DEFAULT_WORKER = 1000
 
 
 @dataclass(frozen=True)
-class Means:
+class Resources:
     """What a contest runs on, and where it is kept. None of it changes a result."""
 
     workers: int | None = None
@@ -52,30 +52,34 @@ class Means:
 
 class Contest:
     def __init__(
-        self, terms: Terms, field: Field, conditions: Conditions, means: Means, *, seed_given: bool
+        self,
+        terms: Terms,
+        entrants: Sequence[Entrant],
+        conditions: Conditions,
+        resources: Resources,
+        *,
+        seed_given: bool,
     ) -> None:
         self._began = perf_counter()
-        self._field = field
-        self._conditions = conditions.hiding(means.out)
-        self._means = means
+        self._entrants = entrants
+        self._conditions = conditions.hiding(resources.out)
+        self._resources = resources
         self._seed_given = seed_given
         self._folder: OutFolder | None = None
-        self._has_remote = any(
-            entrant.is_remote for n, entrant in enumerate(field.entrants) if n not in field.unfit
-        )
-        if any(entrant.is_human for entrant in field.entrants):
+        self._has_remote = any(entrant.is_remote for entrant in entrants)
+        if any(entrant.is_human for entrant in entrants):
             raise InputError("a human plays single games: use 'cardhall play'")
-        if self._has_remote and (means.scheduler or (means.workers or 1) > 1):
+        if self._has_remote and (resources.scheduler or (resources.workers or 1) > 1):
             raise InputError("a remote seat cannot be split: leave out --workers and --scheduler")
         entries = tuple(
             Entry(
                 entrant.name,
                 printable(entrant.spec),
-                fingerprint(entrant) if means.out else "",
+                fingerprint(entrant) if resources.out else "",
                 trusted=entrant.is_remote or conditions.in_process,
-                absence=field.unfit.get(number),
+                absence=entrant.absence,
             )
-            for number, entrant in enumerate(field.entrants)
+            for entrant in entrants
         )
         self.manifest = Manifest(
             terms, entries, conditions.timeout, conditions.in_process, conditions.sandbox
@@ -85,9 +89,9 @@ class Contest:
 
     def run(self, on_progress: Callable[[Tally], None] = lambda tally: None) -> None:
         """Play whatever is not yet played."""
-        with ExitStack() as resources:
-            if self._means.out:
-                self._folder = resources.enter_context(closing(OutFolder(self._means.out)))
+        with ExitStack() as stack:
+            if self._resources.out:
+                self._folder = stack.enter_context(closing(OutFolder(self._resources.out)))
                 self._resume(self._folder)
             if self.tally is None or not self.tally.is_complete:
                 with self._pool() as pool:
@@ -112,19 +116,19 @@ class Contest:
 
     @contextmanager
     def _pool(self) -> Iterator[Pool]:
-        means, terms = self._means, self.manifest.terms
+        resources, terms = self._resources, self.manifest.terms
         plan = Plan(
             terms,
-            self._field.entrants,
+            self._entrants,
             self._conditions,
-            means.tables,
-            bool(means.out),
-            means.log_style,
+            resources.tables,
+            bool(resources.out),
+            resources.log_style,
         )
-        workers = means.workers or self._default_workers()
+        workers = resources.workers or self._default_workers()
         pool: Pool
-        if means.scheduler:
-            pool = Cluster(plan, means.scheduler)
+        if resources.scheduler:
+            pool = Cluster(plan, resources.scheduler)
         else:
             pool = ThisProcess(plan) if workers == 1 else Workers(plan, workers)
         try:
@@ -170,15 +174,15 @@ class Contest:
         playing = [n for n in present if not (self.tally and n in self.tally.streaks.withdrawn)]
         lineups = [tuple(playing)] if is_match else [(number,) for number in playing]
         entries = list(manifest.entries)
-        for part, done in Dispatcher(pool, set()).run((Part(each),) for each in lineups):
+        for _, done in Dispatcher(pool, set()).run((Part(each),) for each in lineups):
             self._keep_output(done.output)
-            if error := done.start_error:
+            if done.failed_start:
+                number, fault = done.failed_start
+                error = cannot_start(entries[number].name, fault)
                 if is_match or not is_new:
                     raise error
-                entry = entries[part.lineup[0]]
-                reason = str(error).removeprefix(f"{entry.name} cannot start: ")
-                entries[part.lineup[0]] = entry._replace(absence=reason)
-                self._keep_output({entry.name: f"{error}\n{error.detail}".encode()})
+                entries[number] = entries[number]._replace(absence=fault.summary)
+                self._keep_output({entries[number].name: f"{error}\n{error.detail}".encode()})
         self.manifest = manifest._replace(entries=tuple(entries))
         if len(entries) - len(self.manifest.absent) < manifest.terms.seats:
             reasons = [f"{entry.name}: {entry.absence}" for entry in entries if entry.absence]
@@ -191,18 +195,18 @@ class Contest:
             self._folder.append_logs(self.manifest.terms.names, output)
 
 
-def _count(tally: Tally, part: Part, games: Sequence[Played]) -> list[Played]:
+def _count(tally: Tally, part: Part, games: Sequence[PackedOutcome]) -> list[PackedOutcome]:
     """Count a part's deals, and return the games as they count: withdrawals override play."""
     schedule, streaks = tally.schedule, tally.streaks
     terms = schedule.terms
-    counted: list[Played] = []
+    counted: list[PackedOutcome] = []
     for _ in part.deals:
         for number in range(tally.games + 1, tally.games + terms.seats + 1):
             seating = schedule.seating(number)
             if forfeits := streaks.withdrawn and streaks.forfeits(seating):
                 setup = schedule.fixture(number).setup(tuple(terms.names[n] for n in seating))
                 unplayed = Outcome.unplayed(GAMES[terms.game].engine(setup), forfeits)
-                played = Played.of(unplayed, b"")
+                played = PackedOutcome.of(unplayed, b"")
             else:
                 played = games[len(counted)]
             streaks.note(seating, played.forfeits)

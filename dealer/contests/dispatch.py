@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from cardhall.dealer.contests.pools import Pool
 from cardhall.dealer.contests.schedule import Schedule
-from cardhall.dealer.contests.work import Done, Part, Unit
+from cardhall.dealer.contests.work import Part, Unit, UnitResult
 from cardhall.dealer.errors import CardhallError
 
 _FIRST_UNIT_DEALS = 16
@@ -23,7 +23,7 @@ class _Job(NamedTuple):
     unit: Unit
     sent: Unit
     """The parts that seat no withdrawn agent."""
-    future: Future[Done] | None
+    future: Future[UnitResult] | None
 
 
 class Dispatcher:
@@ -36,7 +36,7 @@ class Dispatcher:
         self._unit_deals = _FIRST_UNIT_DEALS
         self._pool_size = 1
         self._jobs: deque[_Job] = deque()
-        self._running: set[Future[Done]] = set()
+        self._running: set[Future[UnitResult]] = set()
 
     def cut(self, schedule: Schedule, first_deal: int) -> Iterator[Unit]:
         """A unit spans the pairings of one later entrant, whose frames then carry them all."""
@@ -56,7 +56,7 @@ class Dispatcher:
                 position, room = position + size, room - size
             yield tuple(parts)
 
-    def run(self, units: Iterable[Unit]) -> Iterator[tuple[Part, Done]]:
+    def run(self, units: Iterable[Unit]) -> Iterator[tuple[Part, UnitResult]]:
         """Each part, with its own games. Output and errors come with a unit's first part."""
         waiting = iter(units)
         while self._fill(waiting) or self._jobs:
@@ -90,17 +90,17 @@ class Dispatcher:
     def _wanted(self, unit: Unit) -> Unit:
         return tuple(part for part in unit if self._withdrawn.isdisjoint(part.lineup))
 
-    def _hand_over(self, job: _Job) -> Iterator[tuple[Part, Done]]:
-        done = self._collect(job) if self._wanted(job.sent) else Done({}, {}, 0.0)
+    def _hand_over(self, job: _Job) -> Iterator[tuple[Part, UnitResult]]:
+        done = self._collect(job) if self._wanted(job.sent) else UnitResult({}, {}, 0.0)
         for index, part in enumerate(job.unit):
             if part not in done.games and self._wanted((part,)):
                 # The worker stopped at a withdrawal, and these others still have to play.
                 self._jobs.appendleft(self._submit(job.unit[index:]))
                 return
             yield part, done
-            done = Done(done.games, {}, 0.0)
+            done = UnitResult(done.games, {}, 0.0)
 
-    def _collect(self, job: _Job) -> Done:
+    def _collect(self, job: _Job) -> UnitResult:
         assert job.future
         try:
             done = job.future.result()

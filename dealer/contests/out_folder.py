@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from cardhall.dealer.contests.archive import FILE_NAME, Archive, Manifest, cannot_write
+from cardhall.dealer.contests.report.page import report_page
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import require_writable, write_whole
-from cardhall.dealer.pages.report import report_page
 from cardhall.dealer.processes.output import as_lines
 
 MAX_LOG_BYTES = 10 * 1024 * 1024

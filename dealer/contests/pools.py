@@ -4,7 +4,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Protocol
 
-from cardhall.dealer.contests.work import Done, Floor, Output, Plan, Unit
+from cardhall.dealer.contests.work import Output, Plan, Unit, UnitResult, UnitRunner
 from cardhall.dealer.contests.worker import Worker
 
 _UNIT_SECONDS = 8.0
@@ -19,7 +19,7 @@ class Pool(Protocol):
     def size(self) -> int:
         """How many units can run at once."""
 
-    def submit(self, unit: Unit) -> Future[Done]: ...
+    def submit(self, unit: Unit) -> Future[UnitResult]: ...
     def close(self, *, politely: bool) -> list[Output]:
         """Returns what agents printed after their last unit."""
 
@@ -29,15 +29,15 @@ class ThisProcess:
     size = 1
 
     def __init__(self, plan: Plan) -> None:
-        self._floor = Floor(plan)
+        self._runner = UnitRunner(plan)
 
-    def submit(self, unit: Unit) -> Future[Done]:
-        future: Future[Done] = Future()
-        future.set_result(self._floor.run(unit))
+    def submit(self, unit: Unit) -> Future[UnitResult]:
+        future: Future[UnitResult] = Future()
+        future.set_result(self._runner.run(unit))
         return future
 
     def close(self, *, politely: bool) -> list[Output]:
-        return [self._floor.close(politely=politely)]
+        return [self._runner.close(politely=politely)]
 
 
 class Workers:
@@ -53,7 +53,7 @@ class Workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(size)
 
-    def submit(self, unit: Unit) -> Future[Done]:
+    def submit(self, unit: Unit) -> Future[UnitResult]:
         return self._threads.submit(self._run, unit)
 
     def close(self, *, politely: bool) -> list[Output]:
@@ -63,7 +63,7 @@ class Workers:
         self._threads.shutdown(cancel_futures=True)
         return outputs
 
-    def _run(self, unit: Unit) -> Done:
+    def _run(self, unit: Unit) -> UnitResult:
         worker = self._idle.get()
         try:
             return worker.run(unit)

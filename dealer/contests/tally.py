@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from cardhall.dealer.contests.played import Played
+from cardhall.dealer.contests.packing import PackedOutcome
 from cardhall.dealer.contests.schedule import Schedule, rotated
 from cardhall.dealer.contests.statistics import Finding, Samples, sequential_test
 from cardhall.dealer.contests.withdrawal import Streaks
@@ -55,7 +55,7 @@ class Tally:
     def is_complete(self) -> bool:
         return self.deals == self.schedule.deals or self.finding is not None
 
-    def add_deal(self, rotations: Sequence[Played]) -> None:
+    def add_deal(self, rotations: Sequence[PackedOutcome]) -> None:
         """Count a deal whose games have been noted in `streaks`."""
         lineup, _ = self.schedule.locate(self.deals)
         shares = dict.fromkeys(lineup, 0)
@@ -72,7 +72,7 @@ class Tally:
         if margin := self.schedule.terms.margin:
             self.finding = sequential_test(self.totals[0].shares, 1 / len(lineup), margin)
 
-    def _add_game(self, number: int, seating: Sequence[int], played: Played) -> None:
+    def _add_game(self, number: int, seating: Sequence[int], played: PackedOutcome) -> None:
         winners = played.winners
         for seat, (decisions, seconds, slowest) in enumerate(played.timings):
             totals = self.totals[seating[seat]]

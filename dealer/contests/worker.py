@@ -1,4 +1,4 @@
-"""A worker: a process with a floor of its own, and the handle by which its owner drives it."""
+"""A worker: a process with a runner of its own, and the handle by which its owner drives it."""
 
 import os
 import pickle
@@ -11,7 +11,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from cardhall.agents.hosting import collect_garbage_rarely
-from cardhall.dealer.contests.work import Done, Floor, Output, Plan, Unit
+from cardhall.dealer.contests.work import Output, Plan, Unit, UnitResult, UnitRunner
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.warden import Warden
@@ -30,12 +30,12 @@ class Worker:
         self._closed = False
         self._running: tuple[Warden, Connection] | None = None
 
-    def run(self, unit: Unit) -> Done:
+    def run(self, unit: Unit) -> UnitResult:
         for _ in range(_TRIES):
             try:
                 connection = self._connection()
                 connection.send(unit)
-                answer: Done | CardhallError = connection.recv()
+                answer: UnitResult | CardhallError = connection.recv()
             except (EOFError, OSError):
                 self._stop()
                 continue
@@ -89,10 +89,10 @@ def _serve(owner: Connection) -> None:
     try:
         plan: Plan = pickle.loads(owner.recv_bytes())  # noqa: S301 - from the process that started us
         plan.log_style.apply()
-        floor = Floor(plan)
+        runner = UnitRunner(plan)
         while unit := owner.recv():
-            owner.send(floor.run(unit))
-        owner.send(floor.close(politely=True))
+            owner.send(runner.run(unit))
+        owner.send(runner.close(politely=True))
     except (EOFError, ConnectionError):
         return  # The owner has gone, and the wardens clean up.
     except CardhallError as error:

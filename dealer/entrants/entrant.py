@@ -21,13 +21,15 @@ class Entrant(NamedTuple):
     spec: str
     """As the user wrote it, without the name."""
     program: Source | Command | None
-    """`None` for a remote seat."""
+    """`None` if there is nothing to start here, as for a remote seat."""
     home: Path | None = None
     """A folder that belongs to this entrant alone."""
+    absence: str | None = None
+    """Why it plainly cannot start."""
 
     @property
     def is_remote(self) -> bool:
-        return self.program is None
+        return self.program is None and self.spec == REMOTE
 
     @property
     def is_human(self) -> bool:

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.folders import COMMAND_FILE, MAIN_FILES, defines_agent, visible
@@ -13,15 +12,9 @@ from cardhall.dealer.log import notify
 from cardhall.protocol.text import printable
 
 
-class Field(NamedTuple):
-    entrants: list[Entrant]
-    unfit: dict[int, str]
-    """Entrants that plainly cannot start, by their place in `entrants`, with the reason."""
-
-
-def gather_field(specs: Iterable[AgentSpec], game: str, out: Path | None) -> Field:
+def gather_field(specs: Iterable[AgentSpec], game: str, out: Path | None) -> list[Entrant]:
     """A folder stands for its agent files and its sub-folders, unless it is one agent's own."""
-    entrants, unfit = [], {}
+    entrants = []
     for spec in specs:
         if not _is_class_folder(spec):
             entrants.append(parse_entrant(spec, game))
@@ -31,9 +24,9 @@ def gather_field(specs: Iterable[AgentSpec], game: str, out: Path | None) -> Fie
             try:
                 entrants.append(parse_entrant(path, game))
             except (InputError, OSError) as error:
-                unfit[len(entrants)] = printable(str(error))
-                entrants.append(Entrant(name_from(path.name), str(path), None, path.resolve()))
-    return Field(with_distinct_names(entrants), unfit)
+                name, absence = name_from(path.name), printable(str(error))
+                entrants.append(Entrant(name, str(path), None, path.resolve(), absence))
+    return with_distinct_names(entrants)
 
 
 def _is_class_folder(spec: AgentSpec) -> bool:

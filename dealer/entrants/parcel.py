@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 from cardhall.dealer.entrants.belongings import all_files, folder_of
 from cardhall.dealer.entrants.entrant import Command, Entrant
-from cardhall.dealer.errors import InputError
+from cardhall.dealer.errors import InputError, why
 
 MAX_PARCEL_BYTES = 100 * 1024 * 1024
 
@@ -29,13 +29,13 @@ class Parcel(NamedTuple):
         try:
             found = {file: file.stat() for file in all_files(entrant)}
             if sum(facts.st_size for facts in found.values()) > MAX_PARCEL_BYTES:
-                raise OSError(0, f"they are over {MAX_PARCEL_BYTES:,} bytes")
+                raise _cannot_send(entrant, f"they are over {MAX_PARCEL_BYTES:,} bytes")
             files = [
                 _File(file.relative_to(folder), facts.st_mode, file.read_bytes())
                 for file, facts in found.items()
             ]
         except OSError as error:
-            raise InputError(f"cannot send the files of {entrant.name}: {error.strerror}") from None
+            raise _cannot_send(entrant, why(error)) from None
         return cls(folder, tuple(files))
 
     def unpack(self, entrant: Entrant, target: Path) -> Entrant:
@@ -57,3 +57,7 @@ class Parcel(NamedTuple):
             location = str(moved.get(Path(program.location), program.location))
             program = program._replace(location=location, folder=str(target))
         return entrant._replace(program=program, home=target if entrant.home else None)
+
+
+def _cannot_send(entrant: Entrant, reason: str) -> InputError:
+    return InputError(f"cannot send the files of {entrant.name}: {reason}")

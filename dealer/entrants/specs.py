@@ -52,7 +52,8 @@ def with_distinct_names(entrants: list[Entrant]) -> list[Entrant]:
         name, number = entrant.name, 1
         while name in distinct or (number > 1 and name in given):
             number += 1
-            name = f"{entrant.name}-{number}"
+            suffix = f"-{number}"
+            name = entrant.name[: MAX_NAME_LENGTH - len(suffix)] + suffix
         distinct[name] = entrant._replace(name=name)
     return list(distinct.values())
 

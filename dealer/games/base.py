@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from cardhall.dealer.errors import InputError
-from cardhall.dealer.pages.scene import Scene
+from cardhall.dealer.games.scene import Scene
 from cardhall.protocol.common import TURN
 from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS, PublicGame, Tracker
 from cardhall.protocol.message import Event, Move, Prompt

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from numbers import Real
 from pathlib import Path
 from typing import Self
 
@@ -27,9 +28,9 @@ class Conditions:
     """The dealer's own files, which the sandbox hides."""
 
     def __post_init__(self) -> None:
-        for name, seconds in (("timeout", self.timeout), ("start timeout", self.start_timeout)):
-            if seconds is not None and not 0 < seconds < math.inf:
-                raise InputError(f"the {name} must be a number of seconds above 0, not {seconds}")
+        _require_seconds("timeout", self.timeout)
+        if self.start_timeout is not None:
+            _require_seconds("start timeout", self.start_timeout)
         if self.in_process and self.sandbox:
             raise InputError("--in-process runs agents in the dealer, so --sandbox cannot apply")
 
@@ -41,3 +42,8 @@ class Conditions:
     def start_seconds(self, entrant: Entrant) -> float:
         usual = REMOTE_START_SECONDS if entrant.is_remote else LOCAL_START_SECONDS
         return self.start_timeout or usual
+
+
+def _require_seconds(name: str, value: object) -> None:
+    if not (isinstance(value, Real) and 0 < float(value) < math.inf):
+        raise InputError(f"the {name} must be a number of seconds above 0, not {value!r}")

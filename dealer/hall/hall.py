@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from cardhall.dealer import seeds
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.errors import StartError
+from cardhall.dealer.errors import cannot_start
 from cardhall.dealer.games.base import Game, Options, Setup
 from cardhall.dealer.games.outcome import Forfeit, Outcome
 from cardhall.dealer.hall.conditions import Conditions
@@ -15,6 +15,7 @@ from cardhall.dealer.hall.hosts import Host, Hosts, failed_to_start
 from cardhall.dealer.hall.table import Table
 from cardhall.dealer.log import get_logger
 from cardhall.dealer.processes.output import OutputSink
+from cardhall.protocol.faults import Fault
 
 
 class Fixture(NamedTuple):
@@ -59,12 +60,17 @@ class Hall:
         self._fail_between_games: set[int] = set()
         """These entrants get a new process for each game."""
 
-    def admit(self, lineup: Sequence[int]) -> None:
-        """Start these entrants, or raise `StartError`."""
+    def try_start(self, lineup: Sequence[int]) -> tuple[int, Fault] | None:
+        """Start these entrants. Returns the first that cannot, with the reason."""
         for number, host in zip(lineup, self._hosts.summon(lineup, 0), strict=True):
             if host.fault and failed_to_start(host):
-                name = self._entrants[number].name
-                raise StartError(f"{name} cannot start: {host.fault.summary}", host.fault.detail)
+                return number, host.fault
+        return None
+
+    def admit(self, lineup: Sequence[int]) -> None:
+        """Start these entrants, or raise `StartError`."""
+        if failure := self.try_start(lineup):
+            raise cannot_start(self._entrants[failure[0]].name, failure[1])
 
     def warm_up(self, lineup: Sequence[int], processes: int) -> None:
         """Start the processes that will be needed. Games will tell of any that fail to."""
@@ -160,6 +166,8 @@ class Hall:
         return hosts
 
     def _on_finish(self, table: Table, outcome: Outcome) -> None:
+        for seat, cause, *_ in outcome.forfeits:  # The full reason may name a hidden card.
+            self._log.info("forfeit", seat=seat, agent=table.engine.names[seat], cause=cause.value)
         self._record(self._open.pop(table)[0], outcome)
 
     def _record(self, number: int, outcome: Outcome) -> None:
@@ -180,7 +188,8 @@ class Hall:
                 else:
                     if len(seats) == 1 and not seat.answered:
                         self._fail_between_games.add(entrant)
-                    self._log.info("game_to_be_replayed", number=number, reason=str(link.fault))
+                    name = self._entrants[entrant].name
+                    self._log.info("game_to_be_replayed", agent=name, reason=str(link.fault))
                     del self._open[seat.table]
                     seat.table.call_off()
                     self._suspects[number] = fixture

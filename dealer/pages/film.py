@@ -11,11 +11,12 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from cardhall.dealer.games import GAMES
-from cardhall.dealer.games.base import Engine, Options
-from cardhall.dealer.pages.scene import Carry, Pile, Speech
+from cardhall.dealer.games.base import Engine
+from cardhall.dealer.games.scene import Carry, Pile, Speech
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
-from cardhall.dealer.records.results import ending
+from cardhall.dealer.records.results import closing_lines
+from cardhall.dealer.wording import options_in_words
 from cardhall.protocol.common import Stalemate
 from cardhall.protocol.message import Event
 
@@ -45,12 +46,8 @@ def film(record: Record) -> Json:
     }
 
 
-def options_in_words(options: Options) -> str:
-    return ", ".join(f"{name} {value}" for name, value in options.items())
-
-
 def _result(record: Record, engine: Engine) -> Json:
-    *lines, headline = ending(record)
+    *lines, headline = closing_lines(record)
     last_event, names = engine.history[-1], record.names
     if isinstance(last_event, Stalemate):
         lines = GAMES[record.game].public.describe(last_event, names) + lines

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cardhall.agents.hosting import Source
 from cardhall.dealer import seeds
-from cardhall.dealer.errors import InputError, StartError
+from cardhall.dealer.errors import InputError, cannot_start
 from cardhall.dealer.hall.in_process import InProcessHost
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
@@ -41,7 +41,7 @@ def rehearse(
         raise InputError(f"{record.names[seat]} has decisions 1 to {total} here, and no {until}")
     host = InProcessHost(record.names[seat], source, record.game, None)
     if host.fault:
-        raise StartError(f"the agent cannot start: {host.fault.summary}", host.fault.detail)
+        raise cannot_start("the agent", host.fault)
     sitting = host.sitting(seeds.for_agent(record.seed, seat))
 
     number = 0

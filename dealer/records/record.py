@@ -23,6 +23,8 @@ FORMAT = "cardhall record"
 VERSION = 1
 MAX_RECORD_BYTES = 32 * 1024 * 1024
 
+_NOT_IN_CHECKSUM = ("format", "version", "checksum")
+
 
 @dataclass(frozen=True)
 class Record:
@@ -47,7 +49,7 @@ class Record:
 def format_record(record: Record) -> str:
     """JSON, with one move to a line."""
     fields = _fields(record)
-    document = {"format": FORMAT, "version": VERSION, **fields, "checksum": checksum(record)}
+    document = {"format": FORMAT, "version": VERSION, **fields, "checksum": _checksum(fields)}
     lines = [
         f'  "{name}": ' + (_one_to_a_line(value) if name == "moves" and value else _json(value))
         for name, value in document.items()
@@ -55,14 +57,8 @@ def format_record(record: Record) -> str:
     return "{\n" + ",\n".join(lines) + "\n}\n"
 
 
-def checksum(record: Record) -> str:
-    """Of the content, not of the layout. It shows an edit; it is no signature."""
-    canonical = json.dumps(_fields(record), sort_keys=True, separators=(",", ":"))
-    return hashlib.sha256(canonical.encode()).hexdigest()
-
-
-def read_record(path: Path) -> tuple[Record, str]:
-    """The record and the checksum that it claims. Its moves are not yet verified."""
+def read_record(path: Path) -> tuple[Record, bool]:
+    """The record, and whether its checksum holds. Its moves are not yet verified."""
     text = read_input(path, "record", MAX_RECORD_BYTES)
     try:
         return parse_record(text)
@@ -70,8 +66,8 @@ def read_record(path: Path) -> tuple[Record, str]:
         raise InputError(f"{path}: {error}") from None
 
 
-def parse_record(text: str) -> tuple[Record, str]:
-    document = _document(text)
+def parse_record(text: str) -> tuple[Record, bool]:
+    document, checksum = _document(text)
     game = find_game(str(document.get("game")))
     decoder = Decoder(game.public)
     try:
@@ -110,7 +106,7 @@ def parse_record(text: str) -> tuple[Record, str]:
         winners=stored.winners,
         interrupted=stored.interrupted,
     )
-    return record, stored.checksum
+    return record, stored.checksum == checksum
 
 
 @dataclass
@@ -136,9 +132,11 @@ class _Stored:
     checksum: str
 
 
-def _document(text: str) -> dict[str, Any]:
+def _document(text: str) -> tuple[dict[str, Any], str]:
+    """The JSON object, and its true checksum."""
     try:
         document = json.loads(text)
+        checksum = _checksum(document) if isinstance(document, dict) else ""
     except json.JSONDecodeError as error:
         if FORMAT not in text:
             raise InputError("this is not a cardhall record (play --record writes one)") from None
@@ -155,7 +153,14 @@ def _document(text: str) -> dict[str, Any]:
         raise InputError(
             f"the record is of version {version}, newer than {VERSION}: upgrade cardhall"
         )
-    return document
+    return document, checksum
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    """Of the content, not of the layout. It shows an edit; it is no signature."""
+    content = {key: value for key, value in fields.items() if key not in _NOT_IN_CHECKSUM}
+    canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(canonical.encode()).hexdigest()
 
 
 def _fields(record: Record) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from cardhall.dealer.errors import InputError
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.base import Engine
 from cardhall.dealer.games.outcome import winners
-from cardhall.dealer.records.record import Record, checksum, read_record
+from cardhall.dealer.records.record import Record, read_record
 from cardhall.protocol.faults import Fault
 
 
@@ -27,7 +27,7 @@ def steps(record: Record) -> Iterator[Engine]:
         yield engine
 
 
-def replay(record: Record) -> Engine:
+def verify(record: Record) -> Engine:
     """The engine at the end of the record, once its moves and its result have proved true."""
     *_, engine = steps(record)
     cut_off = bool(record.forfeits) or record.interrupted
@@ -46,11 +46,11 @@ def replay(record: Record) -> Engine:
 
 def open_record(path: Path) -> Record:
     """Read a record file and verify it."""
-    record, claimed = read_record(path)
+    record, is_intact = read_record(path)
     try:
-        replay(record)
+        verify(record)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if claimed != checksum(record):
+    if not is_intact:
         raise InputError(f"{path}: the record was altered: its checksum does not match")
     return record

@@ -2,8 +2,9 @@
 
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.outcome import game_over
+from cardhall.dealer.log import notify
 from cardhall.dealer.records.record import Record
-from cardhall.dealer.records.replay import replay
+from cardhall.dealer.records.replay import verify
 from cardhall.protocol.text import printable
 
 INTERRUPTED = "Interrupted"
@@ -22,10 +23,10 @@ def heading(record: Record) -> list[str]:
 
 def plays(record: Record) -> list[str]:
     game = GAMES[record.game].public
-    return [line for event in replay(record).history for line in game.describe(event, record.names)]
+    return [line for event in verify(record).history for line in game.describe(event, record.names)]
 
 
-def ending(record: Record) -> list[str]:
+def closing_lines(record: Record) -> list[str]:
     if record.interrupted:
         return [INTERRUPTED]
     return GAMES[record.game].public.describe(
@@ -34,4 +35,11 @@ def ending(record: Record) -> list[str]:
 
 
 def results_text(record: Record) -> str:
-    return "\n".join([*heading(record), "", *plays(record), *ending(record), ""])
+    return "\n".join([*heading(record), "", *plays(record), *closing_lines(record), ""])
+
+
+def explain_forfeits(record: Record) -> None:
+    """Show the offender's author what the reason has no room for."""
+    for forfeit in record.forfeits:
+        if forfeit.detail:
+            notify(f"Why {record.names[forfeit.seat]} forfeited:\n{forfeit.detail}")

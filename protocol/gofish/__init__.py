@@ -16,8 +16,8 @@ from cardhall.protocol.gofish.messages import (
     Question,
     Started,
 )
-from cardhall.protocol.gofish.player import View
 from cardhall.protocol.gofish.rules import ALL_ASKS
+from cardhall.protocol.gofish.view import View
 from cardhall.protocol.gofish.words import describe_play
 
 __all__ = [

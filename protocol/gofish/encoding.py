@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from cardhall.protocol.encoding import BaseEncoder, fraction, seats_from
+from cardhall.protocol.encoding import BaseEncoder, fraction
+from cardhall.protocol.game import seats_from
 from cardhall.protocol.gofish.cards import ALL_CARDS, RANKS, SUITS
 from cardhall.protocol.gofish.messages import Ask, Asked, Booked, Dealt, Drew, Gave, Missed, Started
-from cardhall.protocol.gofish.player import Tracker
 from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS
+from cardhall.protocol.gofish.view import Tracker
 from cardhall.protocol.message import Event
 
 __all__ = ["Encoder"]

@@ -14,8 +14,8 @@ from cardhall.protocol.skipbo.messages import (
     Started,
     TurnedUp,
 )
-from cardhall.protocol.skipbo.player import View
 from cardhall.protocol.skipbo.rules import ALL_MOVES, WILD
+from cardhall.protocol.skipbo.view import View
 from cardhall.protocol.skipbo.words import describe_play
 
 __all__ = [

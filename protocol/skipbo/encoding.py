@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from cardhall.protocol.encoding import BaseEncoder, fraction, seats_from
+from cardhall.protocol.encoding import BaseEncoder, fraction
+from cardhall.protocol.game import seats_from
 from cardhall.protocol.message import Event
-from cardhall.protocol.skipbo.player import Tracker, View
 from cardhall.protocol.skipbo.rules import (
     ALL_MOVES,
     HAND_SIZE,
@@ -12,6 +12,7 @@ from cardhall.protocol.skipbo.rules import (
     TOP_NUMBER,
     SkipBoMove,
 )
+from cardhall.protocol.skipbo.view import Tracker, View
 
 __all__ = ["Encoder"]
 

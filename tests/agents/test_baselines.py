@@ -6,7 +6,7 @@ from cardhall.agents.gofish.baselines import Memory
 from cardhall.agents.skipbo.baselines import Greedy
 from cardhall.protocol.common import TURN
 from cardhall.protocol.gofish import Ask, Asked, Booked, Card, Drew, Gave
-from cardhall.protocol.gofish.player import Tracker as GoFishTracker
+from cardhall.protocol.gofish.view import Tracker as GoFishTracker
 from cardhall.protocol.skipbo import Build, Discard, Pass, View
 from cardhall.protocol.skipbo.rules import legal_moves
 from tests.support.engines import gofish_with

@@ -14,9 +14,9 @@ from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.gofish.cards import ALL_CARDS, SUITS, Card, spell
-from cardhall.protocol.gofish.player import Tracker as GoFishTracker
-from cardhall.protocol.skipbo.player import Tracker as SkipBoTracker
+from cardhall.protocol.gofish.view import Tracker as GoFishTracker
 from cardhall.protocol.skipbo.rules import STANDARD_DECK
+from cardhall.protocol.skipbo.view import Tracker as SkipBoTracker
 from tests.support.engines import engine_for, random_play
 
 PLAYERS, SEEDS = st.integers(2, 6), st.integers(0, 10**6)

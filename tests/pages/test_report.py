@@ -5,8 +5,8 @@ import pytest
 
 from cardhall.dealer import match, tournament
 from cardhall.dealer.contests.archive import Archive
-from cardhall.dealer.pages.highlights import find_highlights
-from cardhall.dealer.pages.publishing import without_folders
+from cardhall.dealer.contests.report.highlights import find_highlights
+from cardhall.dealer.contests.report.publishing import without_folders
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT
 from tests.support.bots import bot
 

@@ -9,7 +9,7 @@ from cardhall.dealer.games.outcome import Forfeit
 from cardhall.dealer.pages.viewer import viewer_page
 from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.replay import steps
-from cardhall.dealer.records.results import ending
+from cardhall.dealer.records.results import closing_lines
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.gofish.cards import spell
 from cardhall.protocol.skipbo import Build
@@ -123,7 +123,7 @@ def test_each_step_shows_what_the_view_may_see(
             if viewer and BACK in pile:
                 named = title.partition(": ")[2]
                 assert named.replace("wild", "SB") == pile.replace(BACK, "").strip()
-    assert page.locator(".result h2").text_content() == ending(record)[-1]
+    assert page.locator(".result h2").text_content() == closing_lines(record)[-1]
 
 
 def test_the_log_follows_the_view(watch):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import play
-from cardhall.dealer.games.skipbo.command import main as skipbo
+from cardhall.dealer.cli.skipbo.command import main as skipbo
 from tests.support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

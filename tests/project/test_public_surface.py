@@ -2,17 +2,17 @@
 
 import dataclasses
 import inspect
+import json
 from importlib import import_module
 from pathlib import Path
 
 import click
 
 from cardhall.agents.hosting import KITS
-from cardhall.dealer.cli import cardhall
-from cardhall.dealer.contests.standings import MatchResult, RatedStanding, TournamentResult
-from cardhall.dealer.single_game import GameResult
+from cardhall.dealer import cli, envs
 from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
 from cardhall.protocol.faults import Cause
+from cardhall.protocol.ticket import TICKET_VARIABLE
 
 MODULES = (
     "agents",
@@ -25,45 +25,85 @@ MODULES = (
     "protocol.skipbo",
     "protocol.skipbo.encoding",
 )
+# The manual names none of these: the codec and the engine use them.
+INTERNAL = {"tag", "type", "deal", "draw", "shuffled"}
+INTERNAL_OF = {"Deck": {"parse"}}
 
 
-def fields(kind):
-    return [field.name for field in dataclasses.fields(kind) if field.init]
+def parameters(function):
+    found = inspect.signature(function).parameters.values()
+    return [str(each.replace(annotation=each.empty)) for each in found if each.name != "self"]
 
 
 def members(value):
+    """Fields in their order, since callers may pass and match them by position; then the rest."""
     if inspect.isfunction(value):
-        return list(inspect.signature(value).parameters)
+        return parameters(value)
     if not inspect.isclass(value):
         return []
     ours = [base for base in value.__mro__ if base.__module__.startswith("cardhall")]
-    names = {name for base in ours for name in (*vars(base), *inspect.get_annotations(base))}
-    return sorted(name for name in names - {"tag", "type"} if not name.startswith("_"))
+    made_of = dataclasses.is_dataclass(value) or issubclass(value, tuple | Exception)
+    fields = (
+        parameters(value.__init__ if issubclass(value, Exception) else value) if made_of else []
+    )
+    names = {name for base in ours for name in vars(base) if not name.startswith("_")}
+    names -= INTERNAL | INTERNAL_OF.get(value.__name__, set())
+    return fields + [
+        f"{name}({','.join(parameters(member))})" if callable(member) else name
+        for name in sorted(names - {field.partition("=")[0] for field in fields})
+        for member in [getattr(value, name)]
+    ]
 
 
-def surface():
+def usage(parameter):
+    name = (
+        "/".join(parameter.opts) if isinstance(parameter, click.Option) else parameter.name.upper()
+    )
+    return f"{name}={parameter.default}" if getattr(parameter, "show_default", False) else name
+
+
+def names_and_flags():
     for name in MODULES:
         module = import_module(f"cardhall.{name}")
         for exported in module.__all__:
             yield f"cardhall.{name}.{exported}", members(getattr(module, exported))
-    for kind in (GameResult, MatchResult, TournamentResult, RatedStanding):
-        yield f"result {kind.__name__}", fields(kind)
-    context = click.Context(cardhall)
-    for name in cardhall.list_commands(context):
-        options = [
-            p for p in cardhall.get_command(context, name).params if isinstance(p, click.Option)
-        ]
-        yield f"command {name}", [flag for option in options for flag in option.opts]
+    context = click.Context(cli.cardhall)
+    for name in cli.cardhall.list_commands(context):
+        yield f"command {name}", map(usage, cli.cardhall.get_command(context, name).params)
+    yield "environment", [TICKET_VARIABLE]
+
+
+def messages():
     for kind in (*FROM_AGENT, *FROM_DEALER):
-        yield f"message {kind.tag}", fields(kind)
+        yield f"message {kind.tag}", parameters(kind)
     for game, kit in KITS.items():
-        yield f"{game} agents", list(kit.builtins)
+        yield f"{game} agents", kit.builtins
         for kind in kit.public.messages:
-            yield f"{game} message {kind.tag}", fields(kind)
-    yield "causes", [cause.value.replace(" ", "_") for cause in Cause]
+            yield f"{game} message {kind.tag}", parameters(kind)
+    yield "causes", [repr(cause.value) for cause in Cause]
 
 
-def test_the_public_names_flags_and_messages():
-    found = [f"{name}: {' '.join(parts)}".removesuffix(": ") for name, parts in surface()]
+def outputs(cardhall):
+    def keys(*arguments):
+        return json.loads(cardhall(*arguments, "--json", "--in-process").out)
+
+    yield "play --json", keys("play")
+    checked = keys("check", "random")
+    yield "check --json", [*checked, *checked["cases"][0]]
+    for kind in ("match", "tournament"):
+        result = keys(kind, "random", "memory", "--games", 2, "--out", kind)
+        yield f"{kind} --json", [*result, *result["agents"][0]]
+        yield f"{kind} --out", sorted(path.name for path in Path(kind).iterdir())
+        yield f"{kind} standings.csv", Path(kind, "standings.csv").read_text().split()[0].split(",")
+    env = envs.gofish()
+    env.reset(seed=1)
+    observation = env.last()[0]
+    env.step(observation["action_mask"].argmin())
+    yield "an environment's observation and info", [*observation, *env.last()[-1]]
+
+
+def test_the_public_names_flags_and_messages(cardhall):
+    surface = [*names_and_flags(), *messages(), *outputs(cardhall)]
+    found = [f"{name}: {' '.join(parts)}".removesuffix(": ") for name, parts in surface]
     Path("found.txt").write_text("\n".join(found) + "\n")
     assert found == Path(__file__).with_name("public_surface.txt").read_text().splitlines()

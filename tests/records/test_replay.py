@@ -79,6 +79,8 @@ def moved(record, number, **fields):
         (lambda r: r.update(scores=[26, 0]), r"claims the scores \(26, 0\)"),
         (lambda r: r.update(winners=[9]), "winners do not follow"),
         (lambda r: r.update(names=["Bob", "Alice"]), "was altered"),
+        (lambda r: r.update(referee="me"), "was altered"),
+        (lambda r: moved(r, 1, note="lucky"), "was altered"),
         (lambda r: r.update(names=["A\nWinner: A", "B"]), "valid name"),
         (
             lambda r: r.update(forfeits=[TIMEOUT]),
@@ -99,6 +101,28 @@ def test_an_altered_record_is_refused(cardhall, recorded, alter, cause):
     [line] = cardhall("replay", "r.json", "--results", "b.txt", status=2).err.splitlines()
     assert re.match(f"cardhall: r.json: .*{cause}", line)
     assert not Path("b.txt").exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "ending"),
+    [("pairs", "played out"), ("a lie", "forfeit"), ("a stalemate", "stalemate")],
+)
+def test_a_result_says_why_the_game_ended(cardhall, recorded, kind, ending):
+    recorded(*GAMES[kind]())
+    assert json.loads(cardhall("replay", "r.json", "--json").out)["ending"] == ending
+
+
+def test_equal_names_of_the_greatest_length_replay(cardhall, recorded):
+    names = json.loads(recorded(*["x" * 64 + "=random"] * 2))["names"]
+    assert names == ["x" * 64, "x" * 62 + "-2"]
+    cardhall("replay", "r.json")
+
+
+@pytest.mark.parametrize("outputs", [("--html", "r.json"), ("--results", "x", "--html", "./x")])
+def test_replay_overwrites_neither_the_record_nor_its_own_output(cardhall, recorded, outputs):
+    text = recorded()
+    assert "would overwrite" in cardhall("replay", "r.json", *outputs, status=2).err
+    assert (Path("r.json").read_text("utf-8"), Path("x").exists()) == (text, False)
 
 
 def test_a_cut_record_and_a_results_file_are_refused(cardhall, recorded):

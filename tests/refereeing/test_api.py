@@ -14,7 +14,7 @@ from cardhall.agents import GoFishAgent
 from cardhall.dealer import CardhallError, Deck, InputError, StartError, play
 from cardhall.dealer.games.gofish.engine import GoFishEngine
 from tests.support.bots import bot, write
-from tests.support.commands import PATIENCE, leftovers
+from tests.support.commands import PATIENCE, ROOT, leftovers
 
 UNPICKLABLE = threading.Lock()
 
@@ -106,3 +106,32 @@ def test_a_bug_in_the_dealer_is_scored_against_nobody(monkeypatch, in_process):
     with pytest.raises(ZeroDivisionError):
         play("random", "random", results="r.txt", in_process=in_process)
     assert (list(Path().iterdir()), leftovers()) == ([], [])
+
+
+@pytest.mark.parametrize("timeout", [None, "5", 0, float("nan")])
+def test_a_timeout_is_a_number_above_zero(timeout):
+    with pytest.raises(InputError, match="timeout must be a number"):
+        play(timeout=timeout)
+
+
+def test_a_forfeit_is_logged_by_its_kind():
+    with structlog.testing.capture_logs() as logs:
+        play(bot(choose="1/0"), "random", in_process=True)
+    structlog.reset_defaults()
+    [log] = [log for log in logs if log["event"] == "forfeit"]
+    assert (log["agent"], log["seat"], log["cause"]) == ("bot", 0, "exception")
+
+
+def test_a_bug_in_making_the_view_is_scored_against_nobody(monkeypatch):
+    monkeypatch.setattr("cardhall.protocol.gofish.view.Window.view", lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        play("random", "random", in_process=True)
+
+
+@pytest.mark.parametrize("place", ["agents/mine.py", "dealer_bot.py"])
+def test_an_authors_file_inside_the_clone_keeps_its_line(place):
+    source = Path(bot(choose="1/0")).read_text()
+    namespace = {}
+    exec(compile(source, str(ROOT / place), "exec"), namespace)  # noqa: S102
+    [reason] = play(namespace["Bot"], "random", in_process=True).forfeits.values()
+    assert reason.endswith(f"({Path(place).name}, line 7)")

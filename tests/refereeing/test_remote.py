@@ -163,3 +163,9 @@ def test_both_sides_notice_a_cut_link(two_hosts):
             cut()
             assert "lost the dealer" in agent.finish(1).stderr
         assert json.loads(dealer.finish().stdout)["forfeits"]["Far"].startswith("disconnected")
+
+
+def test_any_games_built_in_joins_under_any_name_and_case(cardhall):
+    with started("play", "remote", "greedy", "--game", "skipbo", "--stock", 1) as dealer:
+        assert "Played 1 game" in cardhall("agent", "Bob=Greedy", "--join", dealer.ticket()).err
+        dealer.finish()

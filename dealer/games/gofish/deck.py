@@ -46,9 +46,7 @@ class Deck:
         return cls(cards)
 
     def deal(self, count: int) -> tuple[Card, ...]:
-        cards = self._bottom_first[: -count - 1 : -1]
-        del self._bottom_first[-count:]
-        return tuple(cards)
+        return tuple([self._bottom_first.pop() for _ in range(count)])
 
     def draw(self) -> Card:
         return self._bottom_first.pop()

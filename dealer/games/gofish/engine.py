@@ -11,13 +11,14 @@ from cardhall.protocol.game import MAX_PLAYERS
 from cardhall.protocol.gofish import messages
 from cardhall.protocol.gofish.cards import ALL_CARDS, RANKS, Card, rank_plural, spell
 from cardhall.protocol.gofish.messages import Ask, Dealt, Fish, Give, Passed, Question
-from cardhall.protocol.gofish.player import Counts, Player, Window
+from cardhall.protocol.gofish.player import Player
 from cardhall.protocol.gofish.rules import (
     RULE_SETS,
     STALEMATE_MISSES,
     answer_with,
     cards_dealt,
 )
+from cardhall.protocol.gofish.view import Counts, Window
 from cardhall.protocol.message import Move
 
 # These are immutable and few, and looking one up is far cheaper than making it.

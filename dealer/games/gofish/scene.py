@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import chain
 
 from cardhall.dealer.games.gofish.engine import GoFishEngine
-from cardhall.dealer.pages.scene import Carry, Face, Pile, Scene, Speech
+from cardhall.dealer.games.scene import Carry, Face, Pile, Scene, Speech
 from cardhall.protocol.gofish import Asked, Booked, Dealt, Drew, Gave, Missed
 from cardhall.protocol.gofish.cards import Card, rank_plural, rank_symbol
 from cardhall.protocol.message import Event

@@ -8,7 +8,7 @@ from typing import NoReturn
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import Word, words
 from cardhall.dealer.games.skipbo.board import Board, Pile, Player
-from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS
+from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS, seats_from
 from cardhall.protocol.skipbo.rules import (
     BUILD_LETTERS,
     HAND_SIZE,
@@ -43,7 +43,7 @@ def format_save(board: Board) -> str:
     """The save file of a board with nothing set aside."""
     count = len(board.players)
     parts = [f"{'true' if board.shuffle else 'false'} {count} {board.current}\n"]
-    for seat in _seats_from(board.current, count):
+    for seat in seats_from(board.current, count):
         player = board.players[seat]
         parts += [f"Player{seat}\n", _pile("Stock", player.stock), _pile("Hand", player.hand)]
         parts += [_pile(f"Discard{index}", pile) for index, pile in enumerate(player.discards)]
@@ -56,10 +56,6 @@ def format_save(board: Board) -> str:
 def parse_save(text: str, source: str) -> Board:
     """The board in a save file, or an `InputError` with the file, the place and the cause."""
     return _SaveReader(text, source).board()
-
-
-def _seats_from(first: int, count: int) -> list[int]:
-    return [(first + offset) % count for offset in range(count)]
 
 
 def _pile(label: str, cards: Pile) -> str:
@@ -94,7 +90,7 @@ class _SaveReader:
 
     def board(self) -> Board:
         count, current = self._header()
-        players = {seat: self._player(seat) for seat in _seats_from(current, count)}
+        players = {seat: self._player(seat) for seat in seats_from(current, count)}
         draw = self._pile("Draw")
         builds = [self._build_pile(f"Build_{letter}") for letter in BUILD_LETTERS]
         if self._lines:

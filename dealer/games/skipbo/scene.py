@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from functools import cache
 
+from cardhall.dealer.games.scene import Carry, Face, Pile, Scene, Speech
 from cardhall.dealer.games.skipbo.engine import SkipBoEngine
-from cardhall.dealer.pages.scene import Carry, Face, Pile, Scene, Speech
 from cardhall.protocol.message import Event
 from cardhall.protocol.skipbo import WILD, Built, Completed, Discarded, Drew, Passed, Recycled
 from cardhall.protocol.skipbo.rules import BUILD_LETTERS, PILES, TOP_NUMBER, card_face

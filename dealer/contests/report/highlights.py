@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cardhall.dealer.contests.archive import Archive
-from cardhall.dealer.contests.played import Played
+from cardhall.dealer.contests.packing import PackedOutcome
 from cardhall.dealer.games.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 
@@ -49,7 +49,7 @@ def find_highlights(archive: Archive, ranking: Sequence[str]) -> Highlights:
     return Highlights(titles, first_forfeits)
 
 
-def _claims(played: Played, seat_ranks: Sequence[int]) -> Iterator[tuple[str, Merit]]:
+def _claims(played: PackedOutcome, seat_ranks: Sequence[int]) -> Iterator[tuple[str, Merit]]:
     """The titles for which a game qualifies."""
     if played.forfeits:
         yield _FORFEIT, ()

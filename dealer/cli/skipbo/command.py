@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cardhall.dealer import seeds
+from cardhall.dealer.cli.skipbo.dialogue import Dialogue
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import read_text
 from cardhall.dealer.games.skipbo.board import Board, Shuffle, max_stock
-from cardhall.dealer.games.skipbo.dialogue import Dialogue
 from cardhall.dealer.games.skipbo.engine import seeded_shuffle
 from cardhall.dealer.games.skipbo.formats import parse_deck, parse_save, whole_number
 from cardhall.protocol.game import MAX_PLAYERS, MIN_PLAYERS

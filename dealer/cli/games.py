@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from cardhall.dealer.cli.choosing import find_name, open_archive
-from cardhall.dealer.cli.commentary import show
+from cardhall.dealer.cli.kept_games import find_name, open_archive
 from cardhall.dealer.cli.options import PATH
+from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.contests.archive import Archive
-from cardhall.dealer.contests.played import Played
+from cardhall.dealer.contests.packing import PackedOutcome
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.log import notify
 
@@ -56,7 +56,7 @@ def _lines(archive: Archive, entrants: list[int], losses: bool, forfeits: bool) 
         yield f"{number:>7}  {_summary(names, played)}"
 
 
-def _summary(names: list[str], played: Played) -> str:
+def _summary(names: list[str], played: PackedOutcome) -> str:
     scores = ", ".join(f"{name} {score}" for name, score in zip(names, played.scores, strict=True))
     if played.forfeits:
         ending = "; ".join(f"{names[f.seat]} forfeits: {f.reason}" for f in played.forfeits)

@@ -15,7 +15,7 @@ _FORCED = 255
 """Stands for the one right reply to a prompt that is no turn."""
 
 
-class Played(NamedTuple):
+class PackedOutcome(NamedTuple):
     scores: tuple[int, ...]
     winners: tuple[int, ...]
     forfeits: tuple[Forfeit, ...]
@@ -23,7 +23,7 @@ class Played(NamedTuple):
     timings: tuple[Timing, ...]
 
     @classmethod
-    def of(cls, outcome: Outcome, moves: bytes) -> "Played":
+    def of(cls, outcome: Outcome, moves: bytes) -> "PackedOutcome":
         return cls(outcome.scores, outcome.winners, outcome.forfeits, moves, outcome.timings)
 
 

@@ -3,13 +3,13 @@
 from dataclasses import asdict
 
 from cardhall.dealer.contests.archive import Archive
+from cardhall.dealer.contests.report.highlights import Highlights, find_highlights
+from cardhall.dealer.contests.report.publishing import fit_to_publish, without_folders
 from cardhall.dealer.contests.standings import MatchResult, Standing, TournamentResult
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.pages.document import document
-from cardhall.dealer.pages.film import Json, options_in_words, packed_film
-from cardhall.dealer.pages.highlights import Highlights, find_highlights
-from cardhall.dealer.pages.publishing import fit_to_publish, without_folders
-from cardhall.dealer.units import duration
+from cardhall.dealer.pages.film import Json, packed_film
+from cardhall.dealer.wording import duration, options_in_words
 from cardhall.protocol.faults import Cause
 
 

@@ -1,0 +1,1 @@
+"""The `skipbo` command, with which people play at one keyboard."""

@@ -1,0 +1,1 @@
+"""`report.html`: what a contest found, fit to publish."""

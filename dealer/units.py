@@ -1,9 +1,0 @@
-"""Measurements as people read them."""
-
-
-def duration(seconds: float) -> str:
-    """`12 µs`, `3.4 ms`, `1.2 s`."""
-    for unit, size in (("s", 1.0), ("ms", 1e-3)):
-        if seconds >= size:
-            return f"{seconds / size:.1f} {unit}"
-    return f"{seconds * 1e6:.0f} µs"

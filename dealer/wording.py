@@ -1,0 +1,16 @@
+"""Values as people read them, alike in the terminal and on the pages."""
+
+from collections.abc import Mapping
+
+
+def duration(seconds: float) -> str:
+    """`12 µs`, `3.4 ms`, `1.2 s`."""
+    for unit, size in (("s", 1.0), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds * 1e6:.0f} µs"
+
+
+def options_in_words(options: Mapping[str, object]) -> str:
+    """`rules pairs`, `stock 30`."""
+    return ", ".join(f"{name} {value}" for name, value in options.items())
