@@ -14,6 +14,7 @@ from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
 
 def _no_debugger(*_: object, **__: object) -> None:
     sys.stderr.write("breakpoint() skipped: this process has no keyboard. Use --in-process.\n")
+    sys.breakpointhook = lambda *_, **__: None  # Once is enough.
 
 
 def main() -> None:

@@ -6,6 +6,7 @@ from cardhall.agents.kit.games import HUMAN, KITS
 from cardhall.agents.kit.importing import private_imports, read_source
 from cardhall.agents.kit.loader import AgentClass, Source, load, wrong_game
 from cardhall.agents.kit.sitting import Sitting
+from cardhall.agents.kit.tracebacks import own_traceback
 
 __all__ = [
     "HUMAN",
@@ -18,6 +19,7 @@ __all__ = [
     "Source",
     "collect_garbage_rarely",
     "load",
+    "own_traceback",
     "private_imports",
     "read_source",
     "serve",

@@ -53,6 +53,7 @@ class Welcome(FromDealer, tag="welcome"):
     version: int
     game: str
     name: str
+    timeout_ms: int
 
 
 class Refusal(FromDealer, tag="refusal"):

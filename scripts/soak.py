@@ -12,12 +12,25 @@ import tempfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
-SECONDS_BETWEEN_KILLS = (5, 25)
+SECONDS_BETWEEN_KILLS = (2, 12)
+ALLOWED_GROWTH = 1.15
+"""Of the peaks, from the first half of the run to the second."""
+MEGABYTE = 1e6
+
 Rows = list[tuple[int, str, bytes]]
+
+
+class Sample(NamedTuple):
+    """The most that any one dealer process holds, and the size of the whole family."""
+
+    megabytes: int
+    descriptors: int
+    processes: int
 
 
 def games_in(folder: Path) -> tuple[Rows, set[int]]:
@@ -27,26 +40,36 @@ def games_in(folder: Path) -> tuple[Rows, set[int]]:
         return games, {number for (number,) in database.execute("SELECT game FROM forfeits")}
 
 
-def torment(dealer: psutil.Popen) -> set[psutil.Process]:
-    """Kill an agent now and then, and print what the dealer holds. Returns all processes seen."""
+def torment(dealer: psutil.Popen) -> tuple[list[Sample], set[psutil.Process]]:
+    """Kill an agent now and then. Returns a sample from each kill, and all processes seen."""
+    samples: list[Sample] = []
     seen: set[psutil.Process] = set()
-    began, kills = time.monotonic(), 0
+    began = time.monotonic()
     while True:
         with suppress(psutil.TimeoutExpired):
             dealer.wait(random.uniform(*SECONDS_BETWEEN_KILLS))
-            return seen
+            return samples, seen
         with suppress(psutil.Error, IndexError):
             family = dealer.children(recursive=True)
             seen.update(family)
-            workers = [each for each in family if "contests.worker" in " ".join(each.cmdline())]
-            sizes = [
-                f"{p.memory_info().rss / 1e6:.0f} MB, {p.num_fds()} fds" for p in (dealer, *workers)
-            ]
+            dealers = [dealer, *(p for p in family if "contests.worker" in " ".join(p.cmdline()))]
+            memory = max(process.memory_info().rss for process in dealers)
+            descriptors = max(process.num_fds() for process in dealers)
             random.choice([each for each in family if "cardhall.agents" in each.cmdline()]).kill()
-            kills += 1
+            samples.append(Sample(round(memory / MEGABYTE), descriptors, len(family)))
             print(
-                f"{time.monotonic() - began:5.0f} s, kill {kills}: {' | '.join(sizes)}", flush=True
+                f"{time.monotonic() - began:5.0f} s, kill {len(samples)}: {samples[-1]}", flush=True
             )
+
+
+def growth(samples: list[Sample]) -> list[str]:
+    """The measures that grew."""
+    half = len(samples) // 2
+    if not half:
+        return ["unknown, as the match was too short"]
+    early, late = (map(max, zip(*part, strict=True)) for part in (samples[:half], samples[half:]))
+    peaks = zip(Sample._fields, early, late, strict=True)
+    return [name for name, before, after in peaks if after > before * ALLOWED_GROWTH]
 
 
 def main(games: int) -> None:
@@ -54,22 +77,25 @@ def main(games: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, temp = Path(name), Path(name, "temp")
         temp.mkdir()
-        dealer = psutil.Popen(
-            [*match, "--out", folder / "rough"], env=os.environ | {"TMPDIR": str(temp)}
-        )
-        seen = torment(dealer)
-        subprocess.run(
-            [*match, "--out", folder / "calm", "--in-process", "--workers", "2"], check=True
-        )
+        environment = os.environ | {"TMPDIR": str(temp)}
+        dealer = psutil.Popen([*match, "--out", folder / "rough"], env=environment)
+        samples, seen = torment(dealer)
+        calmly = ["--out", str(folder / "calm"), "--in-process", "--workers", "2"]
+        subprocess.run([*match, *calmly], check=True)
 
         (rough, forfeited), (calm, _) = games_in(folder / "rough"), games_in(folder / "calm")
         changed = {ours[0] for ours, theirs in zip(rough, calm, strict=True) if ours != theirs}
-        left = [process for process in seen if process.is_running()]
-        # A kill that hits a game while it is played again alone rightly forfeits that game.
-        print(f"{len(rough):,} games, {len(forfeited)} of them forfeited")
-        print(f"{len(changed - forfeited)} others differ from those of an undisturbed match")
-        print(f"{len(left)} processes and {len(list(temp.iterdir()))} temporary files left")
-        sys.exit(bool(changed - forfeited or left or list(temp.iterdir()) or dealer.wait()))
+        print(f"{len(rough):,} games, {len(samples)} kills, {len(forfeited)} forfeits")
+        failures = {
+            # A kill that hits a game while it is played again alone rightly forfeits that game.
+            "games that differ from an undisturbed match": sorted(changed - forfeited),
+            "processes left": [process for process in seen if process.is_running()],
+            "temporary files left": list(temp.iterdir()),
+            "growing": growth(samples),
+        }
+        for what, found in failures.items():
+            print(f"{what}: {found or 'none'}")
+        sys.exit(any(failures.values()) or dealer.wait())
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ class MyAgent(GoFishAgent):
         if isinstance(event, Asked):
             # Players may only ask for a rank that they hold, so an ask gives it away.
             self.asked_for.add((event.seat, event.rank))
-        # To do better: forget a rank once its cards are given away (Gave) or laid down (Booked).
+        # To do better, import Gave and Booked too: after either, event.seat has no more cards of
+        # event.cards[0].rank, so discard that pair.
 
     def choose(self, view: View) -> Ask:
         """Called on your turn. Return one of view.legal_moves. Try print(view).

@@ -2,6 +2,8 @@
 
 import gc
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from functools import partial
 from time import perf_counter
 from typing import Any, cast
 
@@ -9,6 +11,7 @@ from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.games import KITS
 from cardhall.agents.kit.loader import AgentClass
 from cardhall.agents.kit.sitting import Sitting, observes
+from cardhall.agents.kit.watchdog import Watchdog
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.envelopes import (
     VERSION,
@@ -60,9 +63,11 @@ def serve(
         listener.welcomed(welcome)
         kit, agent_class = KITS[welcome.game], classes[welcome.game]
         reader = Reader(kit.public.messages)
-        _Client(
-            connection, reader, lambda seed: kit.sitting(agent_class, seed, None), listener
-        ).run()
+        # A decision may begin as late as this after the watchdog was last told.
+        patience = welcome.timeout_ms / 1000 + FLUSH_SECONDS
+        with closing(Watchdog(patience)) as watchdog:
+            sit = partial(kit.sitting, agent_class)
+            _Client(connection, reader, sit, listener, watchdog).run()
 
 
 def collect_garbage_rarely() -> None:
@@ -93,8 +98,9 @@ class _Client:
         self,
         connection: Connection,
         reader: Reader,
-        sit: Callable[[str], Sitting],
+        sit: Callable[[str, None], Sitting],
         listener: Listener,
+        watchdog: Watchdog,
     ) -> None:
         self._connection = connection
         self._reader = reader
@@ -104,21 +110,23 @@ class _Client:
         self._reply_kind: type = Reply
         self._sit = sit
         self._listener = listener
+        self._watchdog = watchdog
         self._sittings: dict[int, Sitting] = {}
         self._replies: list[Reply | Failure] = []
         self._flush_at = 0.0
 
     def run(self) -> None:
         while True:
+            self._watchdog.busy_since = None
             frame = self._connection.receive()
             if len(frame) > _BATCH_BYTES and self._request_kind is Request:
                 self._speed_up()
-            self._flush_at = perf_counter() + FLUSH_SECONDS
+            self._restart_clocks()
             for message in self._read(frame):
                 if type(message) is self._request_kind or type(message) is Request:
                     self._respond(message)
                 elif type(message) is Start:
-                    self._sittings[message.table] = self._sit(message.seed)
+                    self._sittings[message.table] = self._sit(message.seed, None)
                 elif type(message) is End:
                     self._end(message)
                 elif type(message) is Refusal:
@@ -159,4 +167,8 @@ class _Client:
     def _flush(self) -> None:
         self._connection.send(self._pack(self._replies))
         self._replies = []
-        self._flush_at = perf_counter() + FLUSH_SECONDS
+        self._restart_clocks()
+
+    def _restart_clocks(self) -> None:
+        self._watchdog.busy_since = now = perf_counter()
+        self._flush_at = now + FLUSH_SECONDS

@@ -1,14 +1,16 @@
-"""An exception out of an agent's code, as its author needs to see it."""
+"""An exception or a hang in an agent's code, as its author needs to see it."""
 
 import traceback
+from itertools import takewhile
 from pathlib import Path
+from types import FrameType
 
 _STANDARD_LIBRARY = Path(traceback.__file__).parent
 
 
 def describe_error(error: BaseException) -> str:
     """`KeyError: 9 (mybot.py, line 12)`: the author's own line, even if a library raised it."""
-    report = _without_our_frames(error)
+    report = _report(error)
     what = f"{type(error).__name__}: {report}".removesuffix(": ")
     if not report.stack:
         return what
@@ -19,20 +21,31 @@ def describe_error(error: BaseException) -> str:
 
 def own_traceback(error: BaseException) -> str:
     """The traceback without cardhall's frames, which would only distract the author."""
-    return "".join(_without_our_frames(error).format())
+    return "".join(_report(error).format())
 
 
-def _without_our_frames(error: BaseException) -> traceback.TracebackException:
-    """Ours are known by their package, since an author's file may lie anywhere in a clone."""
+def own_stack(innermost: FrameType, outermost: FrameType) -> str:
+    """The agent's calls between these frames, in the form of a traceback."""
+    calls = takewhile(lambda call: call[0] is not outermost, traceback.walk_stack(innermost))
+    own = [(frame, line) for frame, line in calls if not _is_ours(frame)]
+    return "".join(traceback.StackSummary.extract(reversed(own)).format())
+
+
+def _report(error: BaseException) -> traceback.TracebackException:
     report = traceback.TracebackException.from_exception(error)
-    frames = traceback.walk_tb(error.__traceback__)
-    packages = [frame.f_globals.get("__package__") for frame, _ in frames]
+    calls = traceback.walk_tb(error.__traceback__)
     report.stack[:] = [
-        frame
-        for frame, package in zip(report.stack, packages, strict=False)
-        if not str(package).startswith("cardhall.") and not frame.filename.startswith("<frozen")
+        summary
+        for summary, (frame, _) in zip(report.stack, calls, strict=False)
+        if not _is_ours(frame)
     ]
     return report
+
+
+def _is_ours(frame: FrameType) -> bool:
+    """By its package, since an author's file may lie anywhere in a clone."""
+    package = str(frame.f_globals.get("__package__"))
+    return package.startswith("cardhall.") or frame.f_code.co_filename.startswith("<frozen")
 
 
 def _is_library(file: Path) -> bool:

@@ -48,12 +48,13 @@ def check(agent: str, game: str, seed: str, as_json: bool, **options: Any) -> in
     entrant = parse_entrant(agent, game)
     if entrant.is_human:
         raise InputError("only programs can be checked")
-    verdicts = []
+    verdicts, explained = [], set()
     for verdict in run_checks(GAMES[game], entrant, seeds.resolve(seed), conditions):
         verdicts.append(verdict)
         if not as_json:
             show(_line(verdict))
-            if verdict.forfeit:
+            if verdict.forfeit and verdict.forfeit.reason not in explained:
+                explained.add(verdict.forfeit.reason)
                 specs = [OPPONENT if number else agent for number in verdict.fixture.lineup]
                 show(f"      {verdict.forfeit.reason}")
                 again = play_command(

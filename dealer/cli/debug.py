@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from cardhall.agents.hosting import Source
+from cardhall.agents.hosting import Source, own_traceback
 from cardhall.dealer.cli.kept_games import find_name, kept_game, kept_game_arguments
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
+from cardhall.dealer.log import notify
 from cardhall.dealer.records.debugging import Decision, rehearse
 from cardhall.dealer.records.record import Record
 from cardhall.protocol.faults import Fault
@@ -50,8 +51,12 @@ def debug(
         sys.breakpointhook = debugger
 
     sys.breakpointhook = _pass_over
-    for made in rehearse(record, place, entrant.program, decision, before_last=arm):
-        show(_describe(made))
+    try:
+        for made in rehearse(record, place, entrant.program, decision, before_last=arm):
+            show(_describe(made))
+    except KeyboardInterrupt as interrupt:  # It shows where an endless loop is.
+        notify(f"\n{own_traceback(interrupt).rstrip()}")
+        raise
 
 
 def _pass_over(*_: Any, **__: Any) -> None: ...
@@ -71,8 +76,8 @@ def _describe(made: Decision) -> str:
         if made.chosen.summary.startswith("BdbQuit"):
             return f"{opening} left in the debugger"
         return f"{opening} {made.chosen}\n{made.chosen.detail}".rstrip()
-    if not made.is_legal:
-        return f"{opening} {made.chosen}, which is not legal"
+    if made.objection:
+        return f"{opening} {made.chosen}, which is not legal: it {made.objection}"
     if made.recorded in (None, made.chosen):
         return f"{opening} {made.chosen}"
     return f"{opening} {made.chosen}, but the game goes on with the recorded {made.recorded}"

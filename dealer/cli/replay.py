@@ -56,3 +56,8 @@ def replay(
         Commentary(GAMES[game.game].public, game.names).conclude(game, with_plays=not wanted)
     written = "".join(f" Wrote {printable(str(path))}." for path in wanted)
     notify(f"Verified {counted(len(game.moves), 'move')} and the result.{written}")
+    if number is not None:
+        first = number - (number - 1) % len(game.names)
+        others = [str(other) for other in range(first, first + len(game.names)) if other != number]
+        which = "game" if len(others) == 1 else "games"
+        notify(f"The same deal with the seats rotated: {which} {', '.join(others)}.")

@@ -49,7 +49,7 @@ def print_report(
         console.print("", *notes, sep="\n")
     console.print(f"\n{result.verdict}", style="bold")
     if out and tally.is_complete:
-        console.print(printable(f"Games, standings, logs and report.html are in {out}"))
+        console.print(printable(f"The games, the standings and report.html are in {out}"))
 
 
 def _table(*headings: str) -> Table:
@@ -115,6 +115,11 @@ def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterat
 def _other_notes(result: MatchResult | TournamentResult, manifest: Manifest) -> Iterator[str]:
     for number, reason in manifest.absent.items():
         yield f"{manifest.terms.names[number]} cannot start, and did not play: {reason}"
+    specs = {entry.name: entry.spec for entry in manifest.entries}
+    for name, spec in specs.items():
+        twin, _, suffix = name.rpartition("-")
+        if suffix.isdigit() and specs.get(twin, spec) != spec:
+            yield f"{twin} is {specs[twin]}, and {name} is {spec}."
     if result.trusted:
         who = "All agents" if manifest.in_process else ", ".join(result.trusted)
         yield f"Trusted: {who} played every rotation in one process, and so could remember a deal."

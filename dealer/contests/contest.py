@@ -16,7 +16,7 @@ from cardhall.dealer.contests.pools import Pool, ThisProcess, Workers
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult, result_of
 from cardhall.dealer.contests.tally import Tally
-from cardhall.dealer.contests.work import Part, Plan
+from cardhall.dealer.contests.work import Output, Part, Plan
 from cardhall.dealer.entrants.belongings import fingerprint
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError, StartError, cannot_start
@@ -24,6 +24,7 @@ from cardhall.dealer.games import GAMES
 from cardhall.dealer.games.outcome import Outcome
 from cardhall.dealer.hall.conditions import Conditions
 from cardhall.dealer.log import LogStyle, get_logger, notify
+from cardhall.protocol.faults import Cause
 from cardhall.protocol.limits import MAX_TABLES
 from cardhall.protocol.text import printable
 
@@ -98,6 +99,7 @@ class Contest:
                     self._play(pool, on_progress)
             if self._folder:
                 self._folder.write_results(self.result())
+                self._warn_of_changes()
 
     def result(self) -> MatchResult | TournamentResult:
         assert self.tally
@@ -161,6 +163,7 @@ class Contest:
             if self._folder and self._folder.archive:
                 self._folder.archive.append(first_number, games)
             self._keep_output(done.output)
+            self._keep_output(_explain_forfeits(tally.schedule, first_number, games))
             log.info("games_counted", games=tally.games)
             on_progress(tally)
             if tally.is_complete:
@@ -190,6 +193,11 @@ class Contest:
         if self._folder and is_new:
             self._folder.begin(self.manifest)
 
+    def _warn_of_changes(self) -> None:
+        for entrant, entry in zip(self._entrants, self.manifest.entries, strict=True):
+            if fingerprint(entrant) != entry.fingerprint:
+                notify(f"{entry.name} changed during the run: its new code may have played.")
+
     def _keep_output(self, output: Mapping[str, bytes]) -> None:
         if self._folder:
             self._folder.append_logs(self.manifest.terms.names, output)
@@ -215,3 +223,17 @@ def _count(tally: Tally, part: Part, games: Sequence[PackedOutcome]) -> list[Pac
         if tally.is_complete:
             break
     return counted
+
+
+def _explain_forfeits(
+    schedule: Schedule, first_number: int, games: Sequence[PackedOutcome]
+) -> Output:
+    """For each offender's log, which is what its author gets to see."""
+    texts: dict[str, list[str]] = {}
+    for number, game in enumerate(games, first_number):
+        for forfeit in game.forfeits:
+            if forfeit.cause is not Cause.WITHDRAWN:
+                name = schedule.terms.names[schedule.seating(number)[forfeit.seat]]
+                text = f"Forfeit in game {number}: {forfeit.reason}\n{forfeit.detail}"
+                texts.setdefault(name, []).append(text.rstrip())
+    return {name: "\n".join(parts).encode() for name, parts in texts.items()}

@@ -1,8 +1,6 @@
 """An `--out` folder: the archive, standings, report and agents' logs, for one run at a time."""
 
-import csv
 import fcntl
-import io
 import json
 import os
 import re
@@ -13,6 +11,7 @@ from typing import Any
 
 from cardhall.dealer.contests.archive import FILE_NAME, Archive, Manifest, cannot_write
 from cardhall.dealer.contests.report.page import report_page
+from cardhall.dealer.contests.spreadsheet import standings_csv
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.files import require_writable, write_whole
@@ -23,11 +22,6 @@ REPORT = "report.html"
 
 _STANDINGS_CSV, _STANDINGS_JSON, _LOGS = "standings.csv", "standings.json", "logs"
 _LOG_NAME_LENGTH = 48
-# What a spreadsheet would take for a formula, a number, a date or a truth value.
-_NOT_PLAIN_TEXT = re.compile(
-    r"[\W\d]|(true|false)$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d+$",
-    re.IGNORECASE,
-)
 
 
 class OutFolder:
@@ -53,7 +47,7 @@ class OutFolder:
         if self.archive and (change := next(_differences(self.archive.manifest, wanted), None)):
             raise InputError(
                 f"{self.path} holds a different run: {change}. "
-                "Repeat that run's command to resume it, or choose another --out"
+                "Undo that to resume it, or choose another --out"
             )
 
     def begin(self, manifest: Manifest) -> None:
@@ -75,11 +69,11 @@ class OutFolder:
         """As a report, and as data: that has no timings, so the same games give the same bytes."""
         assert self.archive
         fields = _untimed(asdict(result))
-        fields["agents"] = agents = [_untimed(asdict(agent)) for agent in result.agents]
+        fields["agents"] = [_untimed(asdict(agent)) for agent in result.agents]
         write_whole(
             self.path / _STANDINGS_JSON, json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         )
-        write_whole(self.path / _STANDINGS_CSV, _as_csv(agents))
+        write_whole(self.path / _STANDINGS_CSV, standings_csv(result))
         write_whole(self.path / REPORT, report_page(self.archive, result))
 
     def close(self) -> None:
@@ -103,6 +97,11 @@ class OutFolder:
 
 def _differences(stored: Manifest, wanted: Manifest) -> Iterator[str]:
     old, new = _settings(stored), _settings(wanted)
+    if stored.terms.kind == wanted.terms.kind:
+        if added := [name for name in wanted.terms.names if name not in stored.terms.names]:
+            yield f"it did not have {', '.join(added)}"
+        if gone := [name for name in stored.terms.names if name not in wanted.terms.names]:
+            yield f"it also has {', '.join(gone)}"
     for name, value in old.items():
         if new.get(name) != value:
             yield f"it has {name} {value}, not {new.get(name)}"
@@ -141,22 +140,3 @@ def _log_name(names: Sequence[str], name: str) -> str:
 
 def _untimed(fields: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if not name.endswith("seconds")}
-
-
-def _as_csv(agents: Sequence[dict[str, Any]]) -> str:
-    rows = []
-    for number, agent in enumerate(agents, start=1):
-        name = agent["name"]
-        row = {"number": number, "name": f"'{name}" if _NOT_PLAIN_TEXT.match(name) else name}
-        row |= {column: agent[column] for column in ("wins", "ties", "losses", "forfeits")}
-        for column, interval in (("score", "interval"), ("rating", "rating_interval")):
-            if column in agent:
-                figures = [round(value, 4) for value in (agent[column], *agent[interval])]
-                row |= zip((column, f"{column}_low", f"{column}_high"), figures, strict=True)
-        rows.append(row)
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]))
-    writer.writeheader()
-    writer.writerows(rows)
-    # Excel needs the mark to read UTF-8, and other readers are happier without it.
-    return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from cardhall.dealer.contests.archive import Manifest
+from cardhall.dealer.contests.statistics import Finding
 from cardhall.dealer.contests.tally import Tally
 from cardhall.dealer.contests.verdict import match_verdict, tournament_verdict
+from cardhall.dealer.games.base import Options
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,7 @@ class Standing:
     """One agent's results. Forfeits count among the losses too."""
 
     name: str
+    spec: str
     wins: int
     ties: int
     losses: int
@@ -35,6 +38,8 @@ class RatedStanding(Standing):
 
 @dataclass(frozen=True)
 class _ContestResult:
+    game: str
+    options: Options
     seed: str
     games: int
     decisions: int
@@ -49,6 +54,8 @@ class MatchResult(_ContestResult):
     """The agents are in the order given."""
 
     agents: list[Standing]
+    sprt: Finding | None
+    """What the sequential test found of the first agent, if it ran and found anything."""
 
 
 @dataclass(frozen=True)
@@ -65,8 +72,9 @@ class TournamentResult(_ContestResult):
 def result_of(tally: Tally, manifest: Manifest, seconds: float) -> MatchResult | TournamentResult:
     if manifest.terms.kind == "tournament":
         return _tournament_result(tally, manifest, seconds)
-    agents = [Standing(**_standing(tally, number)) for number in tally.totals]
-    return MatchResult(*_facts(tally, seconds), match_verdict(tally), manifest.trusted, agents)
+    agents = [Standing(**_standing(tally, manifest, number)) for number in tally.totals]
+    facts = _facts(tally, manifest, seconds, match_verdict(tally))
+    return MatchResult(**facts, agents=agents, sprt=tally.finding)
 
 
 def _tournament_result(tally: Tally, manifest: Manifest, seconds: float) -> TournamentResult:
@@ -79,34 +87,45 @@ def _tournament_result(tally: Tally, manifest: Manifest, seconds: float) -> Tour
     ranked = sorted(place, key=lambda number: -ratings[number].value)
     agents = [
         RatedStanding(
-            **_standing(tally, number),
+            **_standing(tally, manifest, number),
             rating=ratings[number].value,
             rating_interval=[ratings[number].low, ratings[number].high],
         )
         for number in ranked
     ]
-    scores = {pair: samples.mean for pair, samples in tally.head_to_head.items()}
-    scores |= {(second, first): 1 - score for (first, second), score in scores.items()}
     cross_table = {
-        names[row]: {names[other]: scores[row, other] for other in ranked if (row, other) in scores}
+        names[row]: {
+            names[other]: score
+            for other in ranked
+            if (score := tally.score_against(row, other)) is not None
+        }
         for row in ranked
     }
     verdict = tournament_verdict([(names[number], ratings[number]) for number in ranked[:2]])
     missing = {names[number]: reason for number, reason in manifest.absent.items()}
-    return TournamentResult(
-        *_facts(tally, seconds), verdict, manifest.trusted, agents, cross_table, missing
-    )
+    facts = _facts(tally, manifest, seconds, verdict)
+    return TournamentResult(**facts, agents=agents, cross_table=cross_table, absent=missing)
 
 
-def _facts(tally: Tally, seconds: float) -> tuple[str, int, int, float]:
-    decisions = sum(totals.decisions for totals in tally.totals.values())
-    return tally.schedule.terms.seed, tally.games, decisions, round(seconds, 3)
+def _facts(tally: Tally, manifest: Manifest, seconds: float, verdict: str) -> dict[str, Any]:
+    unfinished = f"Unfinished, after {tally.games:,} of {tally.schedule.games:,} games."
+    return {
+        "game": manifest.terms.game,
+        "options": manifest.terms.options,
+        "seed": manifest.terms.seed,
+        "games": tally.games,
+        "decisions": sum(totals.decisions for totals in tally.totals.values()),
+        "seconds": round(seconds, 3),
+        "verdict": verdict if tally.is_complete else unfinished,
+        "trusted": manifest.trusted,
+    }
 
 
-def _standing(tally: Tally, number: int) -> dict[str, Any]:
+def _standing(tally: Tally, manifest: Manifest, number: int) -> dict[str, Any]:
     totals = tally.totals[number]
     return {
-        "name": tally.schedule.terms.names[number],
+        "name": manifest.entries[number].name,
+        "spec": manifest.entries[number].spec,
         "wins": totals.wins,
         "ties": totals.ties,
         "losses": totals.losses,

@@ -55,7 +55,7 @@ class Samples:
         return max(low, 0.0), min(high, 1.0)
 
 
-Finding = Literal["above", "below", "level"]
+Finding = Literal["better", "worse", "level"]
 
 
 def sequential_test(samples: Samples, fair: float, margin: float) -> Finding | None:
@@ -68,7 +68,7 @@ def sequential_test(samples: Samples, fair: float, margin: float) -> Finding | N
     lead = samples.mean - fair
     log_ratio = weight * (abs(lead) - margin / 2)
     if log_ratio >= math.log((1 - ERROR_RATE) / (ERROR_RATE / 2)):
-        return "above" if lead > 0 else "below"
+        return "better" if lead > 0 else "worse"
     if log_ratio <= math.log(ERROR_RATE / (1 - ERROR_RATE / 2)):
         return "level"
     return None

@@ -42,7 +42,8 @@ class Tally:
         self.head_to_head: dict[tuple[int, int], Samples] = defaultdict(
             lambda: Samples(2 * self._whole_deal)
         )
-        """A half plus half of the first entrant's lead: with two seats, simply its score."""
+        """A half plus half of the first entrant's lead: with two seats, its score, as a rule."""
+        self._shares_against: Counter[tuple[int, int]] = Counter()
         self.streaks = Streaks()
         self.finding: Finding | None = None
         """What the sequential test found of the first entrant, once it has."""
@@ -54,6 +55,13 @@ class Tally:
     @property
     def is_complete(self) -> bool:
         return self.deals == self.schedule.deals or self.finding is not None
+
+    def score_against(self, entrant: int, opponent: int) -> float | None:
+        """`None` if they have not met. Two scores add up to less than 1 where both forfeit."""
+        samples = self.head_to_head.get((min(entrant, opponent), max(entrant, opponent)))
+        if samples is None:
+            return None
+        return self._shares_against[entrant, opponent] / (samples.count * self._whole_deal)
 
     def add_deal(self, rotations: Sequence[PackedOutcome]) -> None:
         """Count a deal whose games have been noted in `streaks`."""
@@ -68,6 +76,8 @@ class Tally:
             self.totals[entrant].shares.add(share)
         for first, second in combinations(lineup, 2):
             self.head_to_head[first, second].add(self._whole_deal + shares[first] - shares[second])
+            self._shares_against[first, second] += shares[first]
+            self._shares_against[second, first] += shares[second]
         self.deals += 1
         if margin := self.schedule.terms.margin:
             self.finding = sequential_test(self.totals[0].shares, 1 / len(lineup), margin)

@@ -32,10 +32,10 @@ def _sequential_verdict(tally: Tally, margin: float) -> str:
     rest = others[0] if len(others) == 1 else "the others on average"
     test = f"(SPRT, margin {margin:g}, error rates {ERROR_RATE * 100:g} %)"
     return {
-        "above": f"{first} is better than {rest} {test}.",
-        "below": f"{first} is worse than {rest} {test}.",
+        "better": f"{first} is better than {rest} {test}.",
+        "worse": f"{first} is worse than {rest} {test}.",
         "level": f"{first} is level with {rest}, to within the margin {test}.",
-        None: f"No answer after {tally.games:,} games {test}: allow more with --games.",
+        None: f"No answer after {tally.games:,} games {test}: raise --games or --margin.",
     }[tally.finding]
 
 

@@ -47,7 +47,7 @@ def _entries(folder: Path, out: Path | None) -> list[Path]:
                 entries.append(path)
         elif defines_agent(path):
             entries.append(path)
-        elif path.suffix.lower() == ".py":
+        else:
             passed_over.append(path.name)
     if passed_over:
         notify(f"Not entered, as they define no agent: {printable(', '.join(passed_over))}")

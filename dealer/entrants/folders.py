@@ -55,6 +55,9 @@ def main_file(folder: Path) -> Path:
     for name in (*MAIN_FILES, f"{folder.name}.py"):
         if (folder / name).is_file():
             return folder / name
+    inner = [path for path in visible(folder) if path.is_dir()]
+    if not agents and len(inner) == 1 and any(map(defines_agent, visible(inner[0]))):
+        return main_file(inner[0])  # As an archive unpacks.
     if agents:
         names = ", ".join(file.name for file in agents)
         raise InputError(f"{folder.name} holds several agents ({names}): name one agent.py")

@@ -55,7 +55,8 @@ class Parcel(NamedTuple):
             program = Command(tuple(words), str(target))
         else:
             location = str(moved.get(Path(program.location), program.location))
-            program = program._replace(location=location, folder=str(target))
+            folder = Path(location).parent if program.kind == "file" else target
+            program = program._replace(location=location, folder=str(folder))
         return entrant._replace(program=program, home=target if entrant.home else None)
 
 

@@ -145,14 +145,17 @@ def _parse_command(line: str, folder: Path) -> Command:
 
 def _from_folder(spec: str, folder: Path) -> Entrant:
     main = main_file(folder)
-    program: Source | Command
-    if main.name == COMMAND_FILE:
-        lines = read_input(main, "command file").splitlines()
-        line = " ".join(line for line in lines if not line.lstrip().startswith("#"))
-        program = _parse_command(line, folder)
-    else:
-        program = _file_source(main)
+    program = _read_command(main) if main.name == COMMAND_FILE else _file_source(main)
     return Entrant(name_from(folder.name), spec, program, folder)
+
+
+def _read_command(file: Path) -> Command:
+    lines = read_input(file, "command file").splitlines()
+    line = " ".join(line for line in lines if not line.lstrip().startswith("#"))
+    try:
+        return _parse_command(line.strip().removeprefix(_COMMAND_PREFIX), file.parent)
+    except InputError as error:
+        raise InputError(f"{file.parent.name}/{file.name}: {error}") from None
 
 
 def _from_class(agent_class: AgentClass) -> Entrant:
@@ -164,6 +167,8 @@ def _from_class(agent_class: AgentClass) -> Entrant:
 
 
 def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
+    if " " in spec.strip() and shutil.which(spec.split()[0]):
+        return f"unknown agent '{spec}': for a command, write '{_COMMAND_PREFIX}{spec}'"
     if os.sep in location or location.lower().endswith(".py"):
         return f"no such agent file: {location}"
     if class_name:

@@ -108,8 +108,10 @@ class Game(ABC):
     def options(self, players: int, given: Mapping[str, object]) -> Options:
         """Check the user's options, and fill in those that are missing or `None`."""
         if not MIN_PLAYERS <= players <= MAX_PLAYERS:
+            hint = ": add an opponent, such as random" if players == 1 else ""
             raise InputError(
-                f"{self.public.title} takes {MIN_PLAYERS} to {MAX_PLAYERS} players, not {players}"
+                f"{self.public.title} takes {MIN_PLAYERS} to {MAX_PLAYERS} players, "
+                f"not {players}{hint}"
             )
         chosen = {name: value for name, value in given.items() if value is not None}
         for name in chosen.keys() - self.option_names:

@@ -22,6 +22,7 @@ from cardhall.protocol.batches import pack
 from cardhall.protocol.envelopes import VERSION, Hello, Refusal, Welcome
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.game import PublicGame
+from cardhall.protocol.limits import MAX_INTEGER
 from cardhall.protocol.ticket import Ticket
 
 _SECRET_BYTES = 16
@@ -202,7 +203,10 @@ class Switchboard:
             self._spent_tickets[line.secret] = "this ticket has been used already"
         line.link.greet(hello, may_be_human=remote and self._conditions.waits_for_people)
         if line.link.state is State.PLAYING:
-            self._server.send(packet.peer, pack([Welcome(VERSION, self._game.name, name)]))
+            timeout_ms = min(round(self._conditions.timeout * 1000), MAX_INTEGER)
+            self._server.send(
+                packet.peer, pack([Welcome(VERSION, self._game.name, name, timeout_ms)])
+            )
             line.log.info("agent_joined")
             if remote:
                 notify(f"{name} joined{' as a person, with no clock' * line.link.is_human}")

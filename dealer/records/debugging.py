@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cardhall.agents.hosting import Source
 from cardhall.dealer import seeds
 from cardhall.dealer.errors import InputError, cannot_start
+from cardhall.dealer.games.base import Engine
 from cardhall.dealer.hall.in_process import InProcessHost
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
@@ -20,7 +21,8 @@ class Decision(NamedTuple):
     number: int
     chosen: Move | Fault
     recorded: Move | None
-    is_legal: bool = True
+    objection: str = ""
+    """Why `chosen` is not legal."""
 
 
 def count_decisions(record: Record, seat: int) -> int:
@@ -58,8 +60,18 @@ def rehearse(
             yield Decision(number, fault, recorded)
             return
         engine.news[seat].clear()
-        is_legal = chosen in engine.legal_moves()
-        if is_decision or (recorded is None and not is_legal):
-            yield Decision(number, chosen, recorded, is_legal)
+        if is_decision:
+            yield Decision(number, chosen, recorded, _objection(engine, chosen))
+        elif recorded is None and (objection := _objection(engine, chosen)):
+            yield Decision(number, chosen, recorded, objection)
         if is_decision and number == until:
             return
+
+
+def _objection(engine: Engine, move: Move) -> str:
+    try:
+        if move not in engine.legal_moves():
+            engine.apply(move)  # A refusal changes nothing.
+    except Fault as fault:
+        return fault.summary
+    return ""

@@ -42,4 +42,6 @@ def explain_forfeits(record: Record) -> None:
     """Show the offender's author what the reason has no room for."""
     for forfeit in record.forfeits:
         if forfeit.detail:
-            notify(f"Why {record.names[forfeit.seat]} forfeited:\n{forfeit.detail}")
+            notify(
+                f"Why {record.names[forfeit.seat]} forfeited: {forfeit.summary}\n{forfeit.detail}"
+            )

@@ -46,12 +46,12 @@ def rank_plural(rank: int) -> str:
 
 
 def parse_rank(text: str) -> int | None:
-    """Read `9`, `q`, `nine` or `queens`."""
+    """Read `9`, `12`, `q`, `nine` or `queens`."""
     word = text.strip().lower()
     for rank, plural in zip(RANKS, _PLURALS, strict=True):
         if plural in (word, word + "s", word + "es"):
             return rank
-    return _RANK_BY_SYMBOL.get(word.upper())
+    return (_RANK_BY_SYMBOL | {str(rank): rank for rank in RANKS}).get(word.upper())
 
 
 def spell(cards: Iterable[Card]) -> str:

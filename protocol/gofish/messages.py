@@ -24,6 +24,8 @@ class Ask(Move, tag="ask"):
     rank: int
 
     def __post_init__(self) -> None:
+        if isinstance(self.rank, Card | str):
+            raise TypeError(f"rank is a card's .rank, 1 (ace) to 13 (king), not {self.rank!r}")
         self._make_integers("target", "rank")
 
 

@@ -45,6 +45,7 @@ def test_a_whole_game_typed_at_a_terminal():
         ("Q, CY LEE", "Cy Lee: do you have any queens"),
         ("cy t", "Cy Lee: do you have any tens"),
         ("Ben, do you have a two?", "Ben: do you have any twos"),
+        ("ben 1", "Ben: do you have any aces"),
         ("b AS", "Ben: do you have any aces"),
         ("\n?\nben\n9\nben 5\nme 9\n\x1b\nben aces", "Ben: do you have any aces"),
     ],

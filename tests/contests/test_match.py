@@ -169,6 +169,7 @@ def test_the_verdict(agents, options, verdict):
     result = match(*agents, seed=1, in_process=True, **options)
     assert result.verdict.startswith(verdict)
     assert result.games < 2000
+    assert result.sprt == (verdict.split()[2] if " is " in verdict and "sprt" in options else None)
 
 
 def test_the_sequential_test_stops_at_the_same_game_with_workers():

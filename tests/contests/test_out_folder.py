@@ -113,7 +113,7 @@ def test_a_finished_run_is_only_reported_again():
         (["--seed", 2], "it has --seed 1, not 2"),
         (["--rules", "classic"], "it has --rules pairs, not classic"),
         (["--timeout", 1], "it has --timeout 5.0, not 1.0"),
-        (["memory"], "it has the agents bot, random, not bot, random, memory"),
+        (["memory"], "it did not have memory"),
         ("bot.py", "the agent bot has changed"),
         ("helper.py", "the agent bot has changed"),
     ],

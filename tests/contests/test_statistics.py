@@ -52,7 +52,7 @@ def findings(mean, margin, runs):
     return found
 
 
-@pytest.mark.parametrize(("mean", "right"), [(0.5, "level"), (0.55, "above"), (0.45, "below")])
+@pytest.mark.parametrize(("mean", "right"), [(0.5, "level"), (0.55, "better"), (0.45, "worse")])
 def test_the_sequential_test_keeps_its_error_rates(mean, right):
     assert 0.01 < 1 - findings(mean, margin=0.05, runs=1000)[right] <= ERROR_RATE + 0.01
 

@@ -17,14 +17,16 @@ from tests.support.results import untimed
 def test_a_class_folder_with_broken_entrants(cardhall):
     bot("class/ann.py", top="import shared")
     bot("class/crasher.py", "1/0")
-    bot("class/team one/agent.py", top="import parts")
-    write("class/team one/parts.py", "print('parts loaded')")
+    write("class/late.zip", "PK")
+    bot("class/team one/unpacked/agent.py", top="import parts")
+    write("class/team one/unpacked/parts.py", "print('parts loaded')")
     write("class/shared.py", "class Counter(dict): pass")
     write("class/typo.py", "class Mine(GoFishAgent:")
     write("class/empty/notes.txt", "to do")
     raw_bot("agent.greet(); agent.play(); sys.exit()")
     write(
-        "class/other/cmd.txt", f"# any language\r\n{shlex.quote(sys.executable)} ../../raw.py\r\n"
+        "class/other/cmd.txt",
+        f"# any language\r\ncmd:{shlex.quote(sys.executable)} ../../raw.py\r\n",
     )
 
     output = cardhall(
@@ -36,7 +38,7 @@ def test_a_class_folder_with_broken_entrants(cardhall):
     assert result["games"] == 100
     assert "SyntaxError" in result["absent"].pop("typo")
     assert list(result["absent"]) == ["empty"]
-    assert "shared.py" in output.err
+    assert "late.zip, shared.py" in output.err
 
     last = result["agents"][-1]
     assert (last["name"], last["wins"], last["forfeit_causes"]) == (
@@ -53,7 +55,11 @@ def test_a_class_folder_with_broken_entrants(cardhall):
     assert "parts loaded" in Path("class/out/logs/team_one.log").read_text()
     assert "SyntaxError" in Path("class/out/logs/typo.log").read_text()
     with Path("class/out/standings.csv").open() as file:
-        assert [row["name"] for row in csv.DictReader(file)] == names
+        statuses = {row["name"]: row["status"] for row in csv.DictReader(file)}
+    assert list(statuses) == [*names, "empty", "typo"]
+    assert list(statuses.values())[-4:] == ["played", "withdrawn", "cannot start", "cannot start"]
+    log = Path("class/out/logs/crasher.log").read_text()
+    assert log.count("Forfeit in game") == log.count("    1/0\n") == 20
 
 
 def test_two_broken_agents_are_both_withdrawn_and_neither_wins():
@@ -125,3 +131,17 @@ def test_every_pair_meets_once_on_deals_of_its_own():
     schedule = Schedule(Terms("tournament", "gofish", {}, tuple(map(str, range(100))), "s", 1), [7])
     assert sorted(schedule.lineups) == list(combinations(set(range(100)) - {7}, 2))
     assert len({schedule.fixture(n).seed for n in range(1, schedule.games + 1)}) == 99 * 98
+
+
+def test_two_withdrawn_agents_both_score_nothing_against_each_other():
+    agents = "random", bot("a.py", "1/0"), bot("b.py", "1/0")
+    table = tournament(*agents, games=20, in_process=True).cross_table
+    assert (table["a"]["b"], table["b"]["a"], table["random"]["a"]) == (0, 0, 1)
+
+
+def test_the_report_tells_namesakes_apart_and_warns_of_a_file_that_changed(cardhall):
+    restless = bot("memory.py", top="open(__file__, 'a').write('# new\\n')")
+    output = cardhall("tournament", restless, "memory", "--games", 2, "--out", "o", "--in-process")
+    assert "memory is memory.py, and memory-2 is memory." in output.out
+    assert output.err == "memory changed during the run: its new code may have played.\n"
+    assert "memory.py" not in Path("o/report.html").read_text()

@@ -127,7 +127,7 @@ def test_notable_games_deserve_their_titles():
         ranking[0],
     )
     duels = [game for game in games.values() if set(game.names) == set(ranking[:2]) and lead(game)]
-    assert notable["The top two at their closest"] == min(duels, key=lead)
+    assert notable["The narrowest win between the top two"] == min(duels, key=lead)
 
 
 @pytest.mark.parametrize(

@@ -195,3 +195,16 @@ def test_breakpoint_stops_at_the_chosen_decision(recorded):
     assert "('at', 3)" in shown
     assert shown.count("choose()") == 1
     assert "decision 4" not in shown
+
+
+def test_debug_says_why_a_move_is_illegal_and_where_ctrl_c_came(cardhall, recorded):
+    recorded(bot(choose="return Ask(view.seat, 1)"), "random")
+    shown = cardhall("debug", "r.json", "--agent", "bot.py").out
+    assert "not legal: it asked itself (seat 0)" in shown
+    bot(choose="signal.raise_signal(signal.SIGINT)")
+    assert "line 7, in choose" in cardhall("debug", "r.json", "--agent", "bot.py", status=130).err
+
+
+def test_replay_names_the_other_rotations_of_a_deal(cardhall):
+    cardhall("match", *["random"] * 3, "--games", 6, "--out", "out", "--in-process")
+    assert "seats rotated: games 4, 6." in cardhall("replay", "out", 5).err

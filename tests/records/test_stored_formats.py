@@ -32,7 +32,11 @@ def test_an_out_folder(cardhall, folder, command):
     shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
     expected = json.loads(Path(folder, "standings.json").read_text())
     cardhall(*command.split(), "--out", folder, "--in-process")
-    assert expected.items() <= json.loads(Path(folder, "standings.json").read_text()).items()
+    found = json.loads(Path(folder, "standings.json").read_text())
+    # A later release may add keys, but change none.
+    for before, now in zip(expected.pop("agents"), found["agents"], strict=True):
+        assert {key: now[key] for key in before} == before
+    assert {key: found[key] for key in expected} == expected
     assert len(cardhall("games", folder).out.splitlines()) == expected["games"]
     for number in range(1, expected["games"] + 1):
         cardhall("replay", folder, number, "--json")

@@ -49,6 +49,7 @@ FAULTS = {
         "unreadable move: choose returned None",
         "Legal moves: Ask(",
     ),
+    "names a rank": (python("return Ask(1, 'Q')"), r"exception: .* 13 \(king\), not 'Q'", "Ask(1"),
     "returns a card": (python("return view.hand[0]"), "unreadable move", "Legal moves"),
     "asks itself": (
         python("return Ask(view.seat, 1)"),
@@ -170,3 +171,13 @@ def test_an_agents_text_forges_no_line_and_no_escape_code(cardhall):
         assert text.replace("\n", "").isprintable()
     assert [line for line in results.splitlines() if line.startswith("Winner")] == ["Winner: Good"]
     assert max(map(len, results.splitlines())) < 400
+
+
+@pytest.mark.parametrize("hang", ["while True: pass", "time.sleep(999)"])
+def test_a_timeout_shows_where_the_agent_was(cardhall, monkeypatch, hang):
+    monkeypatch.setattr("cardhall.dealer.hall.link.GRACE_SECONDS", 1.5)
+    cardhall("play", bot(choose=hang), "random", "--timeout", 0.1, "--record", "r.json")
+    [forfeit] = json.loads(Path("r.json").read_text())["forfeits"]
+    assert f"line 7, in choose\n    {hang}" in forfeit["detail"]
+    assert "cardhall" not in forfeit["detail"].replace(str(Path.cwd()), "")
+    assert forfeit["detail"].count("Out of time") == 1

@@ -201,6 +201,7 @@ FULL = spell(Deck.stacked(""))
         (["absent.py", "random"], 2, "no such agent file: absent.py"),
         (["absent:Bot", "random"], 2, "there is no module absent"),
         (["bot.js", "random"], 2, "'cmd:node bot.js'"),
+        (["sh bot.js", "random"], 2, "for a command, write 'cmd:sh bot.js'"),
         (["cmd:absent-program", "random"], 2, "no such program"),
         (["cmd:a 'b", "random"], 2, "no closing quotation"),
         (["a,b=random", "random"], 2, "the name 'a,b' must be printable"),

@@ -9,7 +9,7 @@ from cardhall.dealer.games.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 
 _TITLES = (
-    "The top two at their closest",
+    "The narrowest win between the top two",
     "The biggest upset",
     "The widest win",
     "The longest game",

@@ -47,7 +47,8 @@ def _agent(agent: Standing, highlights: Highlights) -> Json:
         game, forfeit = highlights.first_forfeits[agent.name, Cause(cause)]
         summary = without_folders(forfeit.summary)
         causes.append({"cause": cause, "count": count, "game": game, "summary": summary})
-    return asdict(agent) | {
+    published = {key: value for key, value in asdict(agent).items() if key != "spec"}
+    return published | {
         "forfeit_causes": causes,
         "mean_decision": duration(agent.mean_decision_seconds),
         "slowest_decision": duration(agent.slowest_decision_seconds),

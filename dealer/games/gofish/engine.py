@@ -148,7 +148,7 @@ class GoFishEngine(Engine):
             return Fault(Cause.FALSE_ANSWER, f"said go fish while holding {wanted}")
         if not isinstance(move, Give):
             return illegal(f"replied {move.tag} when asked for {wanted}: it must give or fish")
-        duty = f"must give all {len(held)} that it holds" if held else "has none and must fish"
+        duty = f"must give {spell(held)}" if held else "has none and must fish"
         given = spell(move.cards) or "no cards"
         return Fault(Cause.FALSE_ANSWER, f"gave {given} when asked for {wanted}, but {duty}")
 

@@ -83,7 +83,7 @@ export class ScoreChart {
         `g.end.seat-${seat}`,
         { transform: `translate(${CHART.right + END_LABEL_HEIGHT} ${y})` },
         svg("circle", { r: END_LABEL_HEIGHT / 2 }),
-        svg("text", {}, seat + 1),
+        svg("text", {}, seat),
       );
     });
   }

@@ -5,9 +5,9 @@ import { html, nameTag } from "./dom.js";
 /** Divisible by the one, two or three seats that share a side. */
 const GRID_COLUMNS = 6;
 
-/** The seat's number on its colour, wherever a seat is meant. */
+/** The seat's number, as agents know it, on its colour, wherever a seat is meant. */
 export function seatChip(seat) {
-  return html(`span.chip.seat-${seat}`, { "aria-hidden": true }, seat + 1);
+  return html(`span.chip.seat-${seat}`, { "aria-hidden": true }, seat);
 }
 
 export class SeatView {
