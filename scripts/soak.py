@@ -18,8 +18,8 @@ import psutil
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 SECONDS_BETWEEN_KILLS = (2, 12)
-ALLOWED_GROWTH = 1.15
-"""Of the peaks, from the first half of the run to the second."""
+ALLOWED_GROWTH = 1.25
+"""Of a peak, from the first half to the second. Finished units may queue behind a disturbed one."""
 MEGABYTE = 1e6
 
 Rows = list[tuple[int, str, bytes]]

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from cardhall.dealer.cli.suggestions import command_line, play_command
-from cardhall.dealer.contests.archive import Manifest
+from cardhall.dealer.contests.manifest import Manifest
 from cardhall.dealer.contests.standings import (
     MatchResult,
     RatedStanding,

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import msgspec
 
+from cardhall.dealer.contests.manifest import Entry, Manifest
 from cardhall.dealer.contests.packing import PackedOutcome, unpack_moves
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.tally import Tally
@@ -27,35 +28,6 @@ _TIMING = struct.Struct("<Iff")
 _PAGE_GAMES = 5000
 """Reading in pages lets a running contest write in between."""
 _BUSY_SECONDS = 30
-
-
-class Entry(NamedTuple):
-    """An entrant as the archive knows it."""
-
-    name: str
-    spec: str
-    fingerprint: str
-    trusted: bool
-    absence: str | None = None
-    """Why it could not start."""
-
-
-class Manifest(NamedTuple):
-    """What a contest is, as opposed to how far it has come."""
-
-    terms: Terms
-    entries: tuple[Entry, ...]
-    timeout: float
-    in_process: bool
-    sandbox: bool
-
-    @property
-    def absent(self) -> dict[int, str]:
-        return {number: each.absence for number, each in enumerate(self.entries) if each.absence}
-
-    @property
-    def trusted(self) -> list[str]:
-        return [entry.name for entry in self.entries if entry.trusted and not entry.absence]
 
 
 class Archive:

@@ -7,24 +7,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from time import perf_counter
 
-from cardhall.dealer.contests.archive import Entry, Manifest
+from cardhall.dealer.contests.agent_logs import AgentLogs
 from cardhall.dealer.contests.cluster import Cluster
 from cardhall.dealer.contests.dispatch import Dispatcher
+from cardhall.dealer.contests.manifest import Entry, Manifest
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.packing import PackedOutcome
 from cardhall.dealer.contests.pools import Pool, ThisProcess, Workers
 from cardhall.dealer.contests.schedule import Schedule, Terms
 from cardhall.dealer.contests.standings import MatchResult, TournamentResult, result_of
 from cardhall.dealer.contests.tally import Tally
-from cardhall.dealer.contests.work import Output, Part, Plan
+from cardhall.dealer.contests.work import Part, Plan
 from cardhall.dealer.entrants.belongings import fingerprint
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError, StartError, cannot_start
-from cardhall.dealer.games import GAMES
-from cardhall.dealer.games.outcome import Outcome
 from cardhall.dealer.hall.conditions import Conditions
 from cardhall.dealer.log import LogStyle, get_logger, notify
-from cardhall.protocol.faults import Cause
 from cardhall.protocol.limits import MAX_TABLES
 from cardhall.protocol.text import printable
 
@@ -67,6 +64,7 @@ class Contest:
         self._resources = resources
         self._seed_given = seed_given
         self._folder: OutFolder | None = None
+        self._logs = AgentLogs(resources.out, terms.names) if resources.out else None
         self._has_remote = any(entrant.is_remote for entrant in entrants)
         if any(entrant.is_human for entrant in entrants):
             raise InputError("a human plays single games: use 'cardhall play'")
@@ -159,11 +157,12 @@ class Contest:
         dispatcher = Dispatcher(pool, tally.streaks.withdrawn)
         for part, done in dispatcher.run(dispatcher.cut(tally.schedule, tally.deals)):
             first_number = tally.games + 1
-            games = _count(tally, part, done.games.get(part, []))
+            games = tally.add_played(len(part.deals), done.games.get(part, []))
             if self._folder and self._folder.archive:
                 self._folder.archive.append(first_number, games)
             self._keep_output(done.output)
-            self._keep_output(_explain_forfeits(tally.schedule, first_number, games))
+            if self._logs:
+                self._logs.add_forfeits(tally.schedule, first_number, games)
             log.info("games_counted", games=tally.games)
             on_progress(tally)
             if tally.is_complete:
@@ -199,41 +198,5 @@ class Contest:
                 notify(f"{entry.name} changed during the run: its new code may have played.")
 
     def _keep_output(self, output: Mapping[str, bytes]) -> None:
-        if self._folder:
-            self._folder.append_logs(self.manifest.terms.names, output)
-
-
-def _count(tally: Tally, part: Part, games: Sequence[PackedOutcome]) -> list[PackedOutcome]:
-    """Count a part's deals, and return the games as they count: withdrawals override play."""
-    schedule, streaks = tally.schedule, tally.streaks
-    terms = schedule.terms
-    counted: list[PackedOutcome] = []
-    for _ in part.deals:
-        for number in range(tally.games + 1, tally.games + terms.seats + 1):
-            seating = schedule.seating(number)
-            if forfeits := streaks.withdrawn and streaks.forfeits(seating):
-                setup = schedule.fixture(number).setup(tuple(terms.names[n] for n in seating))
-                unplayed = Outcome.unplayed(GAMES[terms.game].engine(setup), forfeits)
-                played = PackedOutcome.of(unplayed, b"")
-            else:
-                played = games[len(counted)]
-            streaks.note(seating, played.forfeits)
-            counted.append(played)
-        tally.add_deal(counted[-terms.seats :])
-        if tally.is_complete:
-            break
-    return counted
-
-
-def _explain_forfeits(
-    schedule: Schedule, first_number: int, games: Sequence[PackedOutcome]
-) -> Output:
-    """For each offender's log, which is what its author gets to see."""
-    texts: dict[str, list[str]] = {}
-    for number, game in enumerate(games, first_number):
-        for forfeit in game.forfeits:
-            if forfeit.cause is not Cause.WITHDRAWN:
-                name = schedule.terms.names[schedule.seating(number)[forfeit.seat]]
-                text = f"Forfeit in game {number}: {forfeit.reason}\n{forfeit.detail}"
-                texts.setdefault(name, []).append(text.rstrip())
-    return {name: "\n".join(parts).encode() for name, parts in texts.items()}
+        if self._logs:
+            self._logs.add_output(output)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cardhall.dealer.contests.archive import Manifest
+from cardhall.dealer.contests.manifest import Manifest
 from cardhall.dealer.contests.statistics import Finding
 from cardhall.dealer.contests.tally import Tally
 from cardhall.dealer.contests.verdict import match_verdict, tournament_verdict

@@ -9,7 +9,8 @@ from cardhall.dealer.contests.packing import PackedOutcome
 from cardhall.dealer.contests.schedule import Schedule, rotated
 from cardhall.dealer.contests.statistics import Finding, Samples, sequential_test
 from cardhall.dealer.contests.withdrawal import Streaks
-from cardhall.dealer.games.outcome import Forfeit
+from cardhall.dealer.games import GAMES
+from cardhall.dealer.games.outcome import Forfeit, Outcome
 
 _WHOLE_WIN = 60
 """Any number of winners up to six can share this evenly."""
@@ -63,6 +64,20 @@ class Tally:
             return None
         return self._shares_against[entrant, opponent] / (samples.count * self._whole_deal)
 
+    def add_played(self, deals: int, games: Sequence[PackedOutcome]) -> list[PackedOutcome]:
+        """Count the next deals, and return their games as they count: withdrawals override play."""
+        seats = self.schedule.terms.seats
+        counted: list[PackedOutcome] = []
+        while len(counted) < deals * seats and not self.is_complete:
+            for number in range(self.games + 1, self.games + seats + 1):
+                seating = self.schedule.seating(number)
+                forfeits = self.streaks.withdrawn and self.streaks.forfeits(seating)
+                game = self._unplayed(number, forfeits) if forfeits else games[len(counted)]
+                self.streaks.note(seating, game.forfeits)
+                counted.append(game)
+            self.add_deal(counted[-seats:])
+        return counted
+
     def add_deal(self, rotations: Sequence[PackedOutcome]) -> None:
         """Count a deal whose games have been noted in `streaks`."""
         lineup, _ = self.schedule.locate(self.deals)
@@ -81,6 +96,11 @@ class Tally:
         self.deals += 1
         if margin := self.schedule.terms.margin:
             self.finding = sequential_test(self.totals[0].shares, 1 / len(lineup), margin)
+
+    def _unplayed(self, number: int, forfeits: Sequence[Forfeit]) -> PackedOutcome:
+        terms, fixture = self.schedule.terms, self.schedule.fixture(number)
+        setup = fixture.setup(tuple(terms.names[entrant] for entrant in fixture.lineup))
+        return PackedOutcome.of(Outcome.unplayed(GAMES[terms.game].engine(setup), forfeits), b"")
 
     def _add_game(self, number: int, seating: Sequence[int], played: PackedOutcome) -> None:
         winners = played.winners
