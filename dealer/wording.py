@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 
+_EXACT_DIGITS = 9
+"""Beyond these, a float holds only rounding errors."""
+
 
 def duration(seconds: float) -> str:
     """`12 µs`, `3.4 ms`, `1.2 s`."""
@@ -14,3 +17,8 @@ def duration(seconds: float) -> str:
 def options_in_words(options: Mapping[str, object]) -> str:
     """`rules pairs`, `stock 30`."""
     return ", ".join(f"{name} {value}" for name, value in options.items())
+
+
+def percent(share: float) -> int:
+    """Halves go to the even number, so that a pairing's two scores add up to 100."""
+    return round(round(100 * share, _EXACT_DIGITS))

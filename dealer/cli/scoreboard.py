@@ -18,7 +18,7 @@ from cardhall.dealer.contests.standings import (
 )
 from cardhall.dealer.contests.tally import Tally
 from cardhall.dealer.games import GAMES
-from cardhall.dealer.wording import duration, options_in_words
+from cardhall.dealer.wording import duration, options_in_words, percent
 from cardhall.protocol.text import counted, printable
 
 _CROSS_TABLE_LIMIT = 14
@@ -41,7 +41,9 @@ def print_report(
     if isinstance(result, TournamentResult):
         if len(result.agents) <= _CROSS_TABLE_LIMIT:
             console.print(
-                "\nScore of each row against each column:", _cross_table(result), sep="\n"
+                "\nScore of each row against each column, in per cent:",
+                _cross_table(result),
+                sep="\n",
             )
         else:
             console.print("\nThe cross-table is too wide for here: see --json, or --out's report.")
@@ -92,7 +94,7 @@ def _cross_table(result: TournamentResult) -> Table:
     names = list(result.cross_table)
     table = _table("#", "agent", *map(str, range(1, len(names) + 1)))
     for place, (name, scores) in enumerate(result.cross_table.items(), start=1):
-        cells = (f"{scores[other]:.2f}" if other in scores else "-" for other in names)
+        cells = (str(percent(scores[other])) if other in scores else "-" for other in names)
         table.add_row(str(place), name, *cells)
     return table
 
@@ -118,7 +120,7 @@ def _other_notes(result: MatchResult | TournamentResult, manifest: Manifest) -> 
     specs = {entry.name: entry.spec for entry in manifest.entries}
     for name, spec in specs.items():
         twin, _, suffix = name.rpartition("-")
-        if suffix.isdigit() and specs.get(twin, spec) != spec:
+        if suffix.isdigit() and name not in spec and specs.get(twin, spec) != spec:
             yield f"{twin} is {specs[twin]}, and {name} is {spec}."
     if result.trusted:
         who = "All agents" if manifest.in_process else ", ".join(result.trusted)

@@ -38,6 +38,8 @@ def test_a_tournament_shows_its_figures(visit):
         percents = [int(cell) for cell in cells if cell.isdigit()]
         scores = [100 * score for score in result.cross_table[name].values()]
         assert percents == pytest.approx(scores, abs=0.51)
+    table = [cells for _, *cells in rows(page, "cross-table")]
+    assert {int(table[a][b]) + int(table[b][a]) for a, b in ((0, 1), (0, 2), (1, 2))} == {100}
     assert sorted(row[0] for row in rows(page, "times")) == ["memory", "other", "random"]
     assert "No agent forfeited" in page.locator("#forfeits").text_content()
     assert page.locator("#absent").count() == 0
@@ -55,6 +57,14 @@ def test_intervals_are_drawn_to_the_scale_of_the_axis(visit):
         box = bar.bounding_box()
         ends = [first[1] + (end - first[0]) * pixels_per_point for end in agent.rating_interval]
         assert [box["x"], box["x"] + box["width"]] == pytest.approx(ends, abs=2)
+
+
+def test_an_agent_that_never_scores_does_not_stretch_the_axis(visit):
+    result = tournament("random", "memory", bot(choose="1/0"), games=20, **QUICKLY)
+    standings = visit(REPORT).locator("#standings")
+    lowest_tick = float(standings.locator(".axis span").first.text_content())
+    assert result.agents[-1].rating < lowest_tick <= result.agents[-2].rating_interval[0]
+    assert standings.locator(".dot").count() == 2
 
 
 def test_a_match_has_no_ratings_and_its_notable_games_open(visit):

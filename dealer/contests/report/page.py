@@ -9,8 +9,10 @@ from cardhall.dealer.contests.standings import MatchResult, Standing, Tournament
 from cardhall.dealer.games import GAMES
 from cardhall.dealer.pages.document import document
 from cardhall.dealer.pages.film import Json, packed_film
-from cardhall.dealer.wording import duration, options_in_words
+from cardhall.dealer.wording import duration, options_in_words, percent
 from cardhall.protocol.faults import Cause
+
+_SCORE_DIGITS = 3
 
 
 def report_page(archive: Archive, result: MatchResult | TournamentResult) -> str:
@@ -49,15 +51,19 @@ def _agent(agent: Standing, highlights: Highlights) -> Json:
         causes.append({"cause": cause, "count": count, "game": game, "summary": summary})
     published = {key: value for key, value in asdict(agent).items() if key != "spec"}
     return published | {
+        "score": round(agent.score, _SCORE_DIGITS),  # JavaScript would round some halves otherwise.
         "forfeit_causes": causes,
         "mean_decision": duration(agent.mean_decision_seconds),
         "slowest_decision": duration(agent.slowest_decision_seconds),
     }
 
 
-def _cross_table(result: TournamentResult) -> list[list[float | None]]:
+def _cross_table(result: TournamentResult) -> list[list[int | None]]:
     table = result.cross_table
-    return [[scores.get(opponent) for opponent in table] for scores in table.values()]
+    return [
+        [percent(scores[opponent]) if opponent in scores else None for opponent in table]
+        for scores in table.values()
+    ]
 
 
 def _notable(archive: Archive, number: int, title: str) -> Json:

@@ -3,29 +3,31 @@
 import { html } from "./dom.js";
 import { grid, RANKED_AGENT_COLUMN } from "./grid.js";
 
-const EVEN = 0.5;
+const EVEN = 50;
 /** With more agents than this, the columns go by their numbers alone. */
 const MOST_NAMED_COLUMNS = 8;
 
-export function crossTable(agents, scores) {
+export function crossTable(agents, percents) {
   const isNamed = agents.length <= MOST_NAMED_COLUMNS;
   const opponents = agents.map(({ name }, column) => ({
     head: isNamed
       ? RANKED_AGENT_COLUMN.cell({ name }, column)
       : html("span", { title: name }, column + 1),
     kind: isNamed ? "roomy-heat" : "heat",
-    cell: (agent, row) => heatCell(scores[row][column], `${agent.name} against ${name}`),
+    cell: (agent, row) => heatCell(percents[row][column], `${agent.name} against ${name}`),
   }));
   const sheet = grid("Head to head", [RANKED_AGENT_COLUMN, ...opponents], agents);
   sheet.style.setProperty("--opponents", agents.length);
   return sheet;
 }
 
-function heatCell(score, pairing) {
-  if (score === null) {
+function heatCell(percent, pairing) {
+  if (percent === null) {
     return html("div.unplayed", {}, "·");
   }
-  const percent = Math.round(100 * score);
-  const attributes = { title: `${pairing}: ${percent} %`, "--lead": Math.abs(score - EVEN) / EVEN };
-  return html(score < EVEN ? "div.behind" : "div.ahead", attributes, percent);
+  const attributes = {
+    title: `${pairing}: ${percent} %`,
+    "--lead": Math.abs(percent - EVEN) / EVEN,
+  };
+  return html(percent < EVEN ? "div.behind" : "div.ahead", attributes, percent);
 }

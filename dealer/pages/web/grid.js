@@ -31,11 +31,11 @@ export const RANKED_AGENT_COLUMN = {
 
 /**
  * A column that draws each item's `{low, value, high}` on one axis. `ticks` are the axis's
- * `{value, label}`, evenly spaced from its start to its end.
+ * `{value, label}`, evenly spaced from its start to its end. Bars stop at both.
  */
 export function plotColumn(ticks, rangeOf) {
   const [start, end] = [ticks[0].value, ticks.at(-1).value];
-  const along = (value) => `${(100 * (value - start)) / (end - start)}%`;
+  const along = (value) => `${100 * Math.min(Math.max((value - start) / (end - start), 0), 1)}%`;
   const labels = ticks.map(({ value, label }) => html("span", { "--at": along(value) }, label));
   const cell = (item) => {
     const { low, value, high } = rangeOf(item);
@@ -43,7 +43,9 @@ export function plotColumn(ticks, rangeOf) {
       "div.track",
       { "--divisions": ticks.length - 1 },
       html("span.range", { "--at": along(low), "--to": along(high) }),
-      html("span.dot", { "--at": along(value) }),
+      value < start
+        ? html("span", { "--at": "-12px" }, "◂")
+        : html("span.dot", { "--at": along(value) }),
     );
   };
   return { head: html("div.axis", {}, ...labels), kind: "plot", cell };

@@ -12,7 +12,9 @@ export function standingsTable(agents) {
   const rangeOf = isRated ? ratingRange : scoreRange;
   const rating = { head: "Rating", kind: "figure", cell: ratingCell };
   const score = { head: "Score", kind: "figure", cell: scoreCell };
-  const plot = plotColumn(roundTicks(agents.map(rangeOf)), rangeOf);
+  // The rating of an agent that never scores lies so far off that it would squash all others.
+  const toScale = agents.filter((agent) => agent.score > 0 || !isRated);
+  const plot = plotColumn(roundTicks((toScale.length ? toScale : agents).map(rangeOf)), rangeOf);
   const counts = ["Wins", "Ties", "Losses", "Forfeits"].map((head) => ({
     head,
     kind: "figure",
