@@ -68,7 +68,7 @@ FAULTS = {
     ),
     "sends no move": (raw("agent.send(reply_to(request, move=7))"), "protocol error: .*move", ""),
     "nests deeply": (
-        raw(r"agent.socket.send(b'\x91\x81\xa1x' + b'\x91' * 99999)"),
+        raw(r"agent.socket.send(b'\x91\x81\xa1x' + b'\x91' * 260_000)"),
         "protocol error: .*nested",
         "",
     ),
