@@ -13,6 +13,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,8 @@ CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 OPENSPIEL = [sys.executable, str(Path(__file__).with_name("openspiel_games.py"))]
 RANDOM_MATCH = [CARDHALL, "match", "random", "random", "--rules", "classic", "--json"]
 PLAY_RUNS = 15
-ENTRANTS = 40
+TOURNAMENTS = ((40, 100), (100, 2))
+"""Entrants, and games for each pairing."""
 SAMPLE_SECONDS = 0.02
 MEGABYTE = 1e6
 
@@ -46,33 +48,49 @@ def timed(command: Sequence[str], folder: str) -> Run:
     return Run(time.perf_counter() - began, json.loads(output).get("decisions", 0))
 
 
-def peak_memory(command: Sequence[str], folder: str) -> tuple[Run, dict[str, float]]:
-    """The highest resident memory, in MB, of any dealer process and of any agent process."""
-    peaks = {"dealer": 0.0, "agent": 0.0}
-    began = time.perf_counter()
-    with tempfile.TemporaryFile() as output:
-        dealer = psutil.Popen(command, cwd=folder, stdout=output)
-        while dealer.poll() is None:
-            with suppress(psutil.Error, OSError, IndexError):
-                for process in (dealer, *dealer.children(recursive=True)):
-                    status = Path(f"/proc/{process.pid}/status").read_text()
-                    peak = int(status.split("VmHWM:")[1].split()[0]) * 1024 / MEGABYTE
-                    role = "agent" if "cardhall.agents" in process.cmdline() else "dealer"
-                    peaks[role] = max(peaks[role], peak)
-            time.sleep(max(SAMPLE_SECONDS, (time.perf_counter() - began) / 50))
-        output.seek(0)
-        return Run(time.perf_counter() - began, json.load(output).get("decisions", 0)), peaks
+@dataclass
+class Peaks:
+    """The highest resident memory of any dealer and any agent process, and the most agents."""
+
+    dealer: float = 0.0
+    agent: float = 0.0
+    agents: int = 0
+
+    def sample(self, dealer: psutil.Process) -> None:
+        family = [dealer, *dealer.children(recursive=True)]
+        agents = [process for process in family if "cardhall.agents" in process.cmdline()]
+        self.agents = max(self.agents, len(agents))
+        self.agent = max([self.agent, *map(peak_megabytes, agents)])
+        self.dealer = max([self.dealer, *map(peak_megabytes, set(family) - set(agents))])
+
+    def __str__(self) -> str:
+        return f"dealer {self.dealer:.0f} MB, {self.agents} agents of up to {self.agent:.0f} MB"
 
 
-def in_words(peaks: dict[str, float]) -> str:
-    return ", ".join(f"{role} {size:.0f} MB" for role, size in peaks.items())
+def peak_megabytes(process: psutil.Process) -> float:
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(status.split("VmHWM:")[1].split()[0]) * 1024 / MEGABYTE
+
+
+def watched(command: Sequence[str], folder: str) -> tuple[float, Peaks]:
+    """The seconds that the command takes, and its peaks."""
+    peaks, began = Peaks(), time.perf_counter()
+    dealer = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    while dealer.poll() is None:
+        with suppress(psutil.Error, OSError, IndexError):  # A process may end at any moment.
+            peaks.sample(dealer)
+        with suppress(psutil.TimeoutExpired):
+            dealer.wait(min(max(SAMPLE_SECONDS, (time.perf_counter() - began) / 50), 1))
+    if dealer.returncode:
+        sys.exit(f"{' '.join(command)} failed")
+    return time.perf_counter() - began, peaks
 
 
 def play(folder: str, _: argparse.Namespace) -> None:
     command = [CARDHALL, "play", "--json"]
     times = sorted(timed(command, folder).seconds for _ in range(PLAY_RUNS))
     print(f"play: median {statistics.median(times):.2f} s, {times[0]:.2f} to {times[-1]:.2f} s")
-    print(f"play: {in_words(peak_memory(command, folder)[1])}")
+    print(f"play: {watched(command, folder)[1]}")
 
 
 def speed(folder: str, options: argparse.Namespace) -> None:
@@ -96,19 +114,20 @@ def speed(folder: str, options: argparse.Namespace) -> None:
 def scale(folder: str, _: argparse.Namespace) -> None:
     for games in (10_000, 100_000):
         out = Path(folder, f"scale-{games}")
-        run, peaks = peak_memory([*RANDOM_MATCH, "--games", str(games), "--out", str(out)], folder)
+        seconds, peaks = watched([*RANDOM_MATCH, "--games", str(games), "--out", str(out)], folder)
         stored = (out / "games.sqlite").stat().st_size / games
-        print(f"{games:,} games: {run.seconds:.1f} s, {in_words(peaks)}, {stored:.0f} bytes a game")
+        print(f"{games:,} games: {seconds:.1f} s, {peaks}, {stored:.0f} bytes a game")
 
 
 def tournament(folder: str, _: argparse.Namespace) -> None:
-    bots = Path(folder, "bots")
-    bots.mkdir()
-    for number in range(ENTRANTS):
-        (bots / f"bot{number:02}.py").write_text(ENTRANT.format(number / ENTRANTS))
-    command = [CARDHALL, "tournament", "bots", "--games", "100", "--out", "contest", "--json"]
-    run, peaks = peak_memory(command, folder)
-    print(f"{ENTRANTS} agents, 100 games a pairing: {run.seconds:.0f} s, {in_words(peaks)}")
+    for entrants, games in TOURNAMENTS:
+        bots = Path(folder, f"bots-{entrants}")
+        bots.mkdir()
+        for number in range(entrants):
+            (bots / f"bot{number:02}.py").write_text(ENTRANT.format(number / entrants))
+        options = ["--games", str(games), "--out", f"contest-{entrants}"]
+        seconds, peaks = watched([CARDHALL, "tournament", str(bots), *options], folder)
+        print(f"{entrants} entrants, {games} games a pairing: {seconds:.0f} s, {peaks}")
 
 
 def main() -> None:
@@ -116,7 +135,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; default: all")
     parser.add_argument("--games", type=int, default=20_000, help="for speed")
-    parser.add_argument("--rounds", type=int, default=3, help="for speed")
+    parser.add_argument("--rounds", type=int, default=5, help="for speed")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
