@@ -22,11 +22,13 @@ class Watchdog:
         self._closed.set()
 
     def _watch(self) -> None:
-        pause = self._seconds
-        while pause > 0:
-            if self._closed.wait(pause):
-                return
-            since = self.busy_since
-            pause = self._seconds if since is None else since + self._seconds - perf_counter()
-        if stack := own_stack(sys._current_frames()[self._thread], self._caller):
-            sys.stderr.write(f"\nOut of time, and still at:\n{stack}")
+        pause, reported = self._seconds, None
+        while not self._closed.wait(pause):
+            since, pause = self.busy_since, self._seconds
+            if since is None or since == reported:
+                continue
+            if (left := since + self._seconds - perf_counter()) > 0:
+                pause = left
+            elif stack := own_stack(sys._current_frames()[self._thread], self._caller):
+                sys.stderr.write(f"\nOut of time, and still at:\n{stack}")
+                reported = since

@@ -176,6 +176,11 @@ class Contest:
         playing = [n for n in present if not (self.tally and n in self.tally.streaks.withdrawn)]
         lineups = [tuple(playing)] if is_match else [(number,) for number in playing]
         entries = list(manifest.entries)
+        if is_new:
+            unfit = (entry for entry in entries if entry.absence)
+            self._keep_output(
+                {e.name: f"{e.name} cannot start: {e.absence}".encode() for e in unfit}
+            )
         for _, done in Dispatcher(pool, set()).run((Part(each),) for each in lineups):
             self._keep_output(done.output)
             if done.failed_start:

@@ -56,9 +56,13 @@ def main_file(folder: Path) -> Path:
         if (folder / name).is_file():
             return folder / name
     inner = [path for path in visible(folder) if path.is_dir()]
-    if not agents and len(inner) == 1 and any(map(defines_agent, visible(inner[0]))):
+    if not agents and len(inner) == 1 and any(map(_starts_an_agent, visible(inner[0]))):
         return main_file(inner[0])  # As an archive unpacks.
     if agents:
         names = ", ".join(file.name for file in agents)
         raise InputError(f"{folder.name} holds several agents ({names}): name one agent.py")
     raise InputError(f"{folder.name} holds no Python file with an agent, and no {COMMAND_FILE}")
+
+
+def _starts_an_agent(file: Path) -> bool:
+    return file.name == COMMAND_FILE or defines_agent(file)

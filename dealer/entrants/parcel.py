@@ -50,13 +50,14 @@ class Parcel(NamedTuple):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(file.data)
             path.chmod(file.mode)
+        inside = entrant.home and Path(program.folder).is_relative_to(self.folder)
+        folder = str(target / Path(program.folder).relative_to(self.folder) if inside else target)
         if isinstance(program, Command):
             words = [str(moved.get(Path(program.folder, w).resolve(), w)) for w in program.words]
-            program = Command(tuple(words), str(target))
+            program = Command(tuple(words), folder)
         else:
             location = str(moved.get(Path(program.location), program.location))
-            folder = Path(location).parent if program.kind == "file" else target
-            program = program._replace(location=location, folder=str(folder))
+            program = program._replace(location=location, folder=folder)
         return entrant._replace(program=program, home=target if entrant.home else None)
 
 

@@ -12,6 +12,7 @@ from cardhall.dealer.games.base import Game, Options, Setup
 from cardhall.dealer.games.outcome import Forfeit, Outcome
 from cardhall.dealer.hall.conditions import Conditions
 from cardhall.dealer.hall.hosts import Host, Hosts, failed_to_start
+from cardhall.dealer.hall.quarantine import Quarantine
 from cardhall.dealer.hall.table import Table
 from cardhall.dealer.log import get_logger
 from cardhall.dealer.processes.output import OutputSink
@@ -57,8 +58,7 @@ class Hall:
         self._suspects: dict[int, Fixture] = {}
         self._finished: dict[int, Outcome] = {}
         self._second_chances = True
-        self._fail_between_games: set[int] = set()
-        """These entrants get a new process for each game."""
+        self._quarantine = Quarantine()
 
     def try_start(self, lineup: Sequence[int]) -> tuple[int, Fault] | None:
         """Start these entrants. Returns the first that cannot, with the reason."""
@@ -105,7 +105,7 @@ class Hall:
         finally:
             for table in self._open:
                 table.call_off()
-            for books in (self._open, self._suspects, self._finished, self._fail_between_games):
+            for books in (self._open, self._suspects, self._finished):
                 books.clear()
 
     def close(self, *, politely: bool = True) -> None:
@@ -137,13 +137,16 @@ class Hall:
         self, number: int, fixture: Fixture, watch: Callable[[Table], None] | None
     ) -> bool:
         """False if one of the agents has no room for it yet."""
-        for entrant in self._fail_between_games.intersection(fixture.lineup):
+        quarantined = self._quarantine.among(fixture.lineup)
+        for entrant in quarantined:
             if not self._hosts.renew(entrant, fixture.process):
                 return False
         hosts = self._summon(fixture)
         absent = [Forfeit.of(seat, host.fault) for seat, host in enumerate(hosts) if host.fault]
         if not absent and not all(host.has_room for host in hosts):
             return False
+        for entrant in quarantined:
+            self._quarantine.count_game(entrant)
         names = tuple([self._entrants[entrant].name for entrant in fixture.lineup])
         engine = self._game.engine(fixture.setup(names), watched=watch is not None)
         if absent:
@@ -187,7 +190,7 @@ class Hall:
                     seat.table.forfeit(seat.seat, link.fault)
                 else:
                     if len(seats) == 1 and not seat.answered:
-                        self._fail_between_games.add(entrant)
+                        self._quarantine.impose(entrant)
                     name = self._entrants[entrant].name
                     self._log.info("game_to_be_replayed", agent=name, reason=str(link.fault))
                     del self._open[seat.table]

@@ -1,7 +1,8 @@
 """The dealer's side of one agent's connection: a state machine without socket or clock."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from itertools import takewhile
 
 from cardhall.agents.hosting import wrong_game
 from cardhall.dealer.decoder import Incoming
@@ -65,6 +66,7 @@ class Link:
         """By table, the number of the request that awaits its reply."""
         self._clock_started = now
         self._ends_under_way = 0
+        self._ends_after_last_request = 0
 
     @property
     def has_played(self) -> bool:
@@ -143,6 +145,8 @@ class Link:
         frame, self._outbox = self._outbox, []
         if self._queued and self.state is State.PLAYING:
             self._owed, self._queued = self._queued, {}
+            tail = takewhile(lambda message: type(message) is not QuickRequest, reversed(frame))
+            self._ends_after_last_request = _count_ends(tail)
             self._restart_clock(now)
         return frame
 
@@ -174,8 +178,8 @@ class Link:
                 seat.table.forfeit(seat.seat, self.overdue())
             else:
                 seat.table.advance(message.move, micros / 1e6)
-        if self._ends_under_way and not self._owed:  # Those that were sent are dealt with.
-            self._ends_under_way = list(map(type, self._outbox)).count(End)
+        if self._ends_under_way and not self._owed:  # All before the last request is dealt with.
+            self._ends_under_way = self._ends_after_last_request + _count_ends(self._outbox)
         self._restart_clock(now)
 
     def _take_sign_of_life(self, now: float) -> None:
@@ -215,3 +219,7 @@ class LinkSeat:
 
     def leave(self, events: Sequence[Event]) -> None:
         self._link.end(End(self._number, tuple(events)))
+
+
+def _count_ends(messages: Iterable[Outgoing]) -> int:
+    return list(map(type, messages)).count(End)

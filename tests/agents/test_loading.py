@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import StartError, play
+from cardhall.dealer.entrants.parcel import Parcel
+from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 
 FIVE_LINES = """\
@@ -197,3 +199,12 @@ def test_new_writes_a_working_agent_and_never_overwrites(cardhall):
     write("mybot.py", "mine")
     assert "exists already" in cardhall("new", "mybot.py", status=2).err
     assert Path("mybot.py").read_text() == "mine"
+
+
+@pytest.mark.parametrize("file", ["agent.py", "cmd.txt"])
+def test_an_unpacked_archive_starts_from_its_inner_folder_also_when_shipped(file):
+    bot("team/project/agent.py") if file == "agent.py" else write("team/project/cmd.txt", "sh run")
+    entrant = parse_entrant("team", "gofish")
+    assert entrant.program.folder == str(Path("team/project").resolve())
+    shipped = Parcel.of(entrant).unpack(entrant, Path("far").resolve())
+    assert Path(shipped.program.folder, file) == Path("far/project", file).resolve(strict=True)

@@ -213,3 +213,13 @@ def test_an_agent_that_always_dies_is_started_little_more_than_twenty_times(monk
     result = match(agent, "random", games=400, tables=50, workers=1)
     assert result.agents[0].forfeit_causes == {"exited": 20, "withdrawn": 380}
     assert len(Path("starts").read_text()) <= 25
+
+
+def test_one_death_between_games_does_not_cost_a_start_for_every_later_game(monkeypatch):
+    monkeypatch.setattr("cardhall.dealer.contests.dispatch._FIRST_UNIT_DEALS", 20)
+    monkeypatch.setattr("cardhall.dealer.hall.quarantine.FIRST_TERM_GAMES", 2)
+    dies_once = at_the_end("os.path.exists('died') or (open('died', 'w'), os._exit(1))")
+    agent = bot(methods=dies_once, top="open('starts', 'a').write('x')")
+    result = match(agent, "random", games=40, tables=1, workers=1)
+    assert result.agents[0].forfeits == 0
+    assert 3 <= len(Path("starts").read_text()) <= 6

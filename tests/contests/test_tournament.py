@@ -53,6 +53,7 @@ def test_a_class_folder_with_broken_entrants(cardhall):
         assert result["cross_table"][a][b] + result["cross_table"][b][a] == pytest.approx(1)
 
     assert "parts loaded" in Path("class/out/logs/team_one.log").read_text()
+    assert "holds no Python file" in Path("class/out/logs/empty.log").read_text()
     assert "SyntaxError" in Path("class/out/logs/typo.log").read_text()
     with Path("class/out/standings.csv").open() as file:
         statuses = {row["name"]: row["status"] for row in csv.DictReader(file)}

@@ -1,14 +1,19 @@
 """One misbehaving agent for each fault: it forfeits, with the reason, and nothing is left."""
 
+import io
 import json
 import re
+import time
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import pytest
 
+from cardhall.agents.kit.watchdog import Watchdog
 from cardhall.dealer.processes.output import ECHO_LIMIT_BYTES
 from tests.support.bots import bot, raw_bot
+from tests.support.commands import wait_until
 
 
 def python(choose="", **parts):
@@ -181,3 +186,16 @@ def test_a_timeout_shows_where_the_agent_was(cardhall, monkeypatch, hang):
     assert f"line 7, in choose\n    {hang}" in forfeit["detail"]
     assert "cardhall" not in forfeit["detail"].replace(str(Path.cwd()), "")
     assert forfeit["detail"].count("Out of time") == 1
+
+
+def test_the_watchdog_reports_every_overrun(monkeypatch):
+    monkeypatch.setattr("sys.stderr", screen := io.StringIO())
+
+    def stall(reports):
+        watchdog.busy_since = time.perf_counter()
+        wait_until(lambda: screen.getvalue().count(", in stall\n") >= reports, "a report")
+
+    with closing(Watchdog(0.01)) as watchdog:
+        stall(1)
+        stall(2)
+    assert screen.getvalue().count("Out of time") == 2

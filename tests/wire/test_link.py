@@ -155,3 +155,18 @@ def test_an_agent_may_be_spared_the_events_that_move_no_card(talk):
     told |= {event.tag for request in link.take_frame(0) for event in request.events}
     assert ("asked" in told, bool(told & {"drew", "gave"})) == (talk, True)
     assert "asked" in {event.tag for event in table.engine.history}
+
+
+def test_ends_behind_the_last_request_still_buy_an_empty_frame_each():
+    link = joined(many_tables=True)
+    tables = [open_table(link, []) for _ in range(3)]
+    for table in tables[1:]:
+        table.call_off()
+    link.receive(replies(link, 0), 1)
+    open_table(link, [])
+    link.take_frame(1)
+    deadlines = []
+    for now in (2, 3, 4):
+        link.receive([], now)
+        deadlines.append(link.deadline - TIMEOUT - GRACE_SECONDS)
+    assert deadlines == [2, 3, 3]
