@@ -172,12 +172,8 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
         self.agent_selection = self.possible_agents[engine.seat]
 
     def _finish(self, forfeits: Sequence[Forfeit]) -> None:
-        self._result = game_over(self._engine.scores(), forfeits)
-        scores, best, reasons = (
-            self._result.scores,
-            self._result.winners,
-            dict(self._result.forfeits),
-        )
+        self._result = result = game_over(self._engine.scores(), forfeits)
+        scores, best, reasons = result.scores, result.winners, dict(result.forfeits)
         for seat, agent in enumerate(self.possible_agents):
             self.terminations[agent] = True
             self.rewards[agent] = 1 / len(best) if seat in best else 0.0

@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from functools import partial
 from time import perf_counter
 from typing import Any, cast
 
@@ -65,8 +64,11 @@ def serve(
         reader = Reader(kit.public.messages)
         # A decision may begin as late as this after the watchdog was last told.
         patience = welcome.timeout_ms / 1000 + FLUSH_SECONDS
+
+        def sit(seed: str) -> Sitting:
+            return kit.sitting(agent_class, seed, None)
+
         with closing(Watchdog(patience)) as watchdog:
-            sit = partial(kit.sitting, agent_class)
             _Client(connection, reader, sit, listener, watchdog).run()
 
 
@@ -98,7 +100,7 @@ class _Client:
         self,
         connection: Connection,
         reader: Reader,
-        sit: Callable[[str, None], Sitting],
+        sit: Callable[[str], Sitting],
         listener: Listener,
         watchdog: Watchdog,
     ) -> None:
@@ -126,7 +128,7 @@ class _Client:
                 if type(message) is self._request_kind or type(message) is Request:
                     self._respond(message)
                 elif type(message) is Start:
-                    self._sittings[message.table] = self._sit(message.seed, None)
+                    self._sittings[message.table] = self._sit(message.seed)
                 elif type(message) is End:
                     self._end(message)
                 elif type(message) is Refusal:

@@ -49,13 +49,14 @@ def main_file(folder: Path) -> Path:
     """The file that starts the entrant whose folder this is."""
     if (folder / COMMAND_FILE).is_file():
         return folder / COMMAND_FILE
-    agents = [file for file in visible(folder) if defines_agent(file)]
+    entries = visible(folder)
+    agents = [file for file in entries if defines_agent(file)]
     if len(agents) == 1:
         return agents[0]
     for name in (*MAIN_FILES, f"{folder.name}.py"):
         if (folder / name).is_file():
             return folder / name
-    inner = [path for path in visible(folder) if path.is_dir()]
+    inner = [path for path in entries if path.is_dir()]
     if not agents and len(inner) == 1 and any(map(_starts_an_agent, visible(inner[0]))):
         return main_file(inner[0])  # As an archive unpacks.
     if agents:

@@ -70,7 +70,8 @@ class Hall:
     def admit(self, lineup: Sequence[int]) -> None:
         """Start these entrants, or raise `StartError`."""
         if failure := self.try_start(lineup):
-            raise cannot_start(self._entrants[failure[0]].name, failure[1])
+            number, fault = failure
+            raise cannot_start(self._entrants[number].name, fault)
 
     def warm_up(self, lineup: Sequence[int], processes: int) -> None:
         """Start the processes that will be needed. Games will tell of any that fail to."""

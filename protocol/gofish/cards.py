@@ -11,6 +11,7 @@ SUITS = "CDHS"
 _SYMBOLS = dict(zip(RANKS, "A 2 3 4 5 6 7 8 9 10 J Q K".split(), strict=True))
 _PLURALS = "aces twos threes fours fives sixes sevens eights nines tens jacks queens kings".split()
 _RANK_BY_SYMBOL = {symbol: rank for rank, symbol in _SYMBOLS.items()} | {"T": 10}
+_RANK_BY_SYMBOL_OR_NUMBER = _RANK_BY_SYMBOL | {str(rank): rank for rank in RANKS}
 # Emoji keyboards put a variation selector after a suit symbol.
 _SUIT_LETTERS = str.maketrans("♣♦♥♠♧♢♡♤", SUITS * 2, "\ufe0e\ufe0f")
 
@@ -51,7 +52,7 @@ def parse_rank(text: str) -> int | None:
     for rank, plural in zip(RANKS, _PLURALS, strict=True):
         if plural in (word, word + "s", word + "es"):
             return rank
-    return (_RANK_BY_SYMBOL | {str(rank): rank for rank in RANKS}).get(word.upper())
+    return _RANK_BY_SYMBOL_OR_NUMBER.get(word.upper())
 
 
 def spell(cards: Iterable[Card]) -> str:
