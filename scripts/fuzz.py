@@ -21,11 +21,11 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.common.files import read_text
     from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text
+    from cardhall.protocol.cards import spell
     from cardhall.protocol.codec import Reader, pack
     from cardhall.protocol.envelopes import Failure, Hello, Reply
     from cardhall.protocol.faults import ProtocolError
     from cardhall.protocol.games import GAMES
-    from cardhall.protocol.gofish.cards import spell
     from cardhall.protocol.gofish.messages import Fish, Give
     from cardhall.protocol.skipbo.board import Board
 

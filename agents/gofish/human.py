@@ -5,8 +5,8 @@ import re
 from cardhall.agents.gofish.agent import GoFishAgent
 from cardhall.agents.kit.terminal import NotUnderstood, Person
 from cardhall.protocol import Event
+from cardhall.protocol.cards import parse_rank, rank_plural, rank_symbol, spell
 from cardhall.protocol.gofish import GOFISH, Ask, Card, Started, View
-from cardhall.protocol.gofish.cards import parse_rank, rank_plural, rank_symbol, spell
 from cardhall.protocol.text import counted
 
 

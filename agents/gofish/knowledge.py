@@ -5,8 +5,8 @@ from math import comb
 from operator import mul
 
 from cardhall.protocol import Event
+from cardhall.protocol.cards import ALL_CARDS, RANKS, SUITS
 from cardhall.protocol.gofish import Asked, Booked, Card, Dealt, Drew, Gave, Missed, Started
-from cardhall.protocol.gofish.cards import ALL_CARDS, RANKS, SUITS
 from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS
 
 __all__ = ["Knowledge"]

@@ -9,9 +9,9 @@ from typing import Any, Self
 from cardhall.dealer.common.files import FilePath, read_input
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee import seeds
+from cardhall.protocol.cards import ALL_CARDS, cards_in, read_cards
 from cardhall.protocol.game import Game, Options, SetupError
 from cardhall.protocol.gofish import GOFISH
-from cardhall.protocol.gofish.cards import ALL_CARDS, cards_in, read_cards
 from cardhall.protocol.text import counted, words
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.games import settle_options
+from cardhall.protocol.cards import cards_in
 from cardhall.protocol.gofish import GOFISH, Card
-from cardhall.protocol.gofish.cards import cards_in
 from cardhall.protocol.gofish.position import Cards, arrange
 from cardhall.protocol.gofish.rules import RULE_SETS, Rules
 from cardhall.protocol.gofish.state import GoFishState

@@ -1,6 +1,6 @@
 """Go Fish: its cards, moves and events, and what a seat sees."""
 
-from cardhall.protocol.gofish.cards import Card
+from cardhall.protocol.cards import Card
 from cardhall.protocol.gofish.game import GOFISH as GOFISH
 from cardhall.protocol.gofish.hand import Hand, Player
 from cardhall.protocol.gofish.messages import (

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from cardhall.protocol.cards import ALL_CARDS, RANKS, SUITS
 from cardhall.protocol.encoding import BaseEncoder, fraction
 from cardhall.protocol.game import seats_from
-from cardhall.protocol.gofish.cards import ALL_CARDS, RANKS, SUITS
 from cardhall.protocol.gofish.messages import Ask, Asked, Booked, Dealt, Drew, Gave, Missed, Started
 from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS
 from cardhall.protocol.gofish.view import GoFishTracker

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from cardhall.protocol.cards import ALL_CARDS, Card, rank_plural, read_cards, spell
 from cardhall.protocol.game import Case, Game, Option, Options, SetupError, Shuffle
 from cardhall.protocol.gofish import position
-from cardhall.protocol.gofish.cards import ALL_CARDS, Card, rank_plural, read_cards, spell
 from cardhall.protocol.gofish.encoding import Encoder
 from cardhall.protocol.gofish.messages import (
     Ask,

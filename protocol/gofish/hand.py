@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Self
 
-from cardhall.protocol.gofish.cards import RANKS, SUITS, Book, Card, cards_in, require_rank, spell
+from cardhall.protocol.cards import RANKS, SUITS, Book, Card, cards_in, require_rank, spell
 
 
 class Hand:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from cardhall.protocol.gofish.cards import ALL_CARDS, Card
+from cardhall.protocol.cards import ALL_CARDS, Card
 from cardhall.protocol.message import Event, Move, Prompt
 
 _CARDS: dict[object, Card] = {card: card for card in ALL_CARDS}

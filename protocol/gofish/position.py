@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import cycle
 
+from cardhall.protocol.cards import ALL_CARDS, Book, Card, read_cards, spell
 from cardhall.protocol.game import SetupError
-from cardhall.protocol.gofish.cards import ALL_CARDS, Book, Card, read_cards, spell
 from cardhall.protocol.gofish.hand import Hand
 from cardhall.protocol.gofish.rules import Rules, cards_dealt
 from cardhall.protocol.text import Word, counted

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cache
 
+from cardhall.protocol.cards import RANKS, Card
 from cardhall.protocol.game import MAX_PLAYERS
-from cardhall.protocol.gofish.cards import RANKS, Card
 from cardhall.protocol.gofish.messages import FISH, Ask, Fish, Give
 
 STALEMATE_MISSES = 100

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from itertools import chain
 
-from cardhall.protocol.gofish.cards import Card, rank_plural, rank_symbol
+from cardhall.protocol.cards import Card, face, rank_plural
 from cardhall.protocol.gofish.messages import Asked, Booked, Dealt, Drew, Gave, Missed
 from cardhall.protocol.gofish.state import GoFishState
 from cardhall.protocol.message import Event
-from cardhall.protocol.scene import Carry, Face, Pile, Scene, Speech
+from cardhall.protocol.scene import Carry, Pile, Scene, Speech
 
 _PACK = Pile("Pack", "stack", "to nobody")
-_SUITS = {"C": ("clubs", "♣"), "D": ("diamonds", "♦"), "H": ("hearts", "♥"), "S": ("spades", "♠")}
-_RED_SUITS = "DH"
 
 
 def _hand(seat: int) -> Pile:
@@ -28,11 +26,6 @@ def _piles(state: GoFishState) -> dict[Pile, list[Card]]:
         piles[_hand(seat)] = list(hand)
         piles[_books(seat)] = list(chain.from_iterable(state.facts.books[seat]))
     return piles
-
-
-def _face(card: Card) -> Face:
-    rank, (suit, symbol) = rank_symbol(card.rank), _SUITS[card.suit]
-    return Face(f"{rank} of {suit}", rank, "red" if card.suit in _RED_SUITS else "black", symbol)
 
 
 def _act_out(event: Event, names: Sequence[str]) -> Carry | Speech | None:
@@ -52,4 +45,4 @@ def _act_out(event: Event, names: Sequence[str]) -> Carry | Speech | None:
     return None
 
 
-SCENE = Scene(_piles, _face, _act_out)
+SCENE = Scene(_piles, face, _act_out)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Self
 
+from cardhall.protocol.cards import ACE, ALL_CARDS, KING, Card, rank_plural, spell
 from cardhall.protocol.common import TURN, Stalemate
 from cardhall.protocol.faults import Cause, Fault, illegal
 from cardhall.protocol.gofish import messages
-from cardhall.protocol.gofish.cards import ACE, ALL_CARDS, KING, Card, rank_plural, spell
 from cardhall.protocol.gofish.hand import Hand
 from cardhall.protocol.gofish.messages import (
     FISH,

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import NamedTuple, Self
 
+from cardhall.protocol.cards import ALL_CARDS, Book, Card
 from cardhall.protocol.game import Tracker
-from cardhall.protocol.gofish.cards import ALL_CARDS, Book, Card
 from cardhall.protocol.gofish.hand import Hand, Player
 from cardhall.protocol.gofish.messages import (
     FISH,

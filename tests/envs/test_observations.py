@@ -9,7 +9,7 @@ pytest.importorskip("pettingzoo", reason="the environments need the extra `rl`")
 from cardhall.dealer import Deck, envs
 from cardhall.dealer.referee import seeds
 from cardhall.protocol import gofish, skipbo
-from cardhall.protocol.gofish.cards import RANKS, Card
+from cardhall.protocol.cards import RANKS, Card
 from cardhall.protocol.gofish.encoding import Encoder as GoFishEncoder
 from cardhall.protocol.skipbo.encoding import Encoder as SkipBoEncoder
 from cardhall.protocol.skipbo.rules import ALL_MOVES

@@ -7,8 +7,8 @@ from statistics import fmean
 import pytest
 
 from cardhall.agents.gofish.knowledge import Knowledge
+from cardhall.protocol.cards import RANKS
 from cardhall.protocol.gofish import Ask
-from cardhall.protocol.gofish.cards import RANKS
 from tests.support.referees import gofish_with, players_in, random_play, referee_for
 
 ANN, BEN, CY = range(3)

@@ -2,7 +2,7 @@ import pytest
 
 from cardhall.dealer import Deck, InputError
 from cardhall.dealer.common.files import MAX_TEXT_FILE_BYTES, read_text
-from cardhall.protocol.gofish.cards import spell
+from cardhall.protocol.cards import spell
 
 CARDS = list(Deck.shuffled("deck"))
 CLEAN = spell(CARDS)

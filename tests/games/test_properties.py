@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from cardhall.dealer import Deck
 from cardhall.protocol import gofish, skipbo
+from cardhall.protocol.cards import ALL_CARDS, SUITS, Card, spell
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN
 from cardhall.protocol.envelopes import End
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
-from cardhall.protocol.gofish.cards import ALL_CARDS, SUITS, Card, spell
 from cardhall.protocol.gofish.view import GoFishTracker
 from cardhall.protocol.message import Event
 from cardhall.protocol.skipbo.rules import STANDARD_DECK

@@ -9,9 +9,9 @@ from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.replay import steps
 from cardhall.dealer.records.results import closing_lines
 from cardhall.dealer.referee.outcome import Forfeit
+from cardhall.protocol.cards import spell
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
-from cardhall.protocol.gofish.cards import spell
 from cardhall.protocol.skipbo import Build
 from cardhall.protocol.skipbo.rules import card_face
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT, NAMES, played

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import Deck
-from cardhall.protocol.gofish.cards import spell
+from cardhall.protocol.cards import spell
 from tests.support.bots import bot, write
 from tests.support.commands import BIN, PATIENCE, run, started
 from tests.support.terminal import on_terminal
