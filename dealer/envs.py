@@ -168,7 +168,7 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
         self.agent_selection = self.possible_agents[referee.state.seat]
 
     def _finish(self, forfeits: Sequence[Forfeit]) -> None:
-        self._result = result = game_over(self._referee.state.scores, forfeits)
+        self._result = result = game_over(self._referee.state, forfeits)
         scores, best, reasons = result.scores, result.winners, dict(result.forfeits)
         for seat, agent in enumerate(self.possible_agents):
             self.terminations[agent] = True

@@ -3,7 +3,26 @@
 Nothing in this package touches a socket, a clock or a file.
 """
 
-from cardhall.protocol.common import GameOver, Stalemate
-from cardhall.protocol.message import Event
+from cardhall.protocol.common import TURN, GameOver, Stalemate
+from cardhall.protocol.faults import illegal
+from cardhall.protocol.game import Game, Option
+from cardhall.protocol.message import Event, Move
+from cardhall.protocol.scene import Face, Pile, Scene
+from cardhall.protocol.state import UNHEARD, Private, State
 
-__all__ = ["Event", "GameOver", "Stalemate"]
+__all__ = [
+    "TURN",
+    "UNHEARD",
+    "Event",
+    "Face",
+    "Game",
+    "GameOver",
+    "Move",
+    "Option",
+    "Pile",
+    "Private",
+    "Scene",
+    "Stalemate",
+    "State",
+    "illegal",
+]

@@ -7,6 +7,8 @@ from cardhall.protocol.game import SetupError
 from cardhall.protocol.scene import Face
 from cardhall.protocol.text import Word, one_line, words
 
+__all__ = ["ALL_CARDS", "Card", "face"]
+
 ACE, KING = 1, 13
 RANKS = range(ACE, KING + 1)
 """1 is the ace; 11, 12 and 13 are the jack, the queen and the king."""

@@ -1,23 +1,43 @@
-"""What a game consists of. Each game is one subclass of `Game`, in the folder of its name."""
+"""What a game consists of. Each game is one subclass of `Game`."""
 
+import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from random import Random
 from typing import Any, ClassVar, NamedTuple
 
 from cardhall.protocol.common import GameOver, Stalemate, Turn
+from cardhall.protocol.derived import PileEncoder, SampledTracker
 from cardhall.protocol.encoding import BaseEncoder
 from cardhall.protocol.message import Event, Message, Move, Prompt
 from cardhall.protocol.scene import Scene
-from cardhall.protocol.state import Events, State
-from cardhall.protocol.text import Word
+from cardhall.protocol.state import Events, State, Tracker
+from cardhall.protocol.text import Word, counted, one_line
 
 MAX_PLAYERS = 6
 """Of any game. The scoring and the pages are made for no more."""
+MAX_ACTIONS = 255
+"""A stored move takes one byte, and one value of that stands for a forced reply."""
+
+RESERVED_OPTIONS = frozenset(
+    "after against agent agents as_json at csv csv_path deck game games help in_process json "
+    "listen log_json margin out players record record_path render_mode results results_path "
+    "sandbox scheduler seats seed specs sprt start_timeout tables tickets timeout verbose watch "
+    "workers".split()
+)
+"""The commands' and the functions' own options, which a game's would take the place of."""
+
+_QUOTE_LENGTH = 40
 
 Options = dict[str, str | int]
 
 Shuffle = Callable[[Sequence[Any], int], list[Any]]
 """Puts cards into a new order. It is given the number of the shuffle, and keeps no state."""
+
+Sampler = Callable[[Random], State]
+"""Returns a new state at each call, with hidden cards that it draws from the generator."""
 
 
 def seats_from(seat: int, players: int) -> list[int]:
@@ -43,6 +63,8 @@ class Option(NamedTuple):
     kind: type[str] | type[int]
     metavar: str
     help: str
+    choices: Sequence[str | int] = ()
+    """The values that it may have, the default first. Without any, define `complete_options`."""
 
 
 class Case(NamedTuple):
@@ -55,40 +77,28 @@ class Case(NamedTuple):
     """Whether the first seat met the corner in a game with this history."""
 
 
-class Tracker(ABC):
-    """One seat's own record of a game, which it keeps from the events that it is told."""
-
-    @abstractmethod
-    def follow(self, events: Iterable[Event]) -> None: ...
-
-    @abstractmethod
-    def view(self) -> Any:
-        """What `choose` is given: a named tuple that holds tuples, never lists.
-
-        It has `seat`, `names` and `legal_moves` in every game.
-        """
-
-    def answer(self, prompt: Any) -> Move:
-        """The one right reply to a prompt that is no turn. Only a game that has such needs it."""
-        raise NotImplementedError(prompt)
-
-
 class Game(ABC):
-    """The definition of a game: its rules, messages, view, words, scene and options."""
+    """The definition of a game: its rules, messages, sampler, words, scene and options.
+
+    A subclass of another game is a variant of it, which that game's agents can play.
+    """
 
     name: ClassVar[str]
-    """As in `--game`. It is also the name of the game's folders."""
+    """As in `--game`."""
     title: ClassVar[str]
     score_label: ClassVar[str]
     seats: ClassVar[range]
     """How many may play."""
-    options: ClassVar[tuple[Option, ...]] = ()
+    options: tuple[Option, ...] = ()
     cards: ClassVar[Sequence[Any]]
     """The standard deck. A seed shuffles it from this order, which so must never change."""
 
     events: ClassVar[tuple[type[Event], ...]]
+    """The first event that a seat gets must have its `seat`, and everybody's `names`."""
     talk: ClassVar[tuple[type[Event], ...]] = ()
     """The events that change no view, which an agent may ask to be spared."""
+    reveals: ClassVar[tuple[type[Event], ...]] = ()
+    """The events that by the rules tell of cards in hidden piles. `check_game` allows no others."""
     moves: ClassVar[tuple[type[Move], ...]]
     """The replies to a turn."""
     prompts: ClassVar[tuple[type[Prompt], ...]] = ()
@@ -100,23 +110,12 @@ class Game(ABC):
     Stored games use this order, so only append.
     """
 
-    tracker: ClassVar[type[Tracker]]
     view_lines: ClassVar[tuple[str, ...]] = ()
     """The members of a view that a program gets as lines, if these are not simply its fields."""
-    encoder: ClassVar[type[BaseEncoder]]
-    """For the training environments."""
     scene: ClassVar[Scene]
     """For the viewer, and so for every contest with `--out`."""
-    cases: ClassVar[tuple[Case, ...]] = ()
+    cases: tuple[Case, ...] = ()
     """Without any, `cardhall check` plays plain games."""
-
-    @abstractmethod
-    def complete_options(self, players: int, chosen: dict[str, Any]) -> Options:
-        """A value for every option, given those that the user chose. May raise `SetupError`."""
-
-    @abstractmethod
-    def read_deck(self, words: Iterable[Word], players: int, options: Options) -> list[Any]:
-        """The cards of a deck file, in its order. May raise `SetupError`."""
 
     @abstractmethod
     def deal(
@@ -132,6 +131,47 @@ class Game(ABC):
     def describe_play(self, event: Event, names: Sequence[str]) -> str | None:
         """One of the game's own events as a line of the results file, if it gets one."""
 
+    @abstractmethod
+    def sampler(self, events: Sequence[Event]) -> Sampler:
+        """The source of states that fit all the events that one seat has had so far.
+
+        They end where a move's events end, and hold neither `GameOver` nor `Stalemate`. Whose move
+        it is has to be right only if it is this seat's.
+        """
+
+    def complete_options(self, players: int, chosen: dict[str, Any]) -> Options:
+        """A value for every option, given those that the user chose. May raise `SetupError`."""
+        options = {}
+        for name, _, _, _, choices in self.options:
+            by_text = {str(choice).lower(): choice for choice in choices}
+            given = chosen.get(name, choices[0])
+            if str(given).lower() not in by_text:
+                raise SetupError(f"unknown {name} '{given}': choose {' or '.join(by_text)}")
+            options[name] = by_text[str(given).lower()]
+        return options
+
+    def read_deck(self, words: Iterable[Word], players: int, options: Options) -> list[Any]:
+        """The cards of a deck file, in its order. May raise `SetupError`."""
+        by_text, left = {str(card).upper(): card for card in self.cards}, Counter(self.cards)
+        deck = []
+        for text, line in words:
+            if not left[card := by_text.get(text.upper())]:
+                problem = "is no card of this game" if card is None else "comes too often"
+                raise SetupError(f"'{one_line(text, _QUOTE_LENGTH)}' {problem}", line)
+            left[card] -= 1
+            deck.append(card)
+        if missing := list(left.elements()):
+            raise SetupError(f"lacks {counted(len(missing), 'card')}, such as {missing[0]}")
+        return deck
+
+    def tracker(self) -> Tracker:
+        """A new one, for one seat. A game needs its own only to be faster."""
+        return SampledTracker(self)
+
+    def encoder(self) -> BaseEncoder:
+        """A new one, for one seat of a training environment."""
+        return PileEncoder(self)
+
     def players_in(self, lines: Sequence[Word]) -> tuple[str, ...]:
         """The names, if these lines begin a results file of this game. Only the test kit asks."""
         return ()
@@ -139,6 +179,34 @@ class Game(ABC):
     def deck_in(self, lines: Sequence[Word], options: Options) -> tuple[list[Any], Shuffle | None]:
         """What `deal` needs to give the cards that those lines name. May raise `SetupError`."""
         raise NotImplementedError
+
+    def check_definition(self) -> None:
+        """Raise an exception if a part is missing, or past a limit. A plug-in must pass this."""
+        parts = ("title", "score_label", "seats", "cards", "events", "moves", "actions", "scene")
+        if missing := [part for part in parts if not hasattr(self, part)]:
+            raise TypeError(f"it has no {' and no '.join(missing)}")
+        if not 2 <= self.seats[0] <= self.seats[-1] <= MAX_PLAYERS:
+            raise TypeError(f"its seats must be a range within 2 to {MAX_PLAYERS} players")
+        if len(self.actions) > MAX_ACTIONS:
+            raise TypeError(f"it has {len(self.actions)} actions, and the limit is {MAX_ACTIONS}")
+        for name, *_ in self.options:
+            if not re.fullmatch("[a-z][a-z0-9_]+", name) or name in RESERVED_OPTIONS:
+                raise TypeError(f"'{name}' is taken, or no lower-case word: rename that option")
+        [(tag, uses)] = Counter(kind.tag for kind in self.messages).most_common(1)
+        if uses > 1:
+            raise TypeError(f"two kinds of message have the tag {tag!r}")
+
+    @cached_property
+    def lineage(self) -> tuple[str, ...]:
+        """Its name, and then those of the games of which it is a variant."""
+        return tuple(vars(each)["name"] for each in type(self).__mro__ if "name" in vars(each))
+
+    @cached_property
+    def low_score_wins(self) -> bool:
+        """As the game's states have it, for those who hold only a stored result."""
+        names = tuple(map(str, range(self.seats[0])))
+        state, _ = self.deal(names, self.complete_options(len(names), {}), list(self.cards), None)
+        return state.low_score_wins
 
     @property
     def messages(self) -> tuple[type[Message], ...]:
@@ -152,6 +220,10 @@ class Game(ABC):
             return self._describe_result(event, names)
         line = self.describe_play(event, names)
         return [] if line is None else [line]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A definition never changes, so its class is all that a copy needs."""
+        return type(self), ()
 
     def _describe_result(self, result: GameOver, names: Sequence[str]) -> list[str]:
         scores = (f"{name} {score}" for name, score in zip(names, result.scores, strict=True))

@@ -1,9 +1,9 @@
-"""The state of a game: a small value that knows the rules, and nothing of who is listening."""
+"""The state of a game, which knows the rules and all cards; and a seat's own record of it."""
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import MutableSequence, Sequence
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable, Mapping, MutableSequence, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
 
 from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault, illegal
@@ -31,6 +31,8 @@ class State(ABC):
     The dealer holds the only true one. Anybody may make others, from cards that they imagine.
     """
 
+    low_score_wins: ClassVar[bool] = False
+
     names: tuple[str, ...]
     seat: int
     """Who must reply to `prompt`."""
@@ -51,7 +53,12 @@ class State(ABC):
     @property
     @abstractmethod
     def scores(self) -> tuple[int, ...]:
-        """By seat. The higher the better."""
+        """By seat, also in the middle of a game."""
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats with the best score. Before the end, those are the leaders."""
+        return best_seats(dict(enumerate(self.scores)), self.low_score_wins)
 
     @abstractmethod
     def view(self, seat: int) -> Any:
@@ -76,6 +83,29 @@ class State(ABC):
         self.step(move)
         while self.prompt is not TURN and self.prompt is not None:
             self.step(self.answer)
+
+
+class Tracker(ABC):
+    """One seat's own record of a game, which it keeps from the events that it is told."""
+
+    @abstractmethod
+    def follow(self, events: Iterable[Event]) -> None: ...
+
+    @abstractmethod
+    def view(self) -> Any:
+        """What `choose` is given: a named tuple that holds tuples, never lists.
+
+        It has `seat`, `names` and `legal_moves` in every game.
+        """
+
+    def answer(self, prompt: Any) -> Move:
+        """The one right reply to a prompt that is no turn. Only a game that has such needs it."""
+        raise NotImplementedError(prompt)
+
+
+def best_seats(scores: Mapping[int, int], low_score_wins: bool) -> tuple[int, ...]:
+    best = (min if low_score_wins else max)(scores.values(), default=0)
+    return tuple([seat for seat, score in scores.items() if score == best])
 
 
 def moved_after_the_end() -> Fault:

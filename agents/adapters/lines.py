@@ -11,6 +11,7 @@ from typing import Any
 
 from cardhall.agents.adapters.program import Program
 from cardhall.agents.kit.agent import Agent, AgentMaker
+from cardhall.agents.kit.history import SeatHistory
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.game import Game
@@ -53,24 +54,24 @@ def _close(programs: list[Program]) -> None:
 
 
 class LineAgentMaker(AgentMaker):
-    """The maker of one game's `LineAgent`s."""
+    """The maker of one program's `LineAgent`s."""
 
-    def __init__(self, game: Game, pool: ProgramPool) -> None:
+    def __init__(self, pool: ProgramPool) -> None:
         super().__init__(LineAgent)
-        self.game = game
         self.pool = pool
         self.many_tables = pool.is_cheap
 
-    def make(self, seed: str) -> "LineAgent":
-        return LineAgent(self, seed)
+    def make(self, seed: str, history: SeatHistory) -> "LineAgent":
+        return LineAgent(self, history.game, seed)
 
 
 class LineAgent(Agent[Any]):
     """One game's seat for a program. Lines gather here until the program has to hear them."""
 
-    def __init__(self, maker: LineAgentMaker, seed: str) -> None:
+    def __init__(self, maker: LineAgentMaker, game: Game, seed: str) -> None:
+        self._game = game
         self._maker = maker
-        self._lines = [start_line(random.Random(seed).randint(1, MAX_SEED), maker.game)]
+        self._lines = [start_line(random.Random(seed).randint(1, MAX_SEED), game)]
         self._program: Program | None = None
 
     def observe(self, event: Event) -> None:
@@ -79,10 +80,10 @@ class LineAgent(Agent[Any]):
             self._send().note_end_of_game()
 
     def choose(self, view: Any) -> Move:
-        self._lines += decision_lines(self._maker.game, view)
+        self._lines += decision_lines(self._game, view)
         program = self._send()
         line = program.read_line(self._maker.timeout)
-        move = read_move(self._maker.game, line)
+        move = read_move(self._game, line)
         if move is None:
             raise program.give_up(Cause.UNREADABLE_MOVE, _no_move(line, view.legal_moves[0]))
         return move  # If it is not legal, the dealer says which rule it breaks.

@@ -10,7 +10,7 @@ from cardhall.protocol.gofish.messages import FISH, Give
 from cardhall.protocol.message import Move
 
 
-class GoFishAgent(Agent[View]):
+class GoFishAgent(Agent[View], game="gofish"):
     """A Go Fish player. Define `choose`, and `observe` if you want to remember."""
 
     def answer(self, view: View, question: Question) -> Iterable[Card] | None:

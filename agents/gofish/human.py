@@ -4,22 +4,15 @@ import re
 
 from cardhall.agents.gofish.agent import GoFishAgent
 from cardhall.agents.kit.terminal import NotUnderstood, Person
-from cardhall.protocol import Event
 from cardhall.protocol.cards import parse_rank, rank_plural, rank_symbol, spell
-from cardhall.protocol.gofish import GOFISH, Ask, Card, Started, View
+from cardhall.protocol.gofish import Ask, Card, View
 from cardhall.protocol.text import counted
 
 
 class Human(Person[View], GoFishAgent):
     """A person at the terminal, who chooses the asks. The answers are honest and automatic."""
 
-    game = GOFISH
     how_to_move = "Type a rank, such as 9 or queens; with several opponents, a name too: bob 9."
-
-    def observe(self, event: Event) -> None:
-        if isinstance(event, Started):
-            self.take_seat(event.seat, event.names)
-        super().observe(event)
 
     def picture(self, view: View) -> str:
         width = max(map(len, view.names))

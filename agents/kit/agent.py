@@ -3,18 +3,35 @@
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
+from cardhall.agents.kit.history import SeatHistory
 from cardhall.protocol.message import Event, Move
+from cardhall.protocol.state import State
 
 ViewT = TypeVar("ViewT")
 
+ANY_GAME = "*"
+"""Stands in the place of a game's name for an agent that plays them all."""
+
 
 class Agent(ABC, Generic[ViewT]):
-    """A player. Each game gets a new instance, whose only arguments are the agent's parameters."""
+    """A player. Each game gets a new instance, whose only arguments are the agent's parameters.
+
+    `class Mine(Agent, game="hearts")` plays that game and its variants. Without `game`, a subclass
+    plays what its bases play, and a plain `Agent` plays every game.
+    """
 
     rng: random.Random = random.Random()
     """Seeded for this game and seat before `__init__` runs. Use it, and games repeat exactly."""
+
+    _seat_history: SeatHistory | None = None
+    _named_game: ClassVar[str]
+
+    def __init_subclass__(cls, game: str | None = None, **others: Any) -> None:
+        super().__init_subclass__(**others)
+        if game is not None:
+            cls._named_game = game.lower()
 
     @abstractmethod
     def choose(self, view: ViewT) -> Move:
@@ -23,6 +40,15 @@ class Agent(ABC, Generic[ViewT]):
     def observe(self, event: Event) -> None:
         """Receive, in order, everything that this seat may see."""
 
+    def sample(self) -> State:
+        """A whole state that fits all that this seat has seen: one way the hidden cards may lie.
+
+        Each call draws a new one with `self.rng`. It is yours, to play on as you like.
+        """
+        if self._seat_history is None:
+            raise RuntimeError("sample() needs a game: in a test, call decide() or play()")
+        return self._seat_history.sample(self.rng)
+
     @classmethod
     def _answers_itself(cls) -> bool:
         """Whether `_own_answer` replies to the prompts that are no turns, in place of the kit."""
@@ -30,6 +56,12 @@ class Agent(ABC, Generic[ViewT]):
 
     def _own_answer(self, view: ViewT, prompt: Any) -> Move:
         raise NotImplementedError(prompt)
+
+
+def games_of(agent_class: type) -> list[str]:
+    """The names of the games that it plays, or just `ANY_GAME`."""
+    named = [vars(base).get("_named_game") for base in agent_class.__mro__]
+    return list(filter(None, named)) or [ANY_GAME]
 
 
 class AgentMaker:
@@ -46,11 +78,17 @@ class AgentMaker:
         self.observes = agent_class.observe is not Agent.observe
         self.answers_itself = agent_class._answers_itself()
 
-    def make(self, seed: str) -> Agent[Any]:
+    def make(self, seed: str, history: SeatHistory) -> Agent[Any]:
         agent = self.agent_class.__new__(self.agent_class)
-        object.__setattr__(agent, "rng", random.Random(seed))
+        prepare(agent, seed, history)
         agent.__init__(**self.parameters)  # type: ignore[misc]
         return agent
+
+
+def prepare(agent: Agent[Any], seed: str, history: SeatHistory) -> None:
+    """Give an agent what it needs for one game, even if its class is frozen."""
+    object.__setattr__(agent, "rng", random.Random(seed))
+    object.__setattr__(agent, "_seat_history", history)
 
 
 class Resignation(Exception):

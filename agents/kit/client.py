@@ -6,9 +6,10 @@ from contextlib import closing
 from time import perf_counter
 from typing import Any
 
-from cardhall.agents.kit.agent import AgentMaker
+from cardhall.agents.kit.agent import ANY_GAME, AgentMaker
 from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
+from cardhall.agents.kit.loader import maker_for
 from cardhall.agents.kit.progress import IDLE, Progress, progress_marker
 from cardhall.agents.kit.shared_state import StateWatch
 from cardhall.agents.kit.watchdog import Watchdog
@@ -59,14 +60,17 @@ def serve(
     """
     listener = listener or Listener()
     is_local = progress_file is not None
-    talk = any(maker.observes for maker in makers.values())
     many_tables = all(maker.many_tables for maker in makers.values()) and not human
-    hello = Hello(VERSION, ticket.secret, tuple(makers), many_tables, talk=talk, human=human)
+    games = None if ANY_GAME in makers else tuple(makers)
+    hello = Hello(VERSION, ticket.secret, games, many_tables, human=human)
     state = StateWatch(makers.values())
     with progress_marker(progress_file) as progress, Connection(ticket) as connection:
         welcome = _greet(connection, hello)
+        if welcome.game not in GAMES:
+            raise DealerGone(f"cannot play at this table: {GAMES.why_missing(welcome.game)}")
         listener.welcomed(welcome)
-        game, maker = GAMES[welcome.game], makers[welcome.game]
+        game = GAMES[welcome.game]
+        maker = maker_for(makers, game)
         maker.timeout = welcome.timeout_ms / 1000
         # A decision may begin as late as this after the watchdog was last told.
         with closing(Watchdog(maker.timeout + FLUSH_SECONDS, on_sigterm=is_local)) as watchdog:

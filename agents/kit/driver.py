@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from typing import Any, cast
 
 from cardhall.agents.kit.agent import AgentMaker, Resignation
+from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.kit.tracebacks import describe_error, own_traceback
 from cardhall.protocol.common import Turn
 from cardhall.protocol.faults import Cause, Fault
-from cardhall.protocol.game import Game, Tracker
+from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event, Move, Prompt
+from cardhall.protocol.state import Tracker
 
 
 class AgentDriver:
@@ -18,11 +20,19 @@ class AgentDriver:
     It makes the agent, passes events on, and turns whatever goes wrong in the agent into a `Fault`.
     """
 
-    def __init__(self, game: Game, maker: AgentMaker, seed: str, tracker: Tracker) -> None:
+    def __init__(
+        self,
+        game: Game,
+        maker: AgentMaker,
+        seed: str,
+        tracker: Tracker,
+        history: SeatHistory | None = None,
+    ) -> None:
         self._turn_moves = game.moves
         self._maker = maker
         self._seed = seed
         self._tracker = tracker
+        self._history = history or SeatHistory(game)
         self.observes = maker.observes
         self.agent: Any = None
         self.has_failed = False
@@ -31,11 +41,12 @@ class AgentDriver:
         """Catch up on `events`, then reply to `prompt`."""
         if events:
             self._tracker.follow(events)
+            self._history.events += events
         view = self._tracker.view() if type(prompt) is Turn else None
         try:  # Only the agent's own mistakes are its faults.
             # Made here, not at the start, so that its faults fall on a request like any other.
             if self.agent is None or self.observes:
-                self.tell_agent(events)
+                self._tell_agent(events)
             if view is not None:
                 move: Move = self.agent.choose(view)
                 return move if type(move) in self._turn_moves else self._read_near_miss(move, view)
@@ -52,14 +63,18 @@ class AgentDriver:
         """Pass on the last events. The game is decided, so a mistake now is only printed."""
         if self.observes and not self.has_failed:
             try:
-                self.tell_agent(events)
+                self.tell_end(events)
             except (Exception, SystemExit) as error:
                 print(own_traceback(error))  # noqa: T201 - this is the agent's own output
 
-    def tell_agent(self, events: Sequence[Event]) -> None:
-        """Whatever it raises goes to the caller."""
+    def tell_end(self, events: Sequence[Event]) -> None:
+        """Pass on the last events. Whatever the agent raises goes to the caller."""
+        self._history.events += events
+        self._tell_agent(events)
+
+    def _tell_agent(self, events: Sequence[Event]) -> None:
         if self.agent is None:
-            self.agent = self._maker.make(self._seed)
+            self.agent = self._maker.make(self._seed, self._history)
         if self.observes:
             for event in filter(None, events):
                 self.agent.observe(event)

@@ -10,11 +10,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
-from cardhall.agents.kit.agent import Agent, AgentMaker
+from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of
 from cardhall.agents.kit.importing import import_by_name, import_file
 from cardhall.agents.kit.players import all_players
 from cardhall.agents.kit.tracebacks import describe_error, own_traceback, remember_lines
 from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 
 AgentClass = type[Agent[Any]]
@@ -59,7 +60,7 @@ class AgentSource(NamedTuple):
 
 
 def load(source: AgentSource, *, own_process: bool = False) -> dict[str, AgentMaker]:
-    """The agent that `source` offers for each game that it plays.
+    """The agent that `source` offers for each game that it plays, or for `ANY_GAME`.
 
     This runs the agent's own code. Whatever goes wrong is raised as a `Fault`. With
     `own_process`, the agent takes the place of `__main__` for good, not only while it loads.
@@ -69,7 +70,7 @@ def load(source: AgentSource, *, own_process: bool = False) -> dict[str, AgentMa
             from cardhall.agents.adapters.lines import LineAgentMaker, ProgramPool
 
             pool = ProgramPool(source.command, source.folder, source.input_file)
-            return {name: LineAgentMaker(game, pool) for name, game in GAMES.items()}
+            return {ANY_GAME: LineAgentMaker(pool)}
         if own_process and source.runs_in_folder:
             os.chdir(source.folder)
         classes, parameters = _load_classes(source, own_process), dict(source.parameters)
@@ -93,10 +94,20 @@ def start_faults() -> Iterator[None]:
         raise Fault(Cause.NO_START, describe_error(error), own_traceback(error)) from None
 
 
+def maker_for(makers: Mapping[str, AgentMaker], game: Game) -> AgentMaker:
+    """The one that is most particular to `game`, or a `Fault` if none plays it."""
+    for name in (*game.lineage, ANY_GAME):
+        if name in makers:
+            return makers[name]
+    raise wrong_game(tuple(makers), game.name)
+
+
 def wrong_game(games: tuple[str, ...], wanted: str) -> Fault:
     """The fault of an agent that plays `games` at a table of another."""
     offered = " and ".join(games) or "no game"
-    return Fault(Cause.NO_START, f"it plays {offered}, but this game is {wanted} (see --game)")
+    is_installed = not games or any(game in GAMES for game in games)
+    advice = "see --game" if is_installed else f"{offered} is not installed here"
+    return Fault(Cause.NO_START, f"it plays {offered}, but this game is {wanted} ({advice})")
 
 
 def _check_parameters(agent_class: AgentClass, given: Mapping[str, Any]) -> None:
@@ -162,12 +173,18 @@ def _candidates(module: ModuleType) -> list[AgentClass]:
 
 
 def _by_game(classes: list[AgentClass], label: str) -> dict[str, AgentClass]:
-    bases = " or ".join(players.base.__name__ for players in all_players().values())
+    *bases, last = [players.base.__name__ for players in all_players().values()]
+    wanted = f"{' or '.join(bases)} (or {last}, for any other game)"
     if not classes:
-        raise Fault(Cause.NO_START, f"{label} defines no agent class: subclass {bases}")
-    chosen: dict[str, AgentClass] = {}
-    for game, players in all_players().items():
-        fitting = [c for c in classes if isinstance(c, type) and issubclass(c, players.base)]
+        raise Fault(Cause.NO_START, f"{label} defines no agent class: subclass {wanted}")
+    by_game: dict[str, list[AgentClass]] = {}
+    for found in classes:
+        if not (isinstance(found, type) and issubclass(found, Agent)):
+            name = getattr(found, "__name__", "that")
+            raise Fault(Cause.NO_START, f"{name} in {label} is not a subclass of {wanted}")
+        for game in dict.fromkeys(games_of(found)):
+            by_game.setdefault(game, []).append(found)
+    for fitting in by_game.values():
         if len(fitting) > 1:
             names = ", ".join(found.__name__ for found in fitting)
             raise Fault(
@@ -175,12 +192,7 @@ def _by_game(classes: list[AgentClass], label: str) -> dict[str, AgentClass]:
                 f"{label} defines several agents ({names}): "
                 f"pick one, as in {label}:{fitting[-1].__name__}",
             )
-        if fitting:
-            chosen[game] = _finished(fitting[0], label)
-    if not chosen:
-        name = getattr(classes[0], "__name__", "that")
-        raise Fault(Cause.NO_START, f"{name} in {label} is not a subclass of {bases}")
-    return chosen
+    return {game: _finished(found, label) for game, [found] in by_game.items()}
 
 
 def _finished(agent_class: AgentClass, label: str) -> AgentClass:

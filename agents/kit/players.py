@@ -1,15 +1,16 @@
-"""Each game's base class and built-in agents, which stand in `agents/GAME/players.py`."""
+"""The built-in agents. A game's own stand in `agents/GAME/players.py`, and serve its variants."""
 
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cardhall.agents.kit.agent import Agent
-from cardhall.protocol.games import GAMES
+from cardhall.agents.kit.agent import ANY_GAME, Agent
+from cardhall.protocol.games import BUILT_IN, GAMES
 
 HUMAN = "human"
 RANDOM = "random"
-"""Every game has a built-in of this name, which is the opponent in checks and trials."""
+"""The opponent in checks and trials."""
+SEARCH = "search"
 FIRST_REVISION = 1
 
 
@@ -20,19 +21,21 @@ class Builtin(NamedTuple):
     class_name: str
     revision: int = FIRST_REVISION
     """Raise it when the agent's play changes, and only then: stored games of it go out of date."""
+    yields_to_path: bool = False
+    """Whether a user's file or folder of this name goes first, as it did before the built-in."""
 
 
 class Players(NamedTuple):
-    """The agents that come with one game."""
+    """The agents that come with one game, or with all."""
 
     package: str
     base: type
     builtins: dict[str, Builtin]
-    default_table: tuple[str, ...]
+    default_table: tuple[str, ...] = ()
     """The specs of those who play if the user names nobody."""
 
     def builtin(self, name: str) -> type[Agent[Any]]:
-        module, class_name, _ = self.builtins[name]
+        module, class_name, *_ = self.builtins[name]
         found: type[Agent[Any]] = getattr(import_module(f"{self.package}.{module}"), class_name)
         return found
 
@@ -42,10 +45,32 @@ class Players(NamedTuple):
         return {file.suffix: file for file in sorted(folder.glob("starter.*"))}
 
 
-def players_of(game: str) -> Players:
-    players: Players = import_module(f"cardhall.agents.{game}.players").PLAYERS
-    return players
+_GENERIC = Players(
+    package="cardhall.agents.generic",
+    base=Agent,
+    builtins={
+        RANDOM: Builtin("baselines", "Random"),
+        SEARCH: Builtin("search", "Search", yields_to_path=True),
+        HUMAN: Builtin("human", "Human"),
+    },
+)
 
 
 def all_players() -> dict[str, Players]:
-    return {game: players_of(game) for game in GAMES}
+    """By the name of a built-in game, and last those for `ANY_GAME`."""
+    own = {game: import_module(f"cardhall.agents.{game}.players").PLAYERS for game in BUILT_IN}
+    return {**own, ANY_GAME: _GENERIC}
+
+
+def players_of(game: str) -> Players:
+    """The game's own, those of the game of which it is a variant, or else the generic ones."""
+    known, definition = all_players(), GAMES[game]
+    players = next((known[name] for name in definition.lineage if name in known), _GENERIC)
+    table = players.default_table or (SEARCH,)
+    return players._replace(default_table=table + (RANDOM,) * (definition.seats[0] - len(table)))
+
+
+def builtins_of(game: str) -> dict[str, Builtin]:
+    """Every built-in that can play the game."""
+    own = players_of(game).builtins
+    return own | {name: each for name, each in _GENERIC.builtins.items() if name not in own}

@@ -2,7 +2,7 @@
 
 import sys
 from abc import abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from cardhall.agents.kit.agent import Agent, Resignation, ViewT
 from cardhall.protocol.common import GameOver
@@ -19,7 +19,6 @@ class NotUnderstood(Exception):
 class Person(Agent[ViewT]):
     """The base of each game's `human`. It talks on stderr, since stdout is for results."""
 
-    game: ClassVar[Game]
     how_to_move: ClassVar[str]
 
     _at_keyboard: ClassVar["Person[object] | None"] = None
@@ -37,10 +36,15 @@ class Person(Agent[ViewT]):
     def interpret(self, words: str, view: ViewT) -> Move:
         """The legal move that the lower-case `words` mean, or raise `NotUnderstood`."""
 
-    def take_seat(self, seat: int, names: tuple[str, ...]) -> None:
-        self._names, self._name = names, names[seat]
+    @property
+    def game(self) -> Game:
+        assert self._seat_history
+        return self._seat_history.game
 
     def observe(self, event: Event) -> None:
+        if not self._names:
+            first: Any = event
+            self._names, self._name = first.names, first.names[first.seat]
         if not isinstance(event, GameOver):
             self._unread.append(event)
         elif Person._at_keyboard in (self, None):

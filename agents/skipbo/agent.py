@@ -4,5 +4,5 @@ from cardhall.agents.kit.agent import Agent
 from cardhall.protocol.skipbo import View
 
 
-class SkipBoAgent(Agent[View]):
+class SkipBoAgent(Agent[View], game="skipbo"):
     """A Skip-Bo player. Define `choose`, which is called once for each card that you play."""

@@ -4,8 +4,7 @@ import re
 
 from cardhall.agents.kit.terminal import NotUnderstood, Person
 from cardhall.agents.skipbo.agent import SkipBoAgent
-from cardhall.protocol import Event
-from cardhall.protocol.skipbo import SKIPBO, Build, Discard, Pass, Started, View
+from cardhall.protocol.skipbo import Build, Discard, Pass, View
 from cardhall.protocol.skipbo.rules import BUILD_LETTERS, card_face, move_between
 
 _MOVE = re.compile(r"(?:move|m)?\W*(\d|stock|s)\W*(?:to|on|onto)?\W*([a-d1-4])\W*")
@@ -15,16 +14,10 @@ _BURIED_SHOWN = 5
 class Human(Person[View], SkipBoAgent):
     """A person at the terminal, who types moves as in the `skipbo` command."""
 
-    game = SKIPBO
     how_to_move = (
         "Type from and to, by the labels before the cards: 0 a plays your stock on build a, "
         "and 5 1 discards your first card on pile 1."
     )
-
-    def observe(self, event: Event) -> None:
-        if isinstance(event, Started):
-            self.take_seat(event.seat, event.names)
-        super().observe(event)
 
     def picture(self, view: View) -> str:
         lines = []

@@ -1,17 +1,19 @@
 """`cardhall new`."""
 
 import os
+import re
 from pathlib import Path
 
 import click
 
-from cardhall.agents.hosting import players_of
+from cardhall.agents.hosting import RANDOM, players_of
 from cardhall.dealer.cli.options import PATH, game_option
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.cli.suggestions import play_command
 from cardhall.dealer.common.files import require_writable, write_whole
 from cardhall.dealer.entrants.languages import is_source, language_of
 from cardhall.dealer.errors import InputError
+from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import printable
 
 
@@ -29,8 +31,6 @@ def new(file: Path, game: str) -> None:
     """
     starters = players_of(game).starters()
     by_language = {language_of(starter): starter for starter in starters.values()}
-    if not starters:
-        raise InputError(f"the game {game} comes with no starter")
     if is_source(file) and (language_of(file) or "") not in by_language:
         raise InputError(
             f"there is no starter for {file.suffix}: choose one of {', '.join(starters)}. "
@@ -41,5 +41,9 @@ def new(file: Path, game: str) -> None:
     if os.path.lexists(file):
         raise InputError(f"{file} exists already: choose another name")
     require_writable(file, "agent")
-    write_whole(file, by_language[language_of(file)].read_text("utf-8"))
-    show(printable(f"Wrote {file}. Try it: {play_command([str(file), 'random'], game)}"))
+    opponents = [RANDOM] * (GAMES[game].seats[0] - 1)
+    text = by_language[language_of(file)].read_text("utf-8")
+    for blank, words in (("GAME", game), ("OPPONENTS", " ".join(opponents))):
+        text = re.sub(rf"\b{blank}\b", words, text)
+    write_whole(file, text)
+    show(printable(f"Wrote {file}. Try it: {play_command([str(file), *opponents], game)}"))

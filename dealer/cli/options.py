@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 import click
 
-from cardhall.agents.hosting import HUMAN, all_players
+from cardhall.agents.hosting import ANY_GAME, HUMAN, all_players
 from cardhall.dealer.common.log import LogStyle
 from cardhall.dealer.common.options import OptionGroup, RunOptions
+from cardhall.dealer.referee.games import find_game
 from cardhall.protocol.games import DEFAULT_GAME, GAMES
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -18,7 +19,7 @@ PATH = click.Path(path_type=Path, readable=False)
 
 _BUILTINS = "".join(
     f"  {', '.join(name for name in players.builtins if name != HUMAN):<54}"
-    f"built in for {GAMES[game].title}\n"
+    f"built in for {'every game' if game == ANY_GAME else GAMES[game].title}\n"
     for game, players in all_players().items()
 )
 AGENT_HELP = f"""\b
@@ -47,7 +48,8 @@ def combined(*options: Callable[[F], F]) -> Callable[[F], F]:
 
 game_option = click.option(
     "--game",
-    type=click.Choice(list(GAMES), case_sensitive=False),
+    metavar="|".join(GAMES),
+    callback=lambda _context, _flag, name: find_game(name).name,
     default=DEFAULT_GAME,
     show_default=True,
     help="The game to play.",
@@ -87,9 +89,11 @@ running_options = combined(
 def _rule_flags() -> Iterator[Callable[[F], F]]:
     """Games that have an option of the same name share its flag."""
     options = [option for game in GAMES.values() for option in game.options]
-    for name, kind, metavar, _ in {option.name: option for option in options}.values():
-        text = " ".join(option.help for option in options if option.name == name)
-        yield click.option(_flag(name), type=kind, metavar=metavar, help=text)
+    for name in dict.fromkeys(option.name for option in options):
+        first, *_ = sharing = [option for option in options if option.name == name]
+        metavar = "|".join(dict.fromkeys(option.metavar for option in sharing))
+        text = " ".join(dict.fromkeys(option.help for option in sharing))
+        yield click.option(_flag(name), type=first.kind, metavar=metavar, help=text)
 
 
 rule_options = combined(game_option, *_rule_flags())

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardhall.agents.hosting import HUMAN, AgentClass, AgentSource, all_players, players_of
+from cardhall.agents.hosting import HUMAN, AgentClass, AgentSource, all_players, builtins_of
 from cardhall.dealer.entrants.archives import archive_stem, is_archive, unpacked
 from cardhall.dealer.entrants.commands import (
     LINES_PREFIX,
@@ -142,7 +142,8 @@ def _from_spec(spec: str, game: str, is_agent: AgentTest) -> Entrant:
     word = spec.lower()
     if word == REMOTE:
         return Entrant(REMOTE, REMOTE, None)
-    if builtin := players_of(game).builtins.get(word):
+    builtin = builtins_of(game).get(word)
+    if builtin and not (builtin.yields_to_path and _is_path(spec)):
         return Entrant(word, word, AgentSource("builtin", word), revision=builtin.revision)
     if spec.startswith(PREFIXES):
         return _from_command(spec)
@@ -265,7 +266,7 @@ def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
             f"prints lines, or '{ZEROMQ_PREFIX}{spec}' if it speaks ZeroMQ"
         )
     bare, bracket, _ = spec.rpartition("(")
-    if bracket and (_is_path(bare) or bare in players_of(game).builtins):
+    if bracket and (_is_path(bare) or bare in builtins_of(game)):
         return f"cannot read the parameters of {spec}: write them as in {bare}(depth=3)"
     if os.sep in location or _is_agents_file_name(Path(location)):
         return f"no such agent file: {location}"
@@ -275,7 +276,7 @@ def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
         other for other, players in all_players().items() if spec.lower() in players.builtins
     ]:
         return f"the agent '{spec}' does not play {game}: add --game {others[0]}"
-    bots = [name for name in players_of(game).builtins if name != HUMAN]
+    bots = [name for name in builtins_of(game) if name != HUMAN]
     nearby = [*bots, HUMAN, REMOTE, *(file.name for file in Path.cwd().glob("*.py"))]
     if close := difflib.get_close_matches(spec, nearby, n=1):
         return f"unknown agent '{spec}': did you mean {close[0]}?"

@@ -9,10 +9,11 @@ from cardhall.dealer.records.replay import verify_ending
 from cardhall.dealer.referee.outcome import Forfeit, Outcome, Timing
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.faults import Fault
+from cardhall.protocol.game import MAX_ACTIONS
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Move
 
-_FORCED = 255
+_FORCED = MAX_ACTIONS
 """Stands for the one right reply to a prompt that is no turn."""
 
 
@@ -57,7 +58,4 @@ def unpack_moves(game: str, setup: Setup, played: PackedOutcome) -> tuple[Move, 
 
 @cache
 def _codes(game: str) -> dict[Move, int]:
-    actions = GAMES[game].actions
-    if len(actions) > _FORCED:
-        raise CardhallError(f"the game {game} has more than {_FORCED} actions")
-    return {move: code for code, move in enumerate(actions)}
+    return {move: code for code, move in enumerate(GAMES[game].actions)}

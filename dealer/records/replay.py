@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.record import Record, read_record
-from cardhall.dealer.referee.outcome import Forfeit, winners
+from cardhall.dealer.referee.outcome import Forfeit, game_over
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
@@ -38,7 +38,8 @@ def verify(record: Record) -> Referee:
         record.forfeits,
         interrupted=record.interrupted,
     )
-    if record.winners != (() if record.interrupted else winners(record.scores, record.forfeits)):
+    result = game_over(referee.state, record.forfeits)
+    if record.winners != (() if record.interrupted else result.winners):
         raise InputError("its winners do not follow from its scores")
     return referee
 

@@ -3,7 +3,8 @@
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import verify
-from cardhall.dealer.referee.outcome import game_over
+from cardhall.dealer.referee.outcome import reasons_of
+from cardhall.protocol.common import GameOver
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import printable
 
@@ -29,7 +30,8 @@ def plays(record: Record) -> list[str]:
 def closing_lines(record: Record) -> list[str]:
     if record.interrupted:
         return [INTERRUPTED]
-    return GAMES[record.game].describe(game_over(record.scores, record.forfeits), record.names)
+    result = GameOver(record.scores, record.winners, reasons_of(record.forfeits))
+    return GAMES[record.game].describe(result, record.names)
 
 
 def results_text(record: Record) -> str:

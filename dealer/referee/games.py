@@ -7,9 +7,13 @@ from cardhall.protocol.game import Game, Options, SetupError
 from cardhall.protocol.games import GAMES
 
 
+class MissingGame(InputError):
+    """The game is not installed, or its plug-in is broken."""
+
+
 def find_game(name: str) -> Game:
     if name.lower() not in GAMES:
-        raise InputError(f"unknown game '{name}': choose {' or '.join(GAMES)}")
+        raise MissingGame(GAMES.why_missing(name.lower()))
     return GAMES[name.lower()]
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.message import Move
+from cardhall.protocol.state import State, best_seats
 
 
 class Forfeit(NamedTuple):
@@ -43,22 +44,27 @@ class Outcome(NamedTuple):
     timings: tuple[Timing, ...]
 
     @classmethod
-    def unplayed(cls, scores: tuple[int, ...], forfeits: Sequence[Forfeit]) -> "Outcome":
+    def unplayed(cls, state: State, forfeits: Sequence[Forfeit]) -> "Outcome":
         """A game that its offenders lose before a move is made."""
-        timings = (Timing(),) * len(scores)
-        return cls(scores, winners(scores, forfeits), tuple(forfeits), (), timings)
+        result, timings = game_over(state, forfeits), (Timing(),) * len(state.names)
+        return cls(result.scores, result.winners, tuple(forfeits), (), timings)
 
 
-def winners(scores: Sequence[int], forfeits: Sequence[Forfeit]) -> tuple[int, ...]:
+def winners(
+    scores: Sequence[int], forfeits: Sequence[Forfeit], low_score_wins: bool = False
+) -> tuple[int, ...]:
     """The best of those who did not forfeit."""
     standing = dict(enumerate(scores))
     for forfeit in forfeits:
         del standing[forfeit.seat]
-    best = max(standing.values(), default=0)
-    return tuple([seat for seat, score in standing.items() if score == best])
+    return best_seats(standing, low_score_wins)
 
 
-def game_over(scores: tuple[int, ...], forfeits: Sequence[Forfeit]) -> GameOver:
+def game_over(state: State, forfeits: Sequence[Forfeit]) -> GameOver:
     """The last event, with every reason in full."""
-    reasons = tuple([(forfeit.seat, forfeit.reason) for forfeit in forfeits])
-    return GameOver(scores, winners(scores, forfeits), reasons)
+    scores = state.scores
+    return GameOver(scores, winners(scores, forfeits, state.low_score_wins), reasons_of(forfeits))
+
+
+def reasons_of(forfeits: Sequence[Forfeit]) -> tuple[tuple[int, str], ...]:
+    return tuple([(forfeit.seat, forfeit.reason) for forfeit in forfeits])

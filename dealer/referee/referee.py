@@ -37,6 +37,8 @@ class Referee:
         self, game: Game, start: Setup | tuple[State, Events], *, watched: bool = False
     ) -> None:
         """`start` may be a game that has been dealt already, with the events of that."""
+        self.game = game
+        self.setup = start if isinstance(start, Setup) else None
         self.state, events = _deal(game, start) if isinstance(start, Setup) else start
         self.pending_events: list[list[Event]] = [[] for _ in self.state.names]
         """By seat. Whoever delivers them empties the list in place."""

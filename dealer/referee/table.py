@@ -80,7 +80,7 @@ class Table:
             seat.leave(())
 
     def _finish(self, forfeits: tuple[Forfeit, ...]) -> None:
-        result = game_over(self.referee.state.scores, forfeits)
+        result = game_over(self.referee.state, forfeits)
         for number, seat in enumerate(self.seats):
             told = _as_told_to(number, result, forfeits) if forfeits else result
             seat.leave([*self.referee.pending_events[number], told])

@@ -10,20 +10,21 @@ from typing import Any
 from cardhall.agents.hosting import (
     AgentDriver,
     AgentSource,
+    SeatHistory,
     load,
+    maker_for,
     private_imports,
-    wrong_game,
 )
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
 from cardhall.dealer.processes.output import OutputSink
+from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Seat, Table
 from cardhall.protocol.faults import Fault
-from cardhall.protocol.game import Tracker
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move, Prompt
-from cardhall.protocol.state import State
+from cardhall.protocol.state import State, Tracker
 
 
 def source_in_process(entrant: Entrant, input_file: Path | None = None) -> AgentSource:
@@ -51,9 +52,7 @@ class InProcessHost:
         try:
             with private_imports(Path(source.folder)), _printing_to(self._stream):
                 makers = load(source)
-            if game not in makers:
-                raise wrong_game(tuple(makers), game)
-            self.maker = makers[game]
+            self.maker = maker_for(makers, self._game)
         except Fault as fault:
             self.fault = fault
         # The kit's own agents print nothing, and capturing costs time at each move.
@@ -61,10 +60,13 @@ class InProcessHost:
             self._stream = None
 
     def sit(self, table: Table, seat: int, seed: str) -> Seat:
-        driver = self.driver(seed, _StateTracker(table.referee.state, seat))
-        if not driver.observes:
+        history = None
+        if not self.maker.observes:
             # Making events that nobody reads would cost in-process play a quarter of its speed.
             table.referee.mute(seat)
+            history = _ReplayedHistory(table, seat)
+        tracker = _StateTracker(table.referee.state, seat)
+        driver = AgentDriver(self._game, self.maker, seed, tracker, history)
         return _CapturedSeat(driver, self._stream) if self._stream else driver
 
     def driver(self, seed: str, tracker: Tracker) -> AgentDriver:
@@ -86,6 +88,27 @@ class _StateTracker(Tracker):
 
     def answer(self, prompt: Prompt) -> Move:
         return self._state.answer
+
+
+class _ReplayedHistory(SeatHistory):
+    """The history of a seat that is told nothing. If it is ever wanted, a replay makes it."""
+
+    __slots__ = ("_moves", "_moves_replayed", "_replay", "_seat", "_setup")
+
+    def __init__(self, table: Table, seat: int) -> None:
+        super().__init__(table.referee.game)
+        self._setup, self._moves, self._seat = table.referee.setup, table.moves, seat
+        self._replay: Referee | None = None
+        self._moves_replayed = 0
+
+    def told(self) -> list[Event]:
+        if self._replay is None:
+            assert self._setup, "only the test kit deals by hand, and it mutes no seat"
+            self._replay = Referee(self.game, self._setup)
+        for move in self._moves[self._moves_replayed :]:
+            self._replay.play(move)
+        self._moves_replayed = len(self._moves)
+        return self._replay.pending_events[self._seat]
 
 
 class _SinkStream(io.TextIOBase):

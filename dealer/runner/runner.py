@@ -266,8 +266,8 @@ class GameRunner:
         seated = [hosts.get(entrant) for entrant in game.lineup]
         absent = [Forfeit.of(n, host.fault) for n, host in enumerate(seated) if host and host.fault]
         names = tuple(self._names[entrant] for entrant in game.lineup)
-        scores = Referee(self._game, game.setup(names)).state.scores
-        return self._logged(game, Outcome.unplayed(scores, absent))
+        state = Referee(self._game, game.setup(names)).state
+        return self._logged(game, Outcome.unplayed(state, absent))
 
     def _logged(self, game: ScheduledGame, outcome: Outcome) -> Outcome:
         for seat, cause, *_ in outcome.forfeits:  # The full reason may name a hidden card.

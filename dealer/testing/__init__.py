@@ -5,7 +5,17 @@ Bots run in the test's own process, so a failed `assert` or an exception in one 
 
 from cardhall.dealer.testing.checking import check
 from cardhall.dealer.testing.games import PlayedGame, decide, play
+from cardhall.dealer.testing.invariants import check_game
 from cardhall.dealer.testing.positions import Position, position
 from cardhall.dealer.testing.seats import scripted
 
-__all__ = ["PlayedGame", "Position", "check", "decide", "play", "position", "scripted"]
+__all__ = [
+    "PlayedGame",
+    "Position",
+    "check",
+    "check_game",
+    "decide",
+    "play",
+    "position",
+    "scripted",
+]

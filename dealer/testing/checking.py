@@ -2,7 +2,7 @@
 
 import warnings
 
-from cardhall.dealer.checking.cases import DEFAULT_SEED, Check
+from cardhall.dealer.checking.cases import DEFAULT_SEED, Check, cases_for
 from cardhall.dealer.common.options import DEFAULT_TIMEOUT, RunOptions
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrant
 from cardhall.dealer.referee.games import find_game
@@ -18,7 +18,9 @@ def check(agent: AgentSpec, *, game: str | None = None, timeout: float = DEFAULT
     __tracebackhide__ = True
     played = find_game(game or game_of([agent]) or DEFAULT_GAME)
     entrant = parse_entrant(agent, played.name)
-    checking = Check(played, played.cases, entrant, DEFAULT_SEED, RunOptions(timeout=timeout))
+    checking = Check(
+        played, cases_for(played, (), {}), entrant, DEFAULT_SEED, RunOptions(timeout=timeout)
+    )
     failed = [(each, each.forfeit) for each in checking.run() if each.forfeit]
     for warning in checking.warnings:
         warnings.warn(f"{entrant.name} {warning}", stacklevel=2)

@@ -137,7 +137,7 @@ def play(
         scores=dict(zip(names, outcome.scores, strict=True)),
         forfeits={},
         ending=ending,
-        plays=plays + played.describe(game_over(outcome.scores, ()), names),
+        plays=plays + played.describe(game_over(referee.state, ()), names),
         agents=[seat.driver.agent for seat in seats],
         events=[seat.events for seat in seats],
     )

@@ -1,12 +1,19 @@
 """Bots at a test's table: classes, instances and specs, whose mistakes are raised."""
 
-import random
 from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from cardhall.agents.hosting import Agent, AgentDriver, AgentMaker, all_players
+from cardhall.agents.hosting import (
+    ANY_GAME,
+    Agent,
+    AgentDriver,
+    AgentMaker,
+    SeatHistory,
+    games_of,
+    prepare,
+)
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.specs import AgentSpec, name_from, parse_entrant
 from cardhall.dealer.errors import InputError, cannot_start
@@ -47,9 +54,8 @@ def game_of(bots: Iterable[Bot]) -> str | None:
     for bot in bots:
         given = bot.func if isinstance(bot, partial) else bot
         agent_class = given if isinstance(given, type) else type(given)
-        for game, players in all_players().items():
-            if issubclass(agent_class, players.base):
-                return game
+        if (game := games_of(agent_class)[0]) != ANY_GAME:
+            return game
     return None
 
 
@@ -66,8 +72,8 @@ class _GivenInstance(AgentMaker):
         super().__init__(type(agent))
         self._agent = agent
 
-    def make(self, seed: str) -> Agent[Any]:
-        object.__setattr__(self._agent, "rng", random.Random(seed))
+    def make(self, seed: str, history: SeatHistory) -> Agent[Any]:
+        prepare(self._agent, seed, history)
         return self._agent
 
 
@@ -78,7 +84,7 @@ class BotSeat:
         self.events: list[Event] = []
         if isinstance(bot, _Scripted):
             bot.game = game
-        elif (own := game_of([bot])) not in (None, game.name):
+        elif (own := game_of([bot])) not in (None, *game.lineage):
             raise InputError(f"{entrant.name} plays {own}, but this game is {game.name}")
         maker = _GivenInstance(bot) if isinstance(bot, Agent) else _load(entrant, game)
         self.driver = AgentDriver(game, maker, seed, game.tracker())
@@ -97,7 +103,7 @@ class BotSeat:
     def leave(self, events: Sequence[Event]) -> None:
         self.events += events
         if not self.driver.has_failed:
-            self.driver.tell_agent(events)
+            self.driver.tell_end(events)
 
 
 def _load(entrant: Entrant, game: Game) -> AgentMaker:

@@ -20,6 +20,7 @@ from cardhall.protocol.envelopes import (
     Start,
 )
 from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move, Prompt
 
 GRACE_SECONDS = 0.25
@@ -81,7 +82,7 @@ class AgentSession:
             self.lose(Fault(Cause.NO_START, summary))
         elif hello.problem:
             self.lose(Fault(Cause.NO_START, hello.problem, hello.detail))
-        elif hello.games is not None and self._game not in hello.games:
+        elif hello.games is not None and set(hello.games).isdisjoint(GAMES[self._game].lineage):
             self.lose(wrong_game(hello.games, self._game))
         else:
             self.stage, self.hello = Stage.PLAYING, hello

@@ -2,6 +2,7 @@
 
 from cardhall.protocol.cards import Card
 from cardhall.protocol.gofish.game import GOFISH as GOFISH
+from cardhall.protocol.gofish.game import GoFish
 from cardhall.protocol.gofish.hand import Hand, Player
 from cardhall.protocol.gofish.messages import (
     Ask,
@@ -17,9 +18,12 @@ from cardhall.protocol.gofish.messages import (
 )
 from cardhall.protocol.gofish.messages import Fish as Fish
 from cardhall.protocol.gofish.messages import Give as Give
+from cardhall.protocol.gofish.rules import CLASSIC, PAIRS
 from cardhall.protocol.gofish.view import View
 
 __all__ = [
+    "CLASSIC",
+    "PAIRS",
     "Ask",
     "Asked",
     "Booked",
@@ -27,6 +31,7 @@ __all__ = [
     "Dealt",
     "Drew",
     "Gave",
+    "GoFish",
     "Hand",
     "Missed",
     "Passed",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 from cardhall.protocol.cards import ALL_CARDS, Card, rank_plural, read_cards, spell
 from cardhall.protocol.game import Case, Game, Option, Options, SetupError, Shuffle
@@ -22,7 +22,8 @@ from cardhall.protocol.gofish.messages import (
     Question,
     Started,
 )
-from cardhall.protocol.gofish.rules import ALL_ASKS, CLASSIC, PAIRS, RULE_SETS, cards_dealt
+from cardhall.protocol.gofish.rules import ALL_ASKS, CLASSIC, PAIRS, RULE_SETS, Rules
+from cardhall.protocol.gofish.sampling import GoFishSampler
 from cardhall.protocol.gofish.scene import SCENE
 from cardhall.protocol.gofish.state import GoFishState
 from cardhall.protocol.gofish.view import GoFishTracker
@@ -54,6 +55,19 @@ def _is_dealt_a_book(history: Sequence[Event]) -> bool:
     return isinstance(first, Booked) and first.seat == 0
 
 
+def _corners(rules: Rules) -> list[Case | None]:
+    """The cases of `cardhall check` for one rule set, and `None` for one that it seldom meets."""
+    name, is_pairs = rules.name, rules.book_size == PAIRS.book_size
+    options: Options = {"rules": name}
+    return [
+        Case(f"{name} rules", 2, options),
+        Case("a book in the deal", 2, options, _is_dealt_a_book) if is_pairs else None,
+        Case(f"empty hand, {name}", 3 if is_pairs else 2, options, _plays_on_after_empty_hand),
+        None if is_pairs else Case("empty pack", 4, options, _misses_with_empty_pack),
+        Case(f"six players, {name}", 6, options),
+    ]
+
+
 class GoFish(Game):
     """Players ask each other for ranks, and collect books. docs/gofish.md has the rules."""
 
@@ -61,36 +75,50 @@ class GoFish(Game):
     title = "Go Fish"
     score_label = "Books"
     seats = range(2, 7)
-    options = (Option("rules", str, "pairs|classic", "Go Fish's rule set.  [default: pairs]"),)
     cards = ALL_CARDS
 
     events = (Started, Dealt, Asked, Gave, Missed, Drew, Booked, Passed)
     talk = (Asked, Missed)
+    reveals = (Asked, Gave, Missed, Drew)
     moves = (Ask,)
     prompts = (Question,)
     answers = (Give, Fish)
     actions = ALL_ASKS
 
-    tracker = GoFishTracker
     view_lines = ("seat", "hand", "hand_sizes", "scores", "all_books", "pack_size")
-    encoder = Encoder
     scene = SCENE
-    cases = (
-        Case("pairs rules", 2, {"rules": PAIRS.name}),
-        Case("classic rules", 2, {"rules": CLASSIC.name}),
-        Case("a book in the deal", 2, {"rules": PAIRS.name}, _is_dealt_a_book),
-        Case("empty hand, pairs", 3, {"rules": PAIRS.name}, _plays_on_after_empty_hand),
-        Case("empty hand, classic", 2, {"rules": CLASSIC.name}, _plays_on_after_empty_hand),
-        Case("empty pack", 4, {"rules": CLASSIC.name}, _misses_with_empty_pack),
-        Case("six players, pairs", 6, {"rules": PAIRS.name}),
-        Case("six players, classic", 6, {"rules": CLASSIC.name}),
-    )
+
+    rule_sets: ClassVar[tuple[Rules, ...]] = (PAIRS, CLASSIC)
+    """The default first. A variant of the game names others here."""
+
+    def __init__(self) -> None:
+        for rules in self.rule_sets:
+            if RULE_SETS.setdefault(rules.name, rules) != rules:
+                raise ValueError(f"other rules are called '{rules.name}': give these a new name")
+        names = [rules.name for rules in self.rule_sets]
+        described = f"{self.title}'s rule set.  [default: {names[0]}]"
+        self.options = (Option("rules", str, "|".join(names), described, names),)
+        self.cases = tuple(
+            case
+            for row in zip(*map(_corners, self.rule_sets), strict=True)
+            for case in row
+            if case and self._can_deal(RULE_SETS[str(case.options["rules"])], case.players)
+        )
 
     def complete_options(self, players: int, chosen: dict[str, Any]) -> Options:
-        rules = chosen.get("rules", PAIRS.name)
-        if str(rules).lower() not in RULE_SETS:
-            raise SetupError(f"unknown rules '{rules}': choose {' or '.join(RULE_SETS)}")
-        return {"rules": str(rules).lower()}
+        options = super().complete_options(players, chosen)
+        if not self._can_deal(rules := RULE_SETS[str(options["rules"])], players):
+            raise SetupError(f"the deck is too small for {players} hands of {rules.hand_size}")
+        return options
+
+    def tracker(self) -> GoFishTracker:
+        return GoFishTracker()
+
+    def encoder(self) -> Encoder:
+        return Encoder()
+
+    def sampler(self, events: Sequence[Event]) -> GoFishSampler:
+        return GoFishSampler(events)
 
     def read_deck(self, words: Iterable[Word], players: int, options: Options) -> list[Card]:
         """It lists each card once, top first."""
@@ -112,7 +140,7 @@ class GoFish(Game):
     ) -> tuple[GoFishState, Events]:
         events: Events = []
         seats, rules = len(names), RULE_SETS[str(options["rules"])]
-        end = seats * cards_dealt(seats)
+        end = seats * rules.cards_dealt(seats)
         dealt = [deck[seat:end:seats] for seat in range(seats)]
         return GoFishState(names, rules, dealt, deck[end:], events), events
 
@@ -120,7 +148,7 @@ class GoFish(Game):
         return position.players_in(lines)
 
     def deck_in(self, lines: Sequence[Word], options: Options) -> tuple[list[Card], None]:
-        return position.deck_in(lines), None
+        return position.deck_in(lines, RULE_SETS[str(options["rules"])]), None
 
     def describe_play(self, event: Event, names: Sequence[str]) -> str | None:
         match event:
@@ -140,6 +168,9 @@ class GoFish(Game):
             case Passed(seat, reason):
                 return f"{names[seat]} has {reason} and passes"
         return None
+
+    def _can_deal(self, rules: Rules, players: int) -> bool:
+        return players in self.seats and players * rules.cards_dealt(players) <= len(self.cards)
 
 
 GOFISH = GoFish()

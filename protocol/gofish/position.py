@@ -7,7 +7,7 @@ from itertools import cycle
 from cardhall.protocol.cards import ALL_CARDS, Book, Card, read_cards, spell
 from cardhall.protocol.game import SetupError
 from cardhall.protocol.gofish.hand import Hand
-from cardhall.protocol.gofish.rules import Rules, cards_dealt
+from cardhall.protocol.gofish.rules import Rules
 from cardhall.protocol.text import Word, counted
 
 _CARD = r"\w{1,2}[CDHS]"
@@ -31,7 +31,7 @@ def arrange(
         if books := Hand(hand).find_books(rules.book_size):
             raise SetupError(f"seat {seat} would have laid {spell(books[0])} as a book")
     others = Hand(card for card in ALL_CARDS if card not in named)
-    largest_pack = len(ALL_CARDS) - len(hands) * cards_dealt(len(hands))
+    largest_pack = len(ALL_CARDS) - len(hands) * rules.cards_dealt(len(hands))
     books = others.find_books(rules.book_size)
     if pack is None:
         books.sort(key=lambda book: others.count(book[0].rank), reverse=True)
@@ -70,7 +70,7 @@ def players_in(lines: Sequence[Word]) -> tuple[str, ...]:
     return tuple(found[1] for line in lines if (found := _DEALT.fullmatch(line.text)))
 
 
-def deck_in(lines: Sequence[Word]) -> Cards:
+def deck_in(lines: Sequence[Word], rules: Rules) -> Cards:
     """The deck that deals and draws as these lines tell. Its unseen cards are in any order."""
     hands, drawn = [], []
     for text, number in lines:
@@ -82,7 +82,7 @@ def deck_in(lines: Sequence[Word]) -> Cards:
             hands.append([Word(word, number) for word in found[2].split()])
         elif found := _DRAWS.fullmatch(text):
             drawn.append(Word(found[1], number))
-    size = cards_dealt(len(hands))
+    size = rules.cards_dealt(len(hands))
     for hand in hands:
         if len(hand) != size:
             raise SetupError(f"each of {len(hands)} players is dealt {size} cards", hand[0].line)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from cardhall.protocol.cards import RANKS, Card
+from cardhall.protocol.cards import RANKS, SUITS, Card
 from cardhall.protocol.game import MAX_PLAYERS
 from cardhall.protocol.gofish.messages import FISH, Ask, Fish, Give
 
@@ -21,6 +21,18 @@ class Rules:
     miss_gives_turn_to_target: bool
     lucky_draw_goes_again: bool
     asks_after_empty_draw: bool
+    hit_goes_again: bool = True
+    hand_size: int | None = None
+    """Of each first hand. `None` means 7 for two players, and 5 for more."""
+
+    def __post_init__(self) -> None:
+        if self.book_size not in (2, len(SUITS)):
+            raise ValueError(f"a book is 2 or {len(SUITS)} cards, not {self.book_size!r}")
+        if self.hand_size is not None and self.hand_size < 1:
+            raise ValueError(f"a first hand has at least one card, not {self.hand_size}")
+
+    def cards_dealt(self, players: int) -> int:
+        return self.hand_size or (7 if players == 2 else 5)
 
 
 PAIRS = Rules(
@@ -40,13 +52,9 @@ CLASSIC = Rules(
     asks_after_empty_draw=True,
 )
 RULE_SETS = {rules.name: rules for rules in (PAIRS, CLASSIC)}
+"""By the name that `Started` tells. A variant adds its own when it is loaded."""
 
 ALL_ASKS = tuple(Ask(target, rank) for target in range(MAX_PLAYERS) for rank in RANKS)
-
-
-def cards_dealt(players: int) -> int:
-    """The size of each first hand."""
-    return 7 if players == 2 else 5
 
 
 @cache

@@ -81,6 +81,16 @@ class GoFishState(State):
                 self._receive(seat, (card,), events)
         self._give_turn(first_seat, events)
 
+    @classmethod
+    def resumed(cls, facts: PublicFacts, hands: list[Hand], seat: int, misses: int) -> Self:
+        """A game at the turn of `seat`, whose pack the caller has yet to fill."""
+        state = object.__new__(cls)
+        state.names, state.facts, state.hands, state.pack = facts.names, facts, hands, []
+        state._books_left = len(ALL_CARDS) // facts.rules.book_size - sum(map(len, facts.books))
+        state._misses_with_empty_pack = misses
+        state.seat, state.prompt = seat, TURN if state._books_left else None
+        return state
+
     @property
     def legal_moves(self) -> Sequence[Move]:
         if type(self.prompt) is Question:
@@ -137,7 +147,8 @@ class GoFishState(State):
         if events is not UNHEARD:
             events.append(_gave(giver, asker, held))
         self._receive(asker, held, events)
-        self._give_turn(asker, events)
+        goes_again = self.facts.rules.hit_goes_again
+        self._give_turn(asker if goes_again else (asker + 1) % len(self.names), events)
 
     def _go_fish(self, events: Events) -> None:
         rules, miss = self.facts.rules, self._if_missed

@@ -5,7 +5,6 @@ from itertools import chain
 from typing import NamedTuple, Self
 
 from cardhall.protocol.cards import ALL_CARDS, Book, Card
-from cardhall.protocol.game import Tracker
 from cardhall.protocol.gofish.hand import Hand, Player
 from cardhall.protocol.gofish.messages import (
     FISH,
@@ -19,6 +18,7 @@ from cardhall.protocol.gofish.messages import (
 )
 from cardhall.protocol.gofish.rules import PAIRS, RULE_SETS, Rules, answer_with, asks_for
 from cardhall.protocol.message import Event, Move
+from cardhall.protocol.state import Tracker
 
 _new_tuple = tuple.__new__
 """This and the state's skipping of unheard events gain a twentieth each, in process."""
@@ -107,6 +107,10 @@ class GoFishTracker(Tracker):
         self.player = Player()
         self._seat = 0
         self._facts = PublicFacts((), PAIRS)
+
+    @property
+    def facts(self) -> PublicFacts:
+        return self._facts
 
     def view(self) -> View:
         return self._facts.view(self._seat, self.player.hand)

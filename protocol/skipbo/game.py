@@ -30,6 +30,7 @@ from cardhall.protocol.skipbo.rules import (
     max_stock,
     read_card,
 )
+from cardhall.protocol.skipbo.sampling import SkipBoSampler
 from cardhall.protocol.skipbo.scene import SCENE
 from cardhall.protocol.skipbo.state import SkipBoState
 from cardhall.protocol.skipbo.view import SkipBoTracker
@@ -52,15 +53,14 @@ class SkipBo(Game):
     cards = STANDARD_DECK
 
     events = (Started, TurnedUp, Drew, Built, Completed, Recycled, Discarded, Passed)
+    reveals = (Built,)  # The card that completes a pile is set aside with it.
     moves = (Build, Discard, Pass)
     actions = ALL_MOVES
 
-    tracker = SkipBoTracker
     view_lines = (
         *("seat", "hand", "stock_top", "discards", "builds", "stock_tops", "stock_sizes"),
         *("all_discards", "hand_sizes", "draw_size", "aside_size"),
     )
-    encoder = Encoder
     scene = SCENE
     cases = (
         Case("two players", 2, {"stock": 30}),
@@ -77,6 +77,15 @@ class SkipBo(Game):
                 f"with {players} players the stock is 1 to {max_stock(players)}, not {stock!r}"
             )
         return {"stock": stock}
+
+    def tracker(self) -> SkipBoTracker:
+        return SkipBoTracker()
+
+    def encoder(self) -> Encoder:
+        return Encoder()
+
+    def sampler(self, events: Sequence[Event]) -> SkipBoSampler:
+        return SkipBoSampler(events)
 
     def read_deck(self, words: Iterable[Word], players: int, options: Options) -> list[int]:
         """It lists any cards, bottom first, but enough of them for the stocks."""

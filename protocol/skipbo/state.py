@@ -39,7 +39,10 @@ class SkipBoState(State):
 
     @property
     def legal_moves(self) -> Sequence[Move]:
-        return self.view(self.seat).legal_moves if self.prompt else ()
+        if self.prompt is None:
+            return ()
+        player, builds = self.board.player, list(map(len, self.board.builds))
+        return legal_moves(player.stock[-1], player.discards, player.hand, builds)
 
     @property
     def scores(self) -> tuple[int, ...]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from cardhall.protocol.game import Tracker
 from cardhall.protocol.message import Event
 from cardhall.protocol.skipbo.messages import (
     Build,
@@ -17,6 +16,7 @@ from cardhall.protocol.skipbo.messages import (
     TurnedUp,
 )
 from cardhall.protocol.skipbo.rules import PILES, TOP_NUMBER, SkipBoMove, legal_moves
+from cardhall.protocol.state import Tracker
 
 DiscardPile = tuple[int, ...]
 

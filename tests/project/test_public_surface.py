@@ -8,11 +8,12 @@ from pathlib import Path
 
 import click
 
-from cardhall.agents.hosting import all_players
+from cardhall.agents.hosting import builtins_of
 from cardhall.dealer import cli, envs
+from cardhall.protocol import Game
 from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
 from cardhall.protocol.faults import Cause
-from cardhall.protocol.games import GAMES
+from cardhall.protocol.games import BUILT_IN
 from cardhall.protocol.ticket import TICKET_VARIABLE
 
 MODULES = (
@@ -22,15 +23,23 @@ MODULES = (
     "dealer.envs",
     "dealer.testing",
     "protocol",
+    "protocol.cards",
     "protocol.gofish",
     "protocol.gofish.encoding",
+    "protocol.sampling",
     "protocol.skipbo",
     "protocol.skipbo.encoding",
 )
 # The manual names none of these: the codec and the referee use them.
 INTERNAL = {"tag", "type"}
+GAME_INTERNALS = {
+    *("check_definition", "describe", "lineage", "low_score_wins", "messages"),
+    *("cases", "deck_in", "players_in", "talk", "view_lines"),
+}
 INTERNAL_OF = {
     "Deck": {"parse"},
+    "Game": GAME_INTERNALS,
+    "GoFish": GAME_INTERNALS | set(vars(Game)) | set(Game.__annotations__),
     "Hand": {"add_unchecked", "remove_unchecked", "by_rank", "rank_bits"},
     "Player": {"lay_unchecked"},
     "Position": {"deal", "players"},
@@ -84,9 +93,9 @@ def names_and_flags():
 def messages():
     for kind in (*FROM_AGENT, *FROM_DEALER):
         yield f"message {kind.__struct_config__.tag}", parameters(kind)
-    for game, players in all_players().items():
-        yield f"{game} agents", players.builtins
-        for kind in GAMES[game].messages:
+    for game, definition in BUILT_IN.items():
+        yield f"{game} agents", builtins_of(game)
+        for kind in definition.messages:
             yield f"{game} message {kind.tag}", parameters(kind)
     yield "causes", [repr(cause.value) for cause in Cause]
 

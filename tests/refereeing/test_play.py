@@ -210,7 +210,7 @@ FULL = spell(Deck.stacked(""))
         (["--rules", "house"], 2, "unknown rules 'house'"),
         (["--stock", "5"], 2, "Go Fish has no option 'stock'"),
         (["--game", "skipbo", "--stock", "31"], 2, "the stock is 1 to 30"),
-        (["--game", "snap"], 2, "'snap' is not one of"),
+        (["--game", "snap"], 2, "unknown game 'snap': choose gofish or skipbo"),
         (["--timeout", "0"], 2, "above 0"),
         (["--timeout", "nan"], 2, "above 0"),
         (["--seed", "a\nb"], 2, "printable"),

@@ -139,8 +139,8 @@ class Tally:
         setup = scheduled_game.setup(
             tuple(terms.names[entrant] for entrant in scheduled_game.lineup)
         )
-        scores = Referee(GAMES[terms.game], setup).state.scores
-        return PackedOutcome.of(Outcome.unplayed(scores, forfeits), b"")
+        state = Referee(GAMES[terms.game], setup).state
+        return PackedOutcome.of(Outcome.unplayed(state, forfeits), b"")
 
     def _add_game(self, number: int, seating: Lineup, played: PackedOutcome) -> None:
         for seat, (decisions, seconds, slowest) in enumerate(played.timings):

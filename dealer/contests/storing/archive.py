@@ -31,6 +31,7 @@ from cardhall.dealer.contests.storing.rows import LadderRows, Rows, pairing_offs
 from cardhall.dealer.errors import CardhallError, InputError, why
 from cardhall.dealer.records.packing import PackedOutcome, unpack_moves
 from cardhall.dealer.records.record import Record
+from cardhall.dealer.referee.games import MissingGame
 from cardhall.dealer.referee.outcome import Forfeit, Timing
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.limits import MAX_REASON_LENGTH
@@ -266,7 +267,7 @@ class Archive:
             moves,
             tuple(map(Timing._make, _TIMING.iter_unpack(timings))),
         )
-        check_outcome(played, self.schedule.terms.seats)
+        check_outcome(played, self.schedule.terms)
         return played
 
     @contextmanager
@@ -277,6 +278,8 @@ class Archive:
             raise self._damaged(error, game_number) from None
 
     def _damaged(self, error: Exception, game_number: int | None) -> InputError:
+        if isinstance(error, MissingGame):
+            return InputError(f"{self._path}: {error}")
         if is_inaccessible(error):
             return InputError(f"cannot read {self._path}: {with_remedy(error)}")
         where = "" if game_number is None else f"game {game_number}: "

@@ -1,0 +1,1 @@
+"""The built-in agents that play every game."""

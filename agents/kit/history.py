@@ -1,0 +1,38 @@
+"""All that one seat has been told of its game, and the states that fit it."""
+
+from random import Random
+from typing import Any
+
+from cardhall.protocol.common import GameOver, Stalemate
+from cardhall.protocol.game import Game, Sampler
+from cardhall.protocol.message import Event
+from cardhall.protocol.state import State
+
+
+class SeatHistory:
+    """The events of one seat. Nothing is worked out from them until a sample is wanted."""
+
+    __slots__ = ("_events_sampled", "_sampler", "events", "game")
+
+    def __init__(self, game: Game, events: list[Event] | None = None) -> None:
+        self.game = game
+        self.events = events or []
+        self._sampler: Sampler | None = None
+        self._events_sampled = 0
+
+    def told(self) -> list[Event]:
+        return self.events
+
+    def sample(self, rng: Random) -> State:
+        events = self.told()
+        if self._sampler is None or self._events_sampled != len(events):
+            plays = [e for e in events if e and not isinstance(e, GameOver | Stalemate)]
+            self._sampler, self._events_sampled = self.game.sampler(plays), len(events)
+        state = self._sampler(rng)
+        if type(events[-1]) is GameOver:
+            state.prompt = None
+        return state
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Agents copy themselves, and send themselves to pools. Only the events go along."""
+        return SeatHistory, (self.game, list(self.told()))

@@ -1,0 +1,194 @@
+"""What must hold in every game, as one test for the author of a new one."""
+
+import pickle
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from itertools import zip_longest
+from random import Random
+
+from cardhall.dealer.referee.games import find_game, settle_options
+from cardhall.dealer.referee.referee import Referee, Setup
+from cardhall.protocol.codec import Reader, pack
+from cardhall.protocol.common import TURN, Stalemate
+from cardhall.protocol.derived import seen_in
+from cardhall.protocol.envelopes import End
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.game import Game, Options
+from cardhall.protocol.lines import decision_lines, message_line, read_move
+from cardhall.protocol.message import Move
+from cardhall.protocol.scene import Pile
+from cardhall.protocol.state import Events, State
+
+DEFAULT_GAMES = 20
+MAX_MOVES = 100_000
+_CLOSE_LOOKS = 40
+"""Of each game, about so many positions get the checks that take long."""
+_SWAPS_PER_GAME = 10
+_MOVES_SHOWN = 3
+
+
+def check_game(game: str | type[Game], *, games: int = DEFAULT_GAMES) -> None:
+    """Play a game at random, at each size of table, and fail the test if it breaks a promise.
+
+    Cards are conserved, games end, illegal moves are refused, views agree, no hidden card leaks,
+    and samples fit. The class need not be installed.
+    """
+    __tracebackhide__ = True
+    definition = find_game(game) if isinstance(game, str) else game()
+    definition.check_definition()
+    tables = [(size, settle_options(definition, size, {})) for size in definition.seats]
+    tables += [(case.players, case.options) for case in definition.cases]
+    Random(0).shuffle(tables)
+    for number in range(games):
+        played = _RandomGame(definition, *tables[number % len(tables)], seed=number)
+        try:
+            played.check()
+        except Exception as error:
+            error.add_note(played.place())
+            raise
+
+
+class _RandomGame:
+    """One game of random moves, and the checks on it."""
+
+    def __init__(self, game: Game, players: int, options: Options, seed: int) -> None:
+        self._game, self._rng = game, Random(seed)
+        self._setup = Setup(tuple(f"Seat {seat}" for seat in range(players)), options, str(seed))
+        self._seats = range(players)
+        self._moves: list[Move] = []
+
+    def check(self) -> None:
+        referee = Referee(self._game, self._setup)
+        while not referee.state.over:
+            _require(len(self._moves) < MAX_MOVES, "the game does not end: add a stalemate")
+            legal = referee.state.legal_moves
+            _require(bool(legal), "the game is not over, but there is no legal move")
+            self._moves.append(self._rng.choice(legal))
+            referee.play(self._moves[-1])
+        self._check_positions(self._moves)
+        for _ in range(_SWAPS_PER_GAME):
+            self._check_secrecy(self._rng.choice(self._seats))
+
+    def _check_positions(self, moves: list[Move]) -> None:
+        referee, self._moves = Referee(self._game, self._setup, watched=True), []
+        for move in (*moves, None):
+            self._check_cards(referee.state, "the state")
+            is_edge = move is None or not self._moves
+            if is_edge or self._rng.random() * len(moves) < _CLOSE_LOOKS:
+                self._check_moves(referee.state)
+                for seat in self._seats:
+                    self._check_seat(referee, seat)
+            if move:
+                self._moves.append(move)
+                referee.play(move)
+        for event in (*referee.history, *referee.public_events):
+            self._game.describe(event, self._setup.names)
+        for events in referee.pending_events:
+            [received] = Reader(self._game.messages).from_dealer(pack([End(0, tuple(events))]))
+            for sent, read in zip(events, received.events, strict=True):
+                _require(sent == read, f"{sent} is not among `events`, or changes on the wire")
+                message_line(sent)
+
+    def _check_cards(self, state: State, what: str) -> None:
+        found = Counter(card for pile in self._game.scene.piles(state).values() for card in pile)
+        if found != (deck := Counter(self._game.cards)):
+            lost, extra = list(deck - found), list(found - deck)
+            raise AssertionError(f"the piles of {what} lack {lost}, and have {extra} too often")
+
+    def _check_moves(self, state: State) -> None:
+        if state.prompt is not TURN:
+            return
+        before, legal = pickle.dumps(state), state.legal_moves
+        _require(set(legal) <= set(self._game.actions), "a legal move is not in `actions`")
+        view = state.view(state.seat)
+        _require(tuple(view.legal_moves) == tuple(legal), "the view has other legal moves")
+        lines = [line for line in decision_lines(self._game, view) if line.startswith("legal ")]
+        read = [read_move(self._game, line.removeprefix("legal ")) for line in lines]
+        _require(read == list(legal), "two moves are written as the same line")
+        for move in self._game.actions:
+            twin = state.copy()
+            events: Events = []
+            try:
+                twin.step(move, events)
+            except Fault:
+                _require(move not in legal, f"the legal move {move} is refused")
+                is_same = not events and self._all_of(twin) == self._all_of(state)
+                _require(is_same, f"the illegal move {move} changes the state")
+            else:
+                _require(move in legal, f"the illegal move {move} is accepted")
+        _require(pickle.dumps(state) == before, "a move on a copy changes the original")
+
+    def _check_seat(self, referee: Referee, seat: int) -> None:
+        state = referee.state
+        events = [each for each in referee.pending_events[seat] if type(each) is not Stalemate]
+        told = getattr(events[0], "seat", None), getattr(events[0], "names", None)
+        _require(told == (seat, state.names), "a first event must tell `seat` and `names`")
+        tracker = self._game.tracker()
+        tracker.follow(events)
+        sample = self._game.sampler(events)(self._rng)
+        self._check_cards(sample, "a sample")
+        view = state.view(seat)
+        for what, found in (("a sample", sample.view(seat)), ("its events", tracker.view())):
+            wrong = [name for name in view._fields if getattr(view, name) != getattr(found, name)]
+            _require(
+                not wrong,
+                f"the view of seat {seat} has other {' and '.join(wrong)} than {what} would give: "
+                "the view shows something hidden, or the sampler misses something",
+            )
+        is_alike = self._seen(sample, seat) == self._seen(state, seat)
+        _require(is_alike, f"to seat {seat}, the piles of a sample look unlike the true ones")
+        if state.seat == seat and not state.over:
+            is_alike = (sample.seat, sample.prompt) == (seat, state.prompt)
+            _require(is_alike, f"in a sample it is not the move of seat {seat}")
+            sample.apply(state.legal_moves[0])
+
+    def _check_secrecy(self, seat: int) -> None:
+        """Swap two cards of the deck. While `seat` sees the same piles, it must hear the same."""
+        deck = self._rng.sample(self._game.cards, len(self._game.cards))
+        other, (first, second) = deck.copy(), self._rng.sample(range(len(deck)), 2)
+        other[first], other[second] = deck[second], deck[first]
+        one, two = (Referee(self._game, self._deal(each)) for each in (deck, other))
+        self._moves = []
+        while (seen := self._seen(one.state, seat)) == self._seen(two.state, seat):
+            for pair in zip_longest(one.pending_events[seat], two.pending_events[seat]):
+                if pair[0] != pair[1]:
+                    is_in_sight = any(deck[first] in cards for cards in seen.values())
+                    _require(
+                        is_in_sight or any(isinstance(event, self._game.reveals) for event in pair),
+                        f"seat {seat} is told {pair[0]} in one game and {pair[1]} in another, "
+                        "though only hidden cards differ. Wrap the event in Private; or, if the "
+                        "rules do show this, list its class in `reveals`",
+                    )
+                    return
+            one.pending_events[seat].clear()
+            two.pending_events[seat].clear()
+            if one.state.over or two.state.over or one.state.seat != two.state.seat:
+                return
+            self._moves.append(move := self._rng.choice(one.state.legal_moves))
+            one.play(move)
+            two.play(move if move in (legal := two.state.legal_moves) else self._rng.choice(legal))
+
+    def _deal(self, deck: list[Hashable]) -> tuple[State, Events]:
+        return self._game.deal(self._setup.names, self._setup.options, deck, None)
+
+    def _seen(self, state: State, seat: int) -> dict[Pile, Sequence[Hashable | None]]:
+        return {
+            pile: [None] * (len(cards) - len(seen := seen_in(pile, cards, seat))) + list(seen)
+            for pile, cards in self._game.scene.piles(state).items()
+        }
+
+    def _all_of(self, state: State) -> object:
+        return state.seat, state.prompt, state.scores, self._game.scene.piles(state)
+
+    def place(self) -> str:
+        _, options, seed, _ = self._setup
+        return (
+            f"This was with {len(self._seats)} players, the options {options} and the seed {seed}, "
+            f"after {len(self._moves)} moves. The last were {self._moves[-_MOVES_SHOWN:]}."
+        )
+
+
+def _require(condition: bool, problem: str) -> None:
+    __tracebackhide__ = True
+    if not condition:
+        raise AssertionError(problem)

@@ -1,0 +1,91 @@
+"""The tracker and the encoder of a game that has none of its own.
+
+Both work from a sampled state. What a seat may see is the same in every state that fits its
+events, so any one of them will do.
+"""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from cardhall.protocol.common import GameOver, Stalemate
+from cardhall.protocol.encoding import BaseEncoder, fraction
+from cardhall.protocol.message import Event, Move
+from cardhall.protocol.scene import Pile
+from cardhall.protocol.state import State, Tracker
+
+if TYPE_CHECKING:
+    from cardhall.protocol.game import Game
+
+
+def seen_in(pile: Pile, cards: Sequence[Hashable], seat: int) -> Sequence[Hashable]:
+    """Those of a pile's cards that `seat` can see. They are always its topmost."""
+    if pile.shown == "to all" or (pile.shown == "to owner" and pile.seat == seat):
+        return cards
+    return cards[-1:] if pile.shown == "top only" else ()
+
+
+class SampledTracker(Tracker):
+    """A tracker that keeps the events, and takes the view from a state that fits them."""
+
+    def __init__(self, game: "Game") -> None:
+        self._game = game
+        self._events: list[Any] = []
+        self._state: State | None = None
+
+    @property
+    def seat(self) -> int:
+        return int(self._events[0].seat)
+
+    @property
+    def state(self) -> State:
+        if self._state is None:
+            self._state = self._game.sampler(self._events)(Random(0))
+        return self._state
+
+    def follow(self, events: Iterable[Event]) -> None:
+        self._events += [e for e in events if e and not isinstance(e, GameOver | Stalemate)]
+        self._state = None
+
+    def view(self) -> Any:
+        return self.state.view(self.seat)
+
+    def answer(self, prompt: Any) -> Move:
+        return self.state.answer
+
+
+class PileEncoder(BaseEncoder):
+    """The piles of the game's scene as numbers. Actions number the game's `actions`.
+
+    The piles in the middle come first, then your own, then each other player's in the order of
+    play. Each gives its size. One in which you see cards also gives, for each different card of
+    the deck, the share of its copies that you see there.
+    """
+
+    def __init__(self, game: "Game") -> None:
+        self._game = game
+        self._tracker = SampledTracker(game)
+        self._copies = Counter(game.cards)
+
+    def observe(self, event: Event) -> None:
+        self._tracker.follow((event,))
+
+    def observation(self) -> list[float]:
+        state, seat = self._tracker.state, self._tracker.seat
+        piles = self._game.scene.piles(state)
+        order = [*range(seat, len(state.names)), *range(seat)]
+        numbers = []
+        for pile in sorted(piles, key=lambda p: -1 if p.seat is None else order.index(p.seat)):
+            numbers.append(fraction(len(piles[pile]), len(self._game.cards)))
+            if seen_in(pile, self._game.cards, seat):
+                seen = Counter(seen_in(pile, piles[pile], seat))
+                numbers += [fraction(seen[card], copies) for card, copies in self._copies.items()]
+        return numbers
+
+    def _moves(self) -> Sequence[Move]:
+        return self._game.actions
+
+    def _legal_moves(self) -> Sequence[Move]:
+        legal_moves: Sequence[Move] = self._tracker.view().legal_moves
+        return legal_moves
