@@ -6,6 +6,7 @@ from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.kit.importing import private_imports
+from cardhall.agents.kit.labels import TABLE_MARK, LineLabels
 from cardhall.agents.kit.loader import AgentClass, AgentSource, load, maker_for, wrong_game
 from cardhall.agents.kit.players import (
     FIRST_REVISION,
@@ -25,12 +26,14 @@ __all__ = [
     "KEEPALIVE",
     "NO_PROGRESS",
     "RANDOM",
+    "TABLE_MARK",
     "Agent",
     "AgentClass",
     "AgentDriver",
     "AgentMaker",
     "AgentSource",
     "DealerGone",
+    "LineLabels",
     "Listener",
     "SeatHistory",
     "all_players",

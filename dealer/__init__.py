@@ -14,6 +14,7 @@ if TYPE_CHECKING:
         Standing,
         TournamentResult,
     )
+    from cardhall.dealer.data import decisions, games
     from cardhall.dealer.errors import CardhallError, InputError, StartError
     from cardhall.dealer.records.game_result import GameResult
     from cardhall.dealer.referee.deck import Deck
@@ -33,6 +34,8 @@ __all__ = [
     "StartError",
     "TournamentResult",
     "check",
+    "decisions",
+    "games",
     "ladder",
     "match",
     "play",
@@ -54,6 +57,8 @@ _HOMES = {
     "StartError": "errors",
     "TournamentResult": "contests.standings",
     "check": "checking.field",
+    "decisions": "data",
+    "games": "data",
     "ladder": "contests.api",
     "match": "contests.api",
     "play": "single_game",

@@ -34,6 +34,10 @@ class BaseEncoder(ABC):
             raise ValueError(f"an action is a number from 0 to {len(moves) - 1}, not {number}")
         return moves[number]
 
+    def action(self, move: Move) -> int:
+        """The action that stands for `move`."""
+        return self._moves().index(move)
+
     @abstractmethod
     def _moves(self) -> Sequence[Move]:
         """The move of each action."""

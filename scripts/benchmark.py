@@ -76,6 +76,10 @@ class Benchmark:
                 line += f", {rate / medians[f'{name}, release']:.2f} of the release's"
             print(line)
 
+    def research(self) -> None:
+        """Playouts, samples and environment steps, each beside its yardstick in one process."""
+        subprocess.run([sys.executable, Path(__file__).with_name("research_speed.py")], check=True)
+
     def matches(self) -> None:
         plain = self._bots / "plain.py"
         for games in (1000, 10_000):

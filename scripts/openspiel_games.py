@@ -12,7 +12,8 @@ import pyspiel
 RANKS, SUITS = 13, 4
 
 
-def main(games: int) -> None:
+def play(games: int) -> int:
+    """Returns the number of decisions."""
     game, rng = pyspiel.load_game("go_fish"), random.Random(1)
     chance, terminal = int(pyspiel.PlayerId.CHANCE), int(pyspiel.PlayerId.TERMINAL)
     decisions = 0
@@ -26,8 +27,8 @@ def main(games: int) -> None:
             else:
                 state.apply_action(rng.choice(state.legal_actions()))
                 decisions += 1
-    print(json.dumps({"decisions": decisions}))
+    return decisions
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    print(json.dumps({"decisions": play(int(sys.argv[1]))}))

@@ -42,10 +42,11 @@ class Task(NamedTuple):
     """For each side, in each row of the comparison."""
 
 
-def _gofish(rules: str, seats: Sequence[int], rounds: int, **start: float) -> Task:
-    spread = gofish.Weights(*[0.1] * len(gofish.Weights._fields))._replace(leader=0.04, leak=0.05)
-    weights = gofish.Weights(**start)
-    return Task({"rules": rules}, seats, "memory", weights, spread, rounds, 240, 3000)
+def _gofish(rules: str, seats: Sequence[int], rounds: int, spread: float, **start: float) -> Task:
+    spreads = gofish.Weights(*[spread] * len(gofish.Weights._fields))
+    spreads = spreads._replace(leader=spread / 3, leak=spread / 2)
+    weights, test_games = gofish.Weights(**start), 10_000 // len(seats)
+    return Task({"rules": rules}, seats, "memory", weights, spreads, rounds, 240, test_games)
 
 
 _SKIPBO_START = skipbo.Weights(
@@ -53,10 +54,10 @@ _SKIPBO_START = skipbo.Weights(
 )
 _SKIPBO_SPREAD = (20, 3, 10, 3, 2, 2, 3, 0.3, 3, 2, 2, 0.5, 10, 0.05, 35, 0.05, 0.07, 0.15, 0.04)
 TASKS = {
-    "classic-table": _gofish("classic", (3, 4, 5, 6), 16, leak=-0.3, rival=-0.5),
-    "pairs-table": _gofish("pairs", (3, 4, 5, 6), 16, leak=-0.16, rival=-0.08),
-    "classic-duel": _gofish("classic", (2,), 16)._replace(test_games=20_000),
-    "pairs-duel": _gofish("pairs", (2,), 8, last_card=0.2, leak=-0.001)._replace(test_games=10_000),
+    "classic-table": _gofish("classic", (3, 4, 5, 6), 12, 0.25, leak=-0.3, rival=-0.5),
+    "pairs-table": _gofish("pairs", (3, 4, 5, 6), 12, 0.12, leak=-0.16, rival=-0.08),
+    "classic-duel": _gofish("classic", (2,), 8, 0.08),
+    "pairs-duel": _gofish("pairs", (2,), 4, 0.1, last_card=0.2, leak=-0.001),
     "skipbo": Task(
         {"game": "skipbo", "stock": 10}, (2, 4), "greedy", _SKIPBO_START, _SKIPBO_SPREAD, 8, 24, 600
     ),

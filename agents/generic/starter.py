@@ -1,8 +1,8 @@
 """An agent for cardhall. With this file saved as mybot.py:
 
-cardhall check --game GAME mybot.py                  try it out
-cardhall play --game GAME mybot.py OPPONENTS     watch one game
-cardhall match --game GAME mybot.py OPPONENTS    find out who is better
+cardhall check --game GAME mybot.py
+cardhall play --game GAME mybot.py OPPONENTS
+cardhall match --game GAME mybot.py OPPONENTS
 """
 
 from typing import Any

@@ -22,7 +22,7 @@ class Knowledge:
     """What one seat can tell about every hand. Pass it each event of a game, in order.
 
     `at_least` and `at_most` are certain. `chance` is an estimate, which assumes nothing about
-    how the others choose their asks.
+    how the others choose their asks. To imagine whole hands, call the agent's `sample()`.
 
     The answers hold whenever the seat has to choose or answer. Inside `observe` they can be an
     event behind, because a book is announced after the deal, draw or gift that completes it.
@@ -44,7 +44,11 @@ class Knowledge:
         return self._rules.book_size
 
     def at_least(self, seat: int, rank: int) -> int:
-        """The player at `seat` is sure to hold this many cards of `rank`."""
+        """The player at `seat` is sure to hold this many cards of `rank`.
+
+        That may include `unplaced` cards for which there is no room elsewhere. To count every
+        card once, use `placed`.
+        """
         hand = self._hands[seat]
         outside_pack = self._unplaced[rank] - self._pack_size
         if outside_pack <= 0:
@@ -70,8 +74,12 @@ class Knowledge:
         mean = self._hands[seat].known[rank] + self._estimate.mean(seat, rank)
         return _binomial_tail(most - least, mean - least, count - least)
 
+    def placed(self, seat: int, rank: int) -> int:
+        """The cards of `rank` that this hand has shown. In your own hand, all of them."""
+        return self._hands[seat].known[rank]
+
     def unplaced(self, rank: int) -> int:
-        """The cards of `rank` that are in the pack, or in a hand that has not shown them."""
+        """The cards of `rank` that are neither `placed` in some hand nor in a book."""
         return self._unplaced[rank]
 
     def exposed(self, rank: int) -> bool:

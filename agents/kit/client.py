@@ -9,6 +9,7 @@ from typing import Any
 from cardhall.agents.kit.agent import ANY_GAME, AgentMaker
 from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
+from cardhall.agents.kit.labels import LineLabels, table_mark
 from cardhall.agents.kit.loader import maker_for
 from cardhall.agents.kit.progress import IDLE, Progress, progress_marker
 from cardhall.agents.kit.shared_state import StateWatch
@@ -126,15 +127,19 @@ class _Client:
         self._drivers: dict[int, AgentDriver] = {}
         self._replies: list[Reply[Move] | Failure] = []
         self._flush_at = 0.0
+        self._labels = LineLabels(table_mark)
+        if is_local:
+            self._labels.label_standard_streams()
 
     def run(self) -> None:
         while True:
             self._watchdog.busy_since, self._progress[0] = None, IDLE
+            self._labels.current = None
             frame = self._connection.receive()
             self._restart_clocks()
             for message in self._reader.from_dealer(frame):
                 if type(message) is Request:
-                    table = self._progress[0] = message.table
+                    table = self._progress[0] = self._labels.current = message.table
                     began = perf_counter()
                     try:
                         move = self._drivers[table].respond(message.events, message.prompt)
@@ -147,6 +152,7 @@ class _Client:
                     if now > self._flush_at:
                         self._flush()
                 elif type(message) is Bye:
+                    self._labels.current = None
                     return
                 else:
                     self._handle(message)
@@ -160,6 +166,7 @@ class _Client:
                 game = self._game
                 self._drivers[table] = AgentDriver(game, self._maker, seed, game.tracker())
             case End(table, events):
+                self._labels.current = table
                 self._drivers.pop(table).leave(events)
                 self._listener.ended(events[-1] if events else None)
                 if perf_counter() > self._flush_at:

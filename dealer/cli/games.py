@@ -1,17 +1,20 @@
 """`cardhall games`."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from cardhall.dealer.cli.kept_games import find_name, open_archive
 from cardhall.dealer.cli.options import PATH
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.contests.storing.opening import open_archive
+from cardhall.dealer.data import game_row
+from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.errors import InputError
-from cardhall.dealer.records.packing import PackedOutcome
+from cardhall.dealer.records.record import Record
 
 
 @click.command()
@@ -19,7 +22,10 @@ from cardhall.dealer.records.packing import PackedOutcome
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--losses", is_flag=True, help="Only games that the first NAME lost.")
 @click.option("--forfeits", is_flag=True, help="Only forfeits; with NAME, only those of the first.")
-def games(folder: Path, names: tuple[str, ...], losses: bool, forfeits: bool) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print a JSON object a line, for each game.")
+def games(
+    folder: Path, names: tuple[str, ...], losses: bool, forfeits: bool, as_json: bool
+) -> None:
     """List the games of an --out folder.
 
     With names, only those in which they all played.
@@ -35,14 +41,20 @@ def games(folder: Path, names: tuple[str, ...], losses: bool, forfeits: bool) ->
     with open_archive(folder) as archive:
         entrants = [find_name(archive.manifest.terms.names, name) for name in names]
         found = False
-        for line in _lines(archive, entrants, losses, forfeits):
+        for number, record in _selected(archive, entrants, losses, forfeits):
             found = True
-            show(line)
+            show(
+                json.dumps(game_row(number, record))
+                if as_json
+                else f"{number:>7}  {_summary(record)}"
+            )
     if not found:
         notify("No such games.")
 
 
-def _lines(archive: Archive, entrants: list[int], losses: bool, forfeits: bool) -> Iterator[str]:
+def _selected(
+    archive: Archive, entrants: list[int], losses: bool, forfeits: bool
+) -> Iterator[tuple[int, Record]]:
     for number, played in archive.games():
         seating = archive.schedule.seating(number)
         if not set(entrants) <= set(seating):
@@ -52,11 +64,11 @@ def _lines(archive: Archive, entrants: list[int], losses: bool, forfeits: bool) 
             continue
         if forfeits and seats.isdisjoint(forfeit.seat for forfeit in played.forfeits):
             continue
-        names = archive.verified(number, played).names
-        yield f"{number:>7}  {_summary(names, played)}"
+        yield number, archive.verified(number, played)
 
 
-def _summary(names: Sequence[str], played: PackedOutcome) -> str:
+def _summary(played: Record) -> str:
+    names = played.names
     scores = ", ".join(f"{name} {score}" for name, score in zip(names, played.scores, strict=True))
     if played.forfeits:
         ending = "; ".join(f"{names[f.seat]} forfeits: {f.reason}" for f in played.forfeits)

@@ -95,6 +95,8 @@ def arrange_match(
 def arrange_tournament(
     agents: Sequence[AgentSpec], settings: Settings, against: Sequence[AgentSpec], seats: int
 ) -> Contest:
+    if seats == PAIR:  # That is the default, which has to suit a game such as Hearts too.
+        seats = settings.game.seats[0]
     settle_options(settings.game, seats, settings.options)
     opponents = parse_entrants(against, settings.game.name)
     field = Field(agents, settings.game.name, settings.out, _agent_test(settings.out))

@@ -1,7 +1,10 @@
 """Where agents' own output goes. There may be any amount, and it may hold anything."""
 
+import re
+from collections.abc import Sequence
 from typing import Protocol
 
+from cardhall.agents.hosting import TABLE_MARK
 from cardhall.dealer.common.log import notify
 from cardhall.protocol.text import printable
 
@@ -42,6 +45,28 @@ class LineBuffer:
 def as_lines(data: bytes) -> list[str]:
     """Printable lines from whatever an agent wrote."""
     return [printable(line.decode(errors="replace").expandtabs(4)) for line in data.splitlines()]
+
+
+def game_label(number: int) -> str:
+    """What begins each line that was printed in a contest's game. Other games have the number 0."""
+    return f"[game {number}] " if number else ""
+
+
+class GameLabels:
+    """One process's way to a sink, on which the marks of its tables become their games' labels."""
+
+    def __init__(self, sink: OutputSink) -> None:
+        self.game_numbers: Sequence[int] = ()
+        """By table."""
+        self._sink = sink
+
+    def write(self, name: str, data: bytes) -> None:
+        self._sink.write(name, TABLE_MARK.sub(self._label, data))
+
+    def _label(self, mark: re.Match[bytes]) -> bytes:
+        table = int(mark[1])
+        is_known = table < len(self.game_numbers)
+        return game_label(self.game_numbers[table]).encode() if is_known else mark[0]
 
 
 class Echo:

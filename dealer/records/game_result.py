@@ -32,12 +32,12 @@ def game_result(record: Record) -> GameResult:
         [names[seat] for seat in record.winners],
         dict(zip(names, record.scores, strict=True)),
         {names[forfeit.seat]: forfeit.reason for forfeit in record.forfeits},
-        _ending(record),
+        ending_of(record),
         plays(record) + closing_lines(record),
     )
 
 
-def _ending(record: Record) -> Ending:
+def ending_of(record: Record) -> Ending:
     if record.interrupted:
         return "interrupted"
     if record.forfeits:

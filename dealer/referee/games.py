@@ -22,7 +22,8 @@ def settle_options(game: Game, players: int, given: Mapping[str, object]) -> Opt
     if players not in game.seats:
         fewest, most = game.seats[0], game.seats[-1]
         wanted = f"{fewest} to {most}" if most > fewest else fewest
-        hint = ": add an opponent, such as random" if players == 1 else ""
+        more = "an opponent" if players == fewest - 1 else "opponents"
+        hint = f": add {more}, such as random" if 0 < players < fewest else ""
         raise InputError(f"{game.title} takes {wanted} players, not {players}{hint}")
     chosen = {name: value for name, value in given.items() if value is not None}
     for name in chosen.keys() - {option.name for option in game.options}:

@@ -60,6 +60,10 @@ def winners(
     return best_seats(standing, low_score_wins)
 
 
+def share_of_win(seat: int, winning_seats: Sequence[int]) -> float:
+    return 1 / len(winning_seats) if seat in winning_seats else 0.0
+
+
 def game_over(state: State, forfeits: Sequence[Forfeit]) -> GameOver:
     """The last event, with every reason in full."""
     scores = state.scores

@@ -24,10 +24,12 @@ class Seat(Protocol):
 class Table:
     """One game in progress: its referee, its seats, and the moves and timings so far."""
 
-    __slots__ = ("_on_finish", "_seconds", "moves", "on_move", "referee", "seats")
+    __slots__ = ("_on_finish", "_seconds", "game_number", "moves", "on_move", "referee", "seats")
 
     def __init__(self, referee: Referee, on_finish: Callable[["Table", Outcome], None]) -> None:
         self.referee = referee
+        self.game_number = 0
+        """In a contest, where it is wanted for the logs."""
         self.seats: list[Seat] = []
         self.moves: list[Move] = []
         self.on_move: Callable[[Table], None] | None = None

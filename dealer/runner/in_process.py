@@ -10,6 +10,7 @@ from typing import Any
 from cardhall.agents.hosting import (
     AgentDriver,
     AgentSource,
+    LineLabels,
     SeatHistory,
     load,
     maker_for,
@@ -18,7 +19,7 @@ from cardhall.agents.hosting import (
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
-from cardhall.dealer.processes.output import OutputSink
+from cardhall.dealer.processes.output import OutputSink, game_label
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Seat, Table
 from cardhall.protocol.faults import Fault
@@ -67,7 +68,7 @@ class InProcessHost:
             history = _ReplayedHistory(table, seat)
         tracker = _StateTracker(table.referee.state, seat)
         driver = AgentDriver(self._game, self.maker, seed, tracker, history)
-        return _CapturedSeat(driver, self._stream) if self._stream else driver
+        return _CapturedSeat(driver, self._stream, table.game_number) if self._stream else driver
 
     def driver(self, seed: str, tracker: Tracker) -> AgentDriver:
         return AgentDriver(self._game, self.maker, seed, tracker)
@@ -117,29 +118,35 @@ class _SinkStream(io.TextIOBase):
     def __init__(self, name: str, output: OutputSink) -> None:
         self._name = name
         self._output = output
+        self.labels = LineLabels(game_label)
 
     def write(self, text: str) -> int:
         if text:
-            self._output.write(self._name, text.encode(errors="backslashreplace"))
+            self._output.write(
+                self._name, self.labels.labelled(text).encode(errors="backslashreplace")
+            )
         return len(text)
 
 
 class _CapturedSeat:
     """A seat whose prints are captured while it moves."""
 
-    def __init__(self, seat: Seat, stream: _SinkStream) -> None:
+    def __init__(self, seat: Seat, stream: _SinkStream, game_number: int) -> None:
         self._seat = seat
         self._stream = stream
+        self._game_number = game_number
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move | None:
         streams = sys.stdout, sys.stderr  # `_printing_to` would take longer than most moves.
         sys.stdout = sys.stderr = self._stream
+        self._stream.labels.current = self._game_number
         try:
             return self._seat.respond(events, prompt)
         finally:
             sys.stdout, sys.stderr = streams
 
     def leave(self, events: Sequence[Event]) -> None:
+        self._stream.labels.current = self._game_number
         with _printing_to(self._stream):
             self._seat.leave(events)
 

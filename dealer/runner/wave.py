@@ -23,6 +23,8 @@ class ScheduledGame(NamedTuple):
     deck: str | None = None
     rotation: int = 0
     """Each rotation of a deal goes to another process of each entrant."""
+    number: int = 0
+    """In its contest, where it is wanted for the logs."""
 
     def setup(self, names: tuple[str, ...]) -> Setup:
         return Setup(names, self.options, self.seed, self.deck)
@@ -94,6 +96,7 @@ class Wave:
     ) -> None:
         names = tuple([self._names[entrant] for entrant in game.lineup])
         table = Table(Referee(self._game, game.setup(names), watched=bool(watch)), self._on_finish)
+        table.game_number = game.number
         for seat, entrant in enumerate(game.lineup):
             seed = seeds.for_agent(game.seed, seat)
             table.seats.append(self._hosts[entrant].sit(table, seat, seed))

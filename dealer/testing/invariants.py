@@ -65,9 +65,10 @@ class _RandomGame:
             _require(bool(legal), "the game is not over, but there is no legal move")
             self._moves.append(self._rng.choice(legal))
             referee.play(self._moves[-1])
-        self._check_positions(self._moves)
+        moves = self._moves
         for _ in range(_SWAPS_PER_GAME):
             self._check_secrecy(self._rng.choice(self._seats))
+        self._check_positions(moves)
 
     def _check_positions(self, moves: list[Move]) -> None:
         referee, self._moves = Referee(self._game, self._setup, watched=True), []

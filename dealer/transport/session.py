@@ -1,5 +1,6 @@
 """The dealer's side of one agent's connection: a state machine without socket or timer."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 
@@ -62,6 +63,8 @@ class AgentSession:
         self.batcher = Batcher()
         self.seats: dict[int, SessionSeat] = {}
         self.games_begun = 0
+        self.game_numbers = array("q")
+        """By table: its game's number in a contest."""
         self.on_shared_state: Callable[[tuple[str, ...]], None] = lambda names: None
         """Called before the moves that came with the report are played."""
         self._game = game
@@ -95,6 +98,7 @@ class AgentSession:
             table.referee.mute(seat, only_talk=True)
         number = self.games_begun
         self.games_begun += 1
+        self.game_numbers.append(table.game_number)
         self.seats[number] = SessionSeat(self, number, table, seat)
         self.batcher.outbox.append(Start(number, seed))
         return self.seats[number]

@@ -174,6 +174,7 @@ def test_both_render_modes_tell_the_whole_game_once(capsys):
 
 def test_without_pettingzoo_the_import_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
-    monkeypatch.delitem(sys.modules, envs.__name__)
+    for name in [name for name in sys.modules if name.startswith(envs.__name__)]:
+        monkeypatch.delitem(sys.modules, name)
     with pytest.raises(ImportError, match="extra `rl`"):
         importlib.import_module(envs.__name__)

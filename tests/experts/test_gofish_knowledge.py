@@ -56,6 +56,19 @@ def test_the_true_hands_never_contradict_the_bounds(rules, players):
             assert knowledge.at_least(seat, rank) <= count <= knowledge.at_most(seat, rank)
 
 
+@pytest.mark.parametrize("rules", RULES)
+def test_placed_and_unplaced_count_each_card_once_where_at_least_does_not(rules):
+    overlaps = 0
+    for knowledge, counts in moments(rules, 2, games=6):
+        for rank in RANKS:
+            placed = [knowledge.placed(seat, rank) for seat in (ANN, BEN)]
+            assert all(count <= counts[seat, rank] for seat, count in enumerate(placed))
+            in_books = 4 - sum(placed) - knowledge.unplaced(rank)
+            assert in_books in range(0, 5, knowledge.book_size)
+            overlaps += sum(knowledge.at_least(seat, rank) for seat in (ANN, BEN)) > sum(placed)
+    assert overlaps
+
+
 @pytest.mark.parametrize(
     ("rules", "players", "wanted"),
     [("pairs", 2, 1), ("pairs", 4, 1), ("classic", 2, 1), ("classic", 2, 2), ("classic", 4, 1)],

@@ -43,6 +43,10 @@ class Ladder:
     def __init__(self, specs: Sequence[AgentSpec], settings: Settings) -> None:
         if settings.out is None:
             raise InputError("a ladder needs a folder to stand in: add --out")
+        if PAIR not in settings.game.seats:
+            raise InputError(
+                f"a ladder is for two players: hold a tournament of {settings.game.title}"
+            )
         if (settings.games or 0) >= MAX_PAIRING_GAMES:
             raise InputError(f"--games must be below {MAX_PAIRING_GAMES:,} in a ladder")
         self._specs = specs

@@ -63,16 +63,16 @@ class Dispatcher:
             parts: list[Part] = []
             seated: set[int] = set()
             while waiting:
-                lineup, deals = waiting[0]
+                lineup, deals, first_game = waiting[0]
                 seated.update(lineup)
                 # With more entrants, the unit would take a second and thinner wave.
                 if parts and (len(deals) > room or len(seated) > KEPT_PROCESSES):
                     break
                 waiting.popleft()
                 taken, rest = deals[:room], deals[room:]
-                parts.append(Part(lineup, taken))
+                parts.append(Part(lineup, taken, first_game))
                 if rest:
-                    waiting.appendleft(Part(lineup, rest))
+                    waiting.appendleft(Part(lineup, rest, first_game))
                 deals_left, room = deals_left - len(taken), room - len(taken)
             yield tuple(parts)
 

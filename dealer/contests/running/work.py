@@ -90,7 +90,9 @@ class UnitRunner:
         terms, keep = self._config.terms, self._config.keep
         scheduled = {
             part: [
-                terms.scheduled_game(part.lineup, deal, rotation)
+                terms.scheduled_game(
+                    part.lineup, deal, rotation, part.first_game + deal * terms.seats + rotation
+                )
                 for deal in part.deals
                 for rotation in range(terms.seats)
             ]

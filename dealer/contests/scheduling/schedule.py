@@ -64,10 +64,12 @@ class ContestSpec:
             lineup = tuple(seeds.shuffled(order, lineup, 0))
         return lineup[rotation:] + lineup[:rotation]
 
-    def scheduled_game(self, lineup: Lineup, deal: int, rotation: int) -> ScheduledGame:
+    def scheduled_game(
+        self, lineup: Lineup, deal: int, rotation: int, number: int = 0
+    ) -> ScheduledGame:
         """Each rotation goes to its own process of an agent, which so sees a deal only once."""
         seating, seed = self.seating(lineup, deal, rotation), self._seed(lineup, deal, rotation)
-        return ScheduledGame(seating, self.options, seed, rotation=rotation)
+        return ScheduledGame(seating, self.options, seed, rotation=rotation, number=number)
 
     def _seed(self, lineup: Lineup, deal: int, rotation: int) -> str:
         between = () if self.shares_deals else lineup
@@ -79,6 +81,8 @@ class Part(NamedTuple):
 
     lineup: Lineup
     deals: range = range(0)
+    first_game: int = 0
+    """The number of the lineup's very first game, whichever deals these are."""
 
 
 class Schedule:

@@ -64,7 +64,10 @@ class Tally:
 
     def missing(self) -> list[Part]:
         deals = self.schedule.terms.deals
-        parts = (Part(each, range(self._counted[each], deals)) for each in self.schedule.lineups)
+        parts = (
+            Part(each, range(self._counted[each], deals), self.schedule.first_game(each))
+            for each in self.schedule.lineups
+        )
         return [part for part in parts if part.deals]
 
     def add_played(self, part: Part, games: Sequence[PackedOutcome]) -> list[PackedOutcome]:

@@ -1,33 +1,23 @@
-"""The games as PettingZoo AEC environments, on the referees that referee real matches."""
+"""The games as PettingZoo AEC environments, in which the learner plays every seat."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, SupportsIndex, get_args
+from typing import Any, SupportsIndex
 
 import numpy as np
+from gymnasium import spaces
 from numpy.typing import NDArray
+from pettingzoo import AECEnv  # type: ignore[import-untyped]
+from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untyped]
 
-from cardhall.dealer.errors import InputError
+from cardhall.dealer.envs.rendering import RENDER_MODES, RenderMode, checked_mode, render
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import find_game, settle_options
-from cardhall.dealer.referee.outcome import Forfeit, game_over
+from cardhall.dealer.referee.outcome import Forfeit, game_over, share_of_win
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game
 
-try:
-    from gymnasium import logger, spaces
-    from pettingzoo import AECEnv  # type: ignore[import-untyped]
-    from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untyped]
-except ModuleNotFoundError as error:
-    raise ImportError(
-        "cardhall.dealer.envs needs PettingZoo: install cardhall with its extra `rl`, "
-        "as in pip install '.[rl]'"
-    ) from error
-
-__all__ = ["gofish", "skipbo"]
-
-RenderMode = Literal["ansi", "human"]
 Observation = dict[str, NDArray[Any]]
 
 
@@ -35,19 +25,30 @@ def gofish(
     players: int = 2, rules: str = "pairs", *, render_mode: RenderMode | None = None
 ) -> AECEnv[str, Observation, SupportsIndex | None]:
     """Go Fish. A step is one ask; the player who is asked answers honestly, without a step."""
-    env = _TableEnv(find_game("gofish"), players, {"rules": rules}, render_mode)
-    return OrderEnforcingWrapper(env)
+    return of_game("gofish", players, render_mode=render_mode, rules=rules)
 
 
 def skipbo(
     players: int = 2, stock: int | None = None, *, render_mode: RenderMode | None = None
 ) -> AECEnv[str, Observation, SupportsIndex | None]:
     """Skip-Bo. A step plays one card, so a player often takes several in a row."""
-    env = _TableEnv(find_game("skipbo"), players, {"stock": stock}, render_mode)
-    return OrderEnforcingWrapper(env)
+    return of_game("skipbo", players, render_mode=render_mode, stock=stock)
 
 
-class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore[misc]
+def of_game(
+    game: str,
+    players: int | None = None,
+    *,
+    render_mode: RenderMode | None = None,
+    **options: object,
+) -> AECEnv[str, Observation, SupportsIndex | None]:
+    """Any game that is installed. Without `players`, at its smallest table."""
+    found = find_game(game)
+    seats = found.seats[0] if players is None else players
+    return OrderEnforcingWrapper(TableEnv(found, seats, options, render_mode))
+
+
+class TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore[misc]
     """The environment of any game, with an encoder at each seat that gets only its events."""
 
     def __init__(
@@ -57,13 +58,10 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
         options: dict[str, object],
         render_mode: RenderMode | None,
     ) -> None:
-        modes = list(get_args(RenderMode))
-        if render_mode not in (None, *modes):
-            raise InputError(f"unknown render_mode {render_mode!r}: choose {' or '.join(modes)}")
-        self.render_mode = render_mode
+        self.render_mode = checked_mode(render_mode)
         self.metadata = {
             "name": f"{game.name}_v0",
-            "render_modes": modes,
+            "render_modes": RENDER_MODES,
             "is_parallelizable": False,
         }
         self._game = game
@@ -130,20 +128,10 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
 
     def render(self) -> str | None:
         """The game in words, with every card. "human" prints the lines that are new."""
-        if self.render_mode is None:
-            logger.warn("render() does nothing in an environment made without a render_mode")
-            return None
         events = [*self._referee.history, *filter(None, [self._result])]
-        lines = [
-            f"{line}\n"
-            for event in events[self._events_printed :]
-            for line in self._game.describe(event, self.possible_agents)
-        ]
-        if self.render_mode == "ansi":
-            return "".join(lines)
-        print(*lines, sep="", end="")  # noqa: T201 - printing is what this mode is for
-        self._events_printed = len(events)
-        return None
+        new = events[self._events_printed :]
+        self._events_printed = len(events) if self.render_mode == "human" else 0
+        return render(self.render_mode, self._game, self.possible_agents, new)
 
     def close(self) -> None:
         """There is nothing to release, but PettingZoo requires this beside `render`."""
@@ -156,7 +144,7 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
         self._go_to_next_decision()
 
     def _go_to_next_decision(self) -> None:
-        """Make the replies that leave no choice, and tell every seat its pending."""
+        """Make the replies that leave no choice, and tell every seat its new events."""
         referee = self._referee
         while referee.state.prompt is not None and referee.state.prompt is not TURN:
             [only_reply] = referee.state.legal_moves
@@ -172,7 +160,7 @@ class _TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore
         scores, best, reasons = result.scores, result.winners, dict(result.forfeits)
         for seat, agent in enumerate(self.possible_agents):
             self.terminations[agent] = True
-            self.rewards[agent] = 1 / len(best) if seat in best else 0.0
+            self.rewards[agent] = share_of_win(seat, best)
             self.infos[agent] = {"score": scores[seat], "forfeit": reasons.get(seat)}
         self._accumulate_rewards()
 

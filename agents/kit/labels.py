@@ -1,0 +1,52 @@
+"""Begin each line that an agent prints with the game that it was playing.
+
+One process plays many games by turns, and they all print to the same stream.
+"""
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import partial
+from threading import get_ident
+
+TABLE_MARK = re.compile(rb"\x1f(\d{1,12})\x1f")
+"""An agent process knows only the number of its table, for which the dealer puts the game's."""
+
+_LINE = re.compile(r".*\n|.+")
+
+
+def table_mark(table: int) -> str:
+    return f"\x1f{table}\x1f"
+
+
+class LineLabels:
+    """The labelling of one stream, or of several that end in the same place."""
+
+    def __init__(self, label_for: Callable[[int], str]) -> None:
+        self.current: int | None = None
+        """What is being played now."""
+        self._label_for = label_for
+        self._player = os.getpid(), get_ident()
+        self._open_line: str | None = None
+        """The label of the last line, if that is unfinished."""
+
+    def labelled(self, text: str) -> str:
+        # Another thread or a forked child may be working for any of the games.
+        is_known = self.current is not None and (os.getpid(), get_ident()) == self._player
+        label, pieces = self._label_for(self.current or 0) if is_known else "", []
+        for line in _LINE.findall(text):
+            if self._open_line != label:
+                pieces.append(label if self._open_line is None else f"\n{label}")
+            pieces.append(line)
+            self._open_line = None if line.endswith("\n") else label
+        return "".join(pieces)
+
+    def label_standard_streams(self) -> None:
+        """The streams stay the same objects, since the agent's log handlers may hold them."""
+        for stream in filter(None, (sys.__stdout__, sys.__stderr__)):
+            vars(stream)["write"] = partial(self._write, stream.write)
+
+    def _write(self, write: Callable[[str], int], text: str) -> int:
+        write(self.labelled(text))
+        return len(text)
