@@ -6,14 +6,12 @@ from itertools import chain, zip_longest
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.standings import Standing
-from cardhall.dealer.pages.document import document
+from cardhall.dealer.pages.contest_page import contest_page
 from cardhall.dealer.pages.replay_frames import Json
 from cardhall.protocol.faults import Cause
 
 LOSSES_TO_WATCH = 3
 MAX_LOG_LENGTH = 60_000
-
-_MARKUP = ("page-start.html", "feedback.html", "page-end.html", "viewer.html")
 
 
 def feedback_pages(publication: Publication) -> Iterator[tuple[str, str]]:
@@ -25,7 +23,7 @@ def feedback_pages(publication: Publication) -> Iterator[tuple[str, str]]:
         if name in standings:
             data |= _results(publication, entrant, standings[name])
         title = f"{publication.title}: {name}"
-        yield name, document(title, "feedback-page", _MARKUP, data)
+        yield name, contest_page("feedback", title, data)
 
 
 def _for_everybody(publication: Publication, entrant: int) -> Json:

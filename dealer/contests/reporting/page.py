@@ -4,7 +4,7 @@ from cardhall.dealer.common.wording import percent
 from cardhall.dealer.contests.reporting.highlights import find_highlights
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
 from cardhall.dealer.contests.standings import GauntletResult, Standing, TournamentResult
-from cardhall.dealer.pages.document import document
+from cardhall.dealer.pages.contest_page import contest_page
 from cardhall.dealer.pages.replay_frames import Json
 
 
@@ -38,8 +38,7 @@ def report_page(publication: Publication) -> str:
         data["gauntlet"] = _gauntlet(result)
     elif isinstance(result, TournamentResult):
         data["crossTable"] = _cross_table(result)
-    markup = ["page-start.html", "report.html", "page-end.html", "viewer.html"]
-    return document(publication.title, "report-page", markup, data)
+    return contest_page("report", publication.title, data)
 
 
 def _agent(publication: Publication, agent: Standing) -> Json:

@@ -1,8 +1,8 @@
 // How the agents behaved: their forfeits, their absences and their decision times.
 
-import { html } from "./dom.js";
-import { AGENT_COLUMN, grid, plotColumn } from "./grid.js";
-import { grouped } from "./words.js";
+import { AGENT_COLUMN, grid, plotColumn } from "pages/grid.js";
+import { html } from "viewer/dom.js";
+import { grouped } from "viewer/words.js";
 
 /** The time axis runs in powers of ten, from a microsecond up. */
 const FASTEST_POWER = -6;

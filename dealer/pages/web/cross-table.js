@@ -1,7 +1,7 @@
 // Who beat whom, as a heat map with the figures written in.
 
-import { html } from "./dom.js";
-import { grid, RANKED_AGENT_COLUMN } from "./grid.js";
+import { grid, RANKED_AGENT_COLUMN } from "pages/grid.js";
+import { html } from "viewer/dom.js";
 
 const PER_CENT = 100;
 /** With more agents than this, the columns go by their places alone, in the order of the rows. */

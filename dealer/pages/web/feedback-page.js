@@ -1,12 +1,12 @@
 // The page for the author of one entrant.
 
-import { html, pageData } from "./dom.js";
-import { countColumns, estimateCell, roundTicks, scoreText } from "./figures.js";
-import { AGENT_COLUMN, grid, plotColumn } from "./grid.js";
-import { notableGames } from "./notable.js";
-import { showColophon, showHeading, showSections } from "./sections.js";
-import { historyTable } from "./versions.js";
-import { counted, grouped } from "./words.js";
+import { countColumns, estimateCell, roundTicks, scoreText } from "pages/figures.js";
+import { AGENT_COLUMN, grid, plotColumn } from "pages/grid.js";
+import { notableGames } from "pages/notable.js";
+import { showColophon, showHeading, showSections } from "pages/sections.js";
+import { historyTable } from "pages/versions.js";
+import { html, pageData } from "viewer/dom.js";
+import { counted, grouped } from "viewer/words.js";
 
 function summaryOf({ title, standing, entrants, refusal }) {
   if (!standing) {

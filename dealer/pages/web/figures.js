@@ -1,7 +1,7 @@
 // Figures in the cells of a table. An estimate is `[value, low, high]`.
 
-import { html } from "./dom.js";
-import { grouped } from "./words.js";
+import { html } from "viewer/dom.js";
+import { grouped } from "viewer/words.js";
 
 const MOST_DIVISIONS = 4;
 const SCORE_DIGITS = 3;

@@ -1,8 +1,8 @@
 // A gauntlet: the scores against each opponent, and the difference between two agents.
 
-import { html, nameTag } from "./dom.js";
-import { estimateCell, scoreText, signed } from "./figures.js";
-import { grid, RANKED_AGENT_COLUMN } from "./grid.js";
+import { estimateCell, scoreText, signed } from "pages/figures.js";
+import { grid, RANKED_AGENT_COLUMN } from "pages/grid.js";
+import { html, nameTag } from "viewer/dom.js";
 
 export function opponentsTable(agents, { opponents, scores }) {
   const columns = opponents.map((name, column) => ({

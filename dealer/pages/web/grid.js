@@ -1,6 +1,6 @@
 // The report's tables, and the plots inside their cells.
 
-import { html, nameTag } from "./dom.js";
+import { html, nameTag } from "viewer/dom.js";
 
 /**
  * A table that scrolls sideways where it must. A column is `{head, cell, kind}`: `cell` takes an

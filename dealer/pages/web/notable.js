@@ -1,8 +1,8 @@
 // The notable games, each of which opens in the viewer.
 
-import { html, nameTag } from "./dom.js";
-import { openViewer } from "./viewer.js";
-import { counted } from "./words.js";
+import { html, nameTag } from "viewer/dom.js";
+import { openViewer } from "viewer/viewer.js";
+import { counted } from "viewer/words.js";
 
 export function notableGames(games, theatre) {
   return html("ul.notable", {}, ...games.map((game) => html("li", {}, ticket(game, theatre))));

@@ -1,14 +1,14 @@
 // The page of a match, a tournament or a ladder.
 
-import { absenceTable, forfeitTable, timeTable } from "./conduct.js";
-import { crossTable } from "./cross-table.js";
-import { pageData } from "./dom.js";
-import { comparison, opponentsTable } from "./gauntlet.js";
-import { notableGames } from "./notable.js";
-import { showColophon, showHeading, showSections } from "./sections.js";
-import { standingsTable } from "./standings.js";
-import { historyTable } from "./versions.js";
-import { grouped } from "./words.js";
+import { absenceTable, forfeitTable, timeTable } from "pages/conduct.js";
+import { crossTable } from "pages/cross-table.js";
+import { comparison, opponentsTable } from "pages/gauntlet.js";
+import { notableGames } from "pages/notable.js";
+import { showColophon, showHeading, showSections } from "pages/sections.js";
+import { standingsTable } from "pages/standings.js";
+import { historyTable } from "pages/versions.js";
+import { pageData } from "viewer/dom.js";
+import { grouped } from "viewer/words.js";
 
 function figuresOf({ agents, games, decisions }) {
   return {

@@ -1,6 +1,6 @@
 // The frame of a report or a feedback page: its heading, its sections and its last lines.
 
-import { html } from "./dom.js";
+import { html } from "viewer/dom.js";
 
 /** `figures` are texts by their labels. */
 export function showHeading(title, verdict, figures) {

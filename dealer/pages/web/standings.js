@@ -1,7 +1,7 @@
 // The standings: a tournament's plot its ratings, and a match's its scores.
 
-import { countColumns, estimateCell, roundTicks, withMargin } from "./figures.js";
-import { grid, plotColumn, RANKED_AGENT_COLUMN } from "./grid.js";
+import { countColumns, estimateCell, roundTicks, withMargin } from "pages/figures.js";
+import { grid, plotColumn, RANKED_AGENT_COLUMN } from "pages/grid.js";
 
 export function standingsTable(agents, isRated) {
   const rangeOf = isRated ? ratingRange : scoreRange;

@@ -1,8 +1,8 @@
 // The versions of a ladder's entrants, and whether the newest is better than the last.
 
-import { html } from "./dom.js";
-import { signed, withMargin } from "./figures.js";
-import { AGENT_COLUMN, grid } from "./grid.js";
+import { signed, withMargin } from "pages/figures.js";
+import { AGENT_COLUMN, grid } from "pages/grid.js";
+import { html } from "viewer/dom.js";
 
 /** Everybody's versions, an entrant to a row. */
 export function historyTable(histories) {

@@ -1,7 +1,7 @@
 // The score over time. Each seat's line has its own dashes, and ends in the seat's number.
 
-import { html, nameTag, svg } from "./dom.js";
-import { seatChip } from "./seats.js";
+import { html, nameTag, svg } from "viewer/dom.js";
+import { seatChip } from "viewer/seats.js";
 
 const CHART = { width: 300, height: 140, left: 22, right: 279, top: 10, bottom: 130 };
 const END_LABEL_HEIGHT = 13;

@@ -1,10 +1,10 @@
 // The card table: the seats, the piles in the middle, and the result.
 
-import { html } from "./dom.js";
-import { Flights } from "./flights.js";
-import { PileView } from "./piles.js";
-import { cardsSeen, EVERYTHING, playsSeen } from "./replay.js";
-import { SeatView } from "./seats.js";
+import { html } from "viewer/dom.js";
+import { Flights } from "viewer/flights.js";
+import { PileView } from "viewer/piles.js";
+import { cardsSeen, EVERYTHING, playsSeen } from "viewer/replay.js";
+import { SeatView } from "viewer/seats.js";
 
 const WIDEST_CARD = 84;
 const NARROWEST_CARD = 26;

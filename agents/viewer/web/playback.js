@@ -1,6 +1,6 @@
 // Where the viewer is in the game, whose view it shows, and whether it is playing.
 
-import { EVERYTHING } from "./replay.js";
+import { EVERYTHING } from "viewer/replay.js";
 
 const STEP_MILLISECONDS = 1200;
 const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");

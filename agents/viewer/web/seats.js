@@ -1,6 +1,6 @@
 // A player's place at the table: the name plate, the speech bubble and room for the piles.
 
-import { html, nameTag } from "./dom.js";
+import { html, nameTag } from "viewer/dom.js";
 
 /** Divisible by the one, two or three seats that share a side. */
 const GRID_COLUMNS = 6;

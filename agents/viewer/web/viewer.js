@@ -1,12 +1,12 @@
 // The viewer: its parts, joined to one playback.
 
-import { ScoreChart } from "./chart.js";
-import { Controls } from "./controls.js";
-import { html } from "./dom.js";
-import { Log } from "./log.js";
-import { Playback } from "./playback.js";
-import { linesSeen, unpackReplay } from "./replay.js";
-import { Table } from "./table.js";
+import { ScoreChart } from "viewer/chart.js";
+import { Controls } from "viewer/controls.js";
+import { html } from "viewer/dom.js";
+import { Log } from "viewer/log.js";
+import { Playback } from "viewer/playback.js";
+import { linesSeen, unpackReplay } from "viewer/replay.js";
+import { Table } from "viewer/table.js";
 
 /** Show a game in `host`. Returns the function that removes it again. */
 export async function openViewer(host, packedReplay, subtitle = "") {

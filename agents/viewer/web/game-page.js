@@ -1,6 +1,6 @@
 // The page of one game.
 
-import { pageData } from "./dom.js";
-import { openViewer } from "./viewer.js";
+import { pageData } from "viewer/dom.js";
+import { openViewer } from "viewer/viewer.js";
 
 await openViewer(document.body.appendChild(document.createElement("main")), pageData());

@@ -1,7 +1,7 @@
 // The play-by-play, up to the step that is shown.
 
-import { html } from "./dom.js";
-import { linesSeen, stepName } from "./replay.js";
+import { html } from "viewer/dom.js";
+import { linesSeen, stepName } from "viewer/replay.js";
 
 /** Drawing thousands of lines at every jump would make scrubbing stutter. */
 const STEPS_LOGGED = 60;

@@ -1,9 +1,9 @@
 // The buttons, the scrubber, the view switch and the keys.
 
-import { html, nameTag } from "./dom.js";
-import { EVERYTHING, ONLOOKER, stepName, viewOf } from "./replay.js";
-import { seatChip } from "./seats.js";
-import { grouped } from "./words.js";
+import { html, nameTag } from "viewer/dom.js";
+import { EVERYTHING, ONLOOKER, stepName, viewOf } from "viewer/replay.js";
+import { seatChip } from "viewer/seats.js";
+import { grouped } from "viewer/words.js";
 
 const PAGE_STEPS = 10;
 

@@ -1,8 +1,8 @@
 // Draw cards, and piles of them. piles.css lays them out from the numbers set here.
 
-import { html } from "./dom.js";
-import { BACK } from "./replay.js";
-import { counted } from "./words.js";
+import { html } from "viewer/dom.js";
+import { BACK } from "viewer/replay.js";
+import { counted } from "viewer/words.js";
 
 /** How many cards of a pile show; the others are covered. */
 const CARDS_DRAWN = { stack: 2, cascade: 4, fan: Infinity, sets: Infinity };
