@@ -1,9 +1,9 @@
-"""The terms in which a game describes its table, so that the viewer needs no rules."""
+"""The terms in which a game describes its table, so that the pages need no rules."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
-from cardhall.protocol.message import Event
+from cardhall.protocol.message import Event, Move
 
 
 class Pile(NamedTuple):
@@ -11,10 +11,12 @@ class Pile(NamedTuple):
 
     label: str
     look: Literal["fan", "sets", "cascade", "stack"]
-    """In `sets`, neighbours whose faces have the same text lie together."""
+    """In `sets`, the cards lie in small heaps."""
     shown: Literal["to all", "to owner", "top only", "to nobody"]
     seat: int | None = None
     """The owner. A pile without one lies in the middle of the table."""
+    set_size: int = 0
+    """The cards in each heap of `sets`. Without it, a heap is a run of faces with the same text."""
 
 
 class Face(NamedTuple):
@@ -42,8 +44,23 @@ class Speech(NamedTuple):
     text: str
 
 
+class Gesture(NamedTuple):
+    """How a person makes a move in the browser: a click on a card, and then on where it goes.
+
+    The second click is left out if the card has no other move. A move without a card is a button.
+    """
+
+    label: str
+    """The move in words, such as "Ask Bob for nines"."""
+    source: Pile | None = None
+    places: Sequence[int] = ()
+    """The cards of `source`, counted from its bottom, of which any may be clicked."""
+    target: Pile | int | None = None
+    """A pile or a seat. Without one, the second click is on a button with the label."""
+
+
 class Scene(NamedTuple):
-    """All that the viewer needs of a game."""
+    """All that the pages need of a game."""
 
     piles: Callable[[Any], Mapping[Pile, Sequence[Hashable]]]
     """From the game's state: the same piles each time, with their cards from bottom to top."""
@@ -51,3 +68,7 @@ class Scene(NamedTuple):
     """From one of the game's cards."""
     act_out: Callable[[Event, Sequence[str]], Carry | Speech | None]
     """From an event and the players' names."""
+    gesture: Callable[[Move, Any], Gesture] | None = None
+    """From a legal move and the view. Without it, a move is made by the card that it names."""
+    how_to_play: str = ""
+    """A few sentences for a person in the browser, who may not know the game."""

@@ -1,13 +1,23 @@
-"""Skip-Bo in the viewer: the shared piles, and each player's hand, stock and discards."""
+"""Skip-Bo on the pages: the shared piles, and each player's hand, stock and discards."""
 
 from collections.abc import Sequence
 from functools import cache
 
-from cardhall.protocol.message import Event
-from cardhall.protocol.scene import Carry, Face, Pile, Scene, Speech
-from cardhall.protocol.skipbo.messages import Built, Completed, Discarded, Drew, Passed, Recycled
+from cardhall.protocol.message import Event, Move
+from cardhall.protocol.scene import Carry, Face, Gesture, Pile, Scene, Speech
+from cardhall.protocol.skipbo.messages import (
+    Build,
+    Built,
+    Completed,
+    Discard,
+    Discarded,
+    Drew,
+    Passed,
+    Recycled,
+)
 from cardhall.protocol.skipbo.rules import BUILD_LETTERS, PILES, TOP_NUMBER, WILD, card_face
 from cardhall.protocol.skipbo.state import SkipBoState
+from cardhall.protocol.skipbo.view import View
 
 _DRAW = Pile("Draw", "stack", "to nobody")
 _BUILDS = [Pile(f"Build {letter}", "stack", "to all") for letter in BUILD_LETTERS]
@@ -67,4 +77,30 @@ def _act_out(event: Event, names: Sequence[str]) -> Carry | Speech | None:
     return None
 
 
-SCENE = Scene(_piles, _face, _act_out)
+def _gesture(move: Move, view: View) -> Gesture:
+    places = _places_of(view.seat)
+    if isinstance(move, Discard):
+        label = f"Discard {card_face(view.hand[move.index])} on discard {move.pile + 1}"
+        return Gesture(label, places.hand, [move.index], places.discards[move.pile])
+    if not isinstance(move, Build):
+        return Gesture("Pass")
+    if move.source == "hand":
+        source, place = places.hand, move.index
+    elif move.source == "stock":
+        source, place = places.stock, view.stock_sizes[view.seat] - 1
+    else:
+        source, place = places.discards[move.index], len(view.discards[move.index]) - 1
+    card = view.card(move)
+    assert card is not None
+    onto = BUILD_LETTERS[move.pile]
+    label = f"Play {card_face(card)} from {source.label.lower()} on build {onto}"
+    return Gesture(label, source, [place], _BUILDS[move.pile])
+
+
+_HOW_TO_PLAY = (
+    "The first to play all cards of their stock wins. The build piles go up from 1 to 12, and SB "
+    "stands for any number. Build with your hand, the top of your stock and the tops of your "
+    "discard piles. To end your turn, put a card from your hand on one of your discard piles."
+)
+
+SCENE = Scene(_piles, _face, _act_out, _gesture, _HOW_TO_PLAY)

@@ -1,6 +1,7 @@
 // The score over time. Each seat's line has its own dashes, and ends in the seat's number.
 
-import { html, nameTag, svg } from "viewer/dom.js";
+import { html, svg } from "viewer/dom.js";
+import { nameTag } from "viewer/names.js";
 import { seatChip } from "viewer/seats.js";
 
 const CHART = { width: 300, height: 140, left: 22, right: 279, top: 10, bottom: 130 };
@@ -8,13 +9,18 @@ const END_LABEL_HEIGHT = 13;
 
 export class ScoreChart {
   #replay;
-  #best;
+  #lowest = 0;
+  #highest = 1;
   #future = svg("rect.future", { y: 0, height: CHART.height });
   #cursor = svg("line.cursor", { y1: 0, y2: CHART.height });
 
   constructor(root, replay, seek) {
     this.#replay = replay;
-    this.#best = Math.max(1, ...replay.frames.at(-1).scores);
+    for (const { scores } of replay.frames) {
+      this.#lowest = Math.min(this.#lowest, ...scores);
+      this.#highest = Math.max(this.#highest, ...scores);
+    }
+    const halfway = Math.round((this.#lowest + this.#highest) / 2);
     const final = replay.names.map((name, seat) => `${name} ${replay.frames.at(-1).scores[seat]}`);
     const picture = svg(
       "svg",
@@ -23,7 +29,7 @@ export class ScoreChart {
         role: "img",
         "aria-label": `${replay.scoreLabel} over time, ending with ${final.join(", ")}`,
       },
-      ...[...new Set([0, Math.round(this.#best / 2), this.#best])].flatMap(this.#rule, this),
+      ...[...new Set([this.#lowest, halfway, this.#highest])].flatMap(this.#rule, this),
       ...replay.names.map((_, seat) => this.#line(seat)),
       this.#future,
       this.#cursor,
@@ -50,7 +56,8 @@ export class ScoreChart {
   }
 
   #y(score) {
-    return CHART.bottom - (score / this.#best) * (CHART.bottom - CHART.top);
+    const share = (score - this.#lowest) / (this.#highest - this.#lowest);
+    return CHART.bottom - share * (CHART.bottom - CHART.top);
   }
 
   #rule(score) {

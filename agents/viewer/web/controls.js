@@ -1,7 +1,7 @@
 // The buttons, the scrubber, the view switch and the keys.
 
-import { html, nameTag } from "viewer/dom.js";
-import { EVERYTHING, ONLOOKER, stepName, viewOf } from "viewer/replay.js";
+import { button } from "viewer/dom.js";
+import { nameTag, plainSentence } from "viewer/names.js";
 import { seatChip } from "viewer/seats.js";
 import { grouped } from "viewer/words.js";
 
@@ -13,7 +13,8 @@ export class Controls {
   #playback;
   #viewButtons;
 
-  constructor(root, replay, playback) {
+  /** The keys work until `signal` aborts. */
+  constructor(root, replay, playback, signal) {
     this.#root = root;
     this.#replay = replay;
     this.#playback = playback;
@@ -28,33 +29,30 @@ export class Controls {
       playback.speed = Number(event.target.value);
     });
     root.querySelector(".scrubber").max = playback.lastStep;
-    this.#viewButtons = [
-      this.#viewButton(EVERYTHING, "See everything", "Everything"),
-      this.#viewButton(ONLOOKER, "See what an onlooker saw", "Onlooker"),
-      ...replay.names.map((name, seat) =>
-        this.#viewButton(viewOf(seat), `See what ${name} saw`, seatChip(seat), nameTag(name)),
-      ),
-    ];
+    this.#viewButtons = replay.views.map((view, number) => this.#viewButton(view, number));
     root.querySelector(".views").append(...this.#viewButtons);
+    root.querySelector(".views").hidden = replay.views.length === 1;
+    document.addEventListener("keydown", (event) => this.#press(event), { signal });
+    document.addEventListener("keyup", keepSpaceFromButtons, { signal });
   }
 
   show() {
     const { step, view, isPlaying } = this.#playback;
     const { moves } = this.#replay;
     const isMove = step >= 1 && step <= moves;
-    const position = isMove ? `${grouped(step)} / ${grouped(moves)}` : stepName(this.#replay, step);
+    const position = isMove ? `${grouped(step)} / ${grouped(moves)}` : this.#replay.stepName(step);
     const scrubber = this.#root.querySelector(".scrubber");
     scrubber.value = step;
     scrubber.ariaValueText = position;
     this.#root.querySelector(".position").textContent = position;
     this.#root.querySelector(".play").ariaLabel = isPlaying ? "Pause" : "Play";
     this.#root.classList.toggle("playing", isPlaying);
-    this.#viewButtons.forEach((button, number) => {
-      button.ariaPressed = number === view;
+    this.#viewButtons.forEach((each, number) => {
+      each.ariaPressed = number === view;
     });
   }
 
-  press(event) {
+  #press(event) {
     const playback = this.#playback;
     const act = {
       ArrowLeft: () => playback.seek(playback.step - 1),
@@ -73,14 +71,31 @@ export class Controls {
     }
   }
 
-  #viewButton(view, label, ...content) {
-    const attributes = { type: "button", "aria-label": label, title: label };
-    const button = html("button", attributes, ...content);
-    button.addEventListener("click", () => this.#playback.lookAs(view));
-    return button;
+  #viewButton({ seesAll, seat }, number) {
+    const labelled = (label, ...content) => {
+      const attributes = { "aria-label": label, title: plainSentence(label) };
+      return button("", attributes, () => this.#playback.lookAs(number), ...content);
+    };
+    if (seesAll) {
+      return labelled("See everything", "Everything");
+    }
+    if (seat === undefined) {
+      return labelled("See what an onlooker saw", "Onlooker");
+    }
+    const name = this.#replay.names[seat];
+    return labelled(`See what ${name} saw`, seatChip(seat), nameTag(name));
   }
 }
 
+/** In a list or a box that scrolls, the keys that move keep their usual meaning. */
 function belongsToBrowser({ altKey, ctrlKey, metaKey, key, target }) {
-  return altKey || ctrlKey || metaKey || target.matches(key === " " ? "button, select" : "select");
+  const isMovingKey = key.length > 1;
+  return altKey || ctrlKey || metaKey || (isMovingKey && target.matches("select, .scrolls"));
+}
+
+/** Firefox presses the button that has the focus when Space comes up again. */
+function keepSpaceFromButtons(event) {
+  if (event.key === " ") {
+    event.preventDefault();
+  }
 }

@@ -13,9 +13,23 @@ export function svg(selector, attributes = {}, ...children) {
   return furnish(document.createElementNS(SVG_NAMESPACE, tag), classes, attributes, children);
 }
 
-/** A name, isolated so that right-to-left text cannot reorder what stands around it. */
-export function nameTag(name) {
-  return html("bdi.name", { title: name }, name);
+export function button(selector, attributes, onClick, ...children) {
+  const element = html(`button${selector}`, { type: "button", ...attributes }, ...children);
+  element.addEventListener("click", onClick);
+  return element;
+}
+
+export function closeButton(label, onClick) {
+  return button(".close", { "aria-label": label, title: label }, onClick, "×");
+}
+
+/** Text as it was printed, in a box that the keyboard can reach and scroll. */
+export function listing(label, text) {
+  return html("pre.scrolls", { role: "group", tabindex: 0, "aria-label": label }, text);
+}
+
+export function fromTemplate(id) {
+  return document.importNode(document.getElementById(id).content.firstElementChild, true);
 }
 
 export function pageData() {

@@ -1,6 +1,7 @@
 // The page of one game.
 
-import { pageData } from "viewer/dom.js";
+import { html, pageData } from "viewer/dom.js";
+import { unpackReplay } from "viewer/replay.js";
 import { openViewer } from "viewer/viewer.js";
 
-await openViewer(document.body.appendChild(document.createElement("main")), pageData());
+openViewer(document.body.appendChild(html("main")), await unpackReplay(pageData()));

@@ -18,8 +18,8 @@ export function cardElement(faces, card) {
   return html(
     `div.card.${colour}.${symbol ? "suited" : "numbered"}`,
     { "data-face": card },
-    html("span.corner", {}, text, html("span", {}, glyph)),
-    html("span.centre", {}, glyph || text),
+    html("span.corner", { "aria-hidden": true }, text, html("span", {}, glyph)),
+    html("span.centre", { "aria-hidden": true }, glyph || text),
   );
 }
 
@@ -30,23 +30,25 @@ export function faceOf(element) {
 export class PileView {
   #faces;
   #count = html("span.count");
-  #drawn = null;
+  /** It lets the keyboard do what a click anywhere on the pile does. */
+  #opener = html("button.opener", { type: "button", "aria-haspopup": "dialog" }, this.#count);
+  #held = null;
 
   /** `peak` is the most cards that it ever holds, by which it shares the room with its neighbours. */
   constructor(pile, faces, peak) {
     this.pile = pile;
     this.#faces = faces;
     this.cards = html("div.cards");
-    const label = html("span.label", {}, pile.label);
-    const attributes = { role: "img", "--peak": peak };
-    this.element = html(`div.pile.${pile.look}`, attributes, this.cards, this.#count, label);
+    const label = html("span.label", { "aria-hidden": true }, pile.label);
+    const parts = [this.cards, this.#opener, label];
+    this.element = html(`div.pile.${pile.look}`, { "--peak": peak }, ...parts);
   }
 
   show(cards) {
-    if (JSON.stringify(cards) === this.#drawn) {
+    if (JSON.stringify(cards) === JSON.stringify(this.#held)) {
       return;
     }
-    this.#drawn = JSON.stringify(cards);
+    this.#held = cards;
     const uncovered = cards.slice(-CARDS_DRAWN[this.pile.look]);
     const groups = this.#groups(uncovered);
     this.cards.replaceChildren(...groups.flatMap((group, place) => this.#draw(group, place)));
@@ -54,8 +56,27 @@ export class PileView {
     this.element.style.setProperty("--depth", cards.length);
     this.element.classList.toggle("empty", cards.length === 0);
     this.element.classList.toggle("deep", cards.length > uncovered.length);
-    this.#count.textContent = cards.length;
-    this.element.title = this.#inWords(cards);
+    this.#count.textContent = this.pile.look === "sets" ? groups.length : cards.length;
+    const { heading, known } = this.contents();
+    const names = known.map((card) => this.#faces[card].name).join(", ");
+    this.element.title = names ? `${heading}: ${names}` : heading;
+    this.#opener.ariaLabel = this.element.title;
+    this.#opener.tabIndex = cards.length ? 0 : -1;
+  }
+
+  /** The cards whose faces the view knows, in the order that the heading gives. */
+  contents() {
+    const known = this.#held.filter((card) => card !== BACK);
+    const size = `${this.pile.label}, ${counted(this.#held.length, "card")}`;
+    if (known.length === 0 || CARDS_DRAWN[this.pile.look] === Infinity) {
+      return { heading: size, known };
+    }
+    return { heading: `${size}, from the top`, known: known.reverse() };
+  }
+
+  /** The element of the card at this place, counted from the bottom, unless it is covered. */
+  cardAt(place) {
+    return this.cards.children[place - this.#held.length + this.cards.childElementCount];
   }
 
   #draw(group, place) {
@@ -71,7 +92,7 @@ export class PileView {
     const groups = [];
     for (const card of cards) {
       const last = groups.at(-1);
-      if (last && this.pile.look === "sets" && this.#text(last[0]) === this.#text(card)) {
+      if (last && this.pile.look === "sets" && this.#belongsTo(last, card)) {
         last.push(card);
       } else {
         groups.push([card]);
@@ -80,19 +101,12 @@ export class PileView {
     return groups;
   }
 
-  #text(card) {
-    return card === BACK ? "" : this.#faces[card].text;
+  #belongsTo(set, card) {
+    const size = this.pile.set_size;
+    return size ? set.length < size : this.#text(set[0]) === this.#text(card);
   }
 
-  #inWords(cards) {
-    const names = cards.filter((card) => card !== BACK).map((card) => this.#faces[card].name);
-    const size = `${this.pile.label}, ${counted(cards.length, "card")}`;
-    if (names.length === 0) {
-      return size;
-    }
-    const isSpread = CARDS_DRAWN[this.pile.look] === Infinity;
-    return isSpread
-      ? `${size}: ${names.join(", ")}`
-      : `${size}, from the top: ${names.reverse().join(", ")}`;
+  #text(card) {
+    return card === BACK ? "" : this.#faces[card].text;
   }
 }

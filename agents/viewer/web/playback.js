@@ -1,21 +1,19 @@
 // Where the viewer is in the game, whose view it shows, and whether it is playing.
 
-import { EVERYTHING } from "viewer/replay.js";
-
-const STEP_MILLISECONDS = 1200;
-const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
+export const STEP_MILLISECONDS = 1200;
 
 export class Playback {
-  step = 0;
-  view = EVERYTHING;
   speed = 1;
   #timer = null;
   #draw;
 
   /** `draw` gets the milliseconds that the step's animation may take. */
   constructor(replay, draw) {
+    const { step = 0, seat } = replay.debugging ?? {};
+    this.step = step;
+    this.view = replay.debugging ? replay.views.findIndex((view) => view.seat === seat) : 0;
     this.lastStep = replay.frames.length - 1;
-    this.views = replay.frames[0].told.length;
+    this.views = replay.views.length;
     this.#draw = draw;
   }
 
@@ -54,7 +52,7 @@ export class Playback {
   }
 
   #goTo(step) {
-    const isAnimated = step === this.step + 1 && !REDUCED_MOTION.matches;
+    const isAnimated = step === this.step + 1;
     this.step = Math.min(Math.max(step, 0), this.lastStep);
     this.#draw(isAnimated ? STEP_MILLISECONDS / this.speed : 0);
   }

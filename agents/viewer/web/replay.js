@@ -1,59 +1,85 @@
-// The frames that replay.py packed, and what each view may see of them.
-
-export const EVERYTHING = 0;
-export const ONLOOKER = 1;
-const FIRST_SEAT_VIEW = 2;
+// The frames that frames.py made, and what each view may see of them.
 
 /** Stands for a card whose face is hidden. */
 export const BACK = null;
 
-export function viewOf(seat) {
-  return FIRST_SEAT_VIEW + seat;
+/** A game from its deal up to some move, or to its result. */
+export class Replay {
+  frames = [];
+  piles = [];
+  faces = [];
+  plays = [];
+  result = null;
+
+  /** With a `seat`, the frames hold only what that seat saw. */
+  constructor({ title, options, seed, names, scoreLabel, seat = null, debugging = null }) {
+    Object.assign(this, { title, options, seed, names, scoreLabel, seat, debugging });
+    const seatViews = names.map((_, each) => ({ seat: each }));
+    this.views = seat === null ? [{ seesAll: true }, {}, ...seatViews] : [seatViews[seat]];
+  }
+
+  get moves() {
+    return this.frames.length - (this.result ? 2 : 1);
+  }
+
+  extend({ frames, piles, faces, plays }) {
+    this.piles.push(...piles);
+    this.faces.push(...faces);
+    this.plays.push(...plays);
+    for (const frame of frames) {
+      frame.cards = [...(this.frames.at(-1)?.cards ?? this.piles.map(() => []))];
+      for (const [pile, kept, added] of frame.changes) {
+        frame.cards[pile] = [...frame.cards[pile].slice(0, kept), ...added];
+      }
+      this.frames.push(frame);
+    }
+  }
+
+  /** The result has a frame of its own, so that it does not cover the last move. */
+  conclude(result) {
+    const last = this.frames.at(-1);
+    this.result = result;
+    this.frames.push({ ...last, told: last.told.map(() => []), turn: null, result });
+  }
+
+  cardsSeen(step, view, pileNumber) {
+    const { shown, seat } = this.piles[pileNumber];
+    const cards = this.frames[step].cards[pileNumber];
+    const isOwner = shown === "to owner" && seat === this.views[view].seat;
+    if (this.views[view].seesAll || shown === "to all" || isOwner) {
+      return cards;
+    }
+    const shownPlace = shown === "top only" ? cards.length - 1 : -1;
+    return cards.map((card, place) => (place === shownPlace ? card : BACK));
+  }
+
+  playsSeen(step, view) {
+    return this.frames[step].told[view].map((play) => this.plays[play]);
+  }
+
+  linesSeen(step, view) {
+    const { result } = this.frames[step];
+    if (result) {
+      return [...result.lines, result.headline];
+    }
+    return this.playsSeen(step, view).flatMap((play) => play.lines);
+  }
+
+  stepName(step) {
+    if (step === 0) {
+      return "Deal";
+    }
+    return step > this.moves ? "End" : String(step);
+  }
 }
 
+/** A whole game, from deflated JSON in base 64. */
 export async function unpackReplay(packed) {
   const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
   const text = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const replay = await new Response(text).json();
-  let cards = replay.piles.map(() => []);
-  for (const frame of replay.frames) {
-    cards = [...cards];
-    for (const [pile, kept, added] of frame.changes) {
-      cards[pile] = [...cards[pile].slice(0, kept), ...added];
-    }
-    frame.cards = cards;
-  }
-  replay.moves = replay.frames.length - 1;
-  // The result has a frame of its own, so that it does not cover the last move.
-  const last = replay.frames.at(-1);
-  replay.frames.push({ ...last, told: last.told.map(() => []), turn: null, result: replay.result });
+  const data = await new Response(text).json();
+  const replay = new Replay(data);
+  replay.extend(data);
+  replay.conclude(data.result);
   return replay;
-}
-
-export function cardsSeen(pile, cards, view) {
-  const isOwner = pile.shown === "to owner" && view === viewOf(pile.seat);
-  if (view === EVERYTHING || pile.shown === "to all" || isOwner) {
-    return cards;
-  }
-  const shownPlace = pile.shown === "top only" ? cards.length - 1 : -1;
-  return cards.map((card, place) => (place === shownPlace ? card : BACK));
-}
-
-export function playsSeen(replay, step, view) {
-  return replay.frames[step].told[view].map((play) => replay.plays[play]);
-}
-
-export function linesSeen(replay, step, view) {
-  const { result } = replay.frames[step];
-  if (result) {
-    return [...result.lines, result.headline];
-  }
-  return playsSeen(replay, step, view).flatMap((play) => play.lines);
-}
-
-export function stepName(replay, step) {
-  if (step === 0) {
-    return "Deal";
-  }
-  return step > replay.moves ? "End" : String(step);
 }

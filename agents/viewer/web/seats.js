@@ -1,9 +1,7 @@
 // A player's place at the table: the name plate, the speech bubble and room for the piles.
 
-import { html, nameTag } from "viewer/dom.js";
-
-/** Divisible by the one, two or three seats that share a side. */
-const GRID_COLUMNS = 6;
+import { html } from "viewer/dom.js";
+import { nameTag, sentence } from "viewer/names.js";
 
 /** The seat's number, as agents know it, on its colour, wherever a seat is meant. */
 export function seatChip(seat) {
@@ -18,13 +16,13 @@ export class SeatView {
 
   constructor(replay, seat, piles) {
     const name = replay.names[seat];
-    const { isFar, ...place } = gridPlace(seat, replay.names.length);
+    const { side, order, across } = placeOf(seat, replay.names.length, replay.seat);
     this.#seat = seat;
     this.#score.title = replay.scoreLabel;
     const plate = html("div.plate", {}, seatChip(seat), nameTag(name), this.#score);
     this.element = html(
-      `section.seat.${isFar ? "far" : "near"}`,
-      { "aria-label": name, ...place },
+      `section.seat.${side}`,
+      { "aria-label": `Seat ${seat}: ${name}`, "--order": order, "--across": across },
       html("div.player", {}, plate, this.#status),
       html("div.piles", {}, ...piles),
       this.#bubble,
@@ -37,7 +35,7 @@ export class SeatView {
     this.element.dataset.status = status;
     this.#status.textContent = status;
     this.#score.textContent = frame.scores[this.#seat];
-    this.#bubble.textContent = speech?.text ?? "";
+    this.#bubble.replaceChildren(...(speech ? sentence(speech.text) : []));
   }
 
   #statusIn({ result, turn }) {
@@ -51,11 +49,16 @@ export class SeatView {
   }
 }
 
-/** Clockwise, from the left of the near side. */
-function gridPlace(seat, seats) {
-  const far = Math.ceil(seats / 2);
-  const isFar = seat >= 1 && seat <= far;
-  const span = GRID_COLUMNS / (isFar ? far : seats - far);
-  const fromLeft = isFar ? seat - 1 : (seats - seat) % seats;
-  return { isFar, "--column": 1 + fromLeft * span, "--span": span };
+/**
+ * The seats go clockwise from the left of the near side, which a person's `ownSeat` has to itself.
+ * `order` counts from the left of a side, and `across` is the number of seats on it.
+ */
+function placeOf(seat, seats, ownSeat) {
+  const turn = (seat - (ownSeat ?? 0) + seats) % seats;
+  const far = ownSeat === null ? Math.ceil(seats / 2) : seats - 1;
+  if (turn >= 1 && turn <= far) {
+    return { side: "far", order: turn - 1, across: far };
+  }
+  const side = seat === ownSeat ? "near.own" : "near";
+  return { side, order: (seats - turn) % seats, across: seats - far };
 }

@@ -1,62 +1,71 @@
 // The card table: the seats, the piles in the middle, and the result.
 
 import { html } from "viewer/dom.js";
+import { fitCards } from "viewer/fitting.js";
 import { Flights } from "viewer/flights.js";
+import { Inspector } from "viewer/inspector.js";
 import { PileView } from "viewer/piles.js";
-import { cardsSeen, EVERYTHING, playsSeen } from "viewer/replay.js";
+import { ResultPlaque } from "viewer/result.js";
 import { SeatView } from "viewer/seats.js";
 
-const WIDEST_CARD = 84;
-const NARROWEST_CARD = 26;
+const REDUCED_MOTION = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Table {
   #replay;
   #root;
   #felt;
-  #pileViews;
-  #seatViews;
   #flights;
+  #inspector;
+  plaque = new ResultPlaque();
 
   constructor(root, replay) {
     this.#replay = replay;
     this.#root = root;
-    this.#felt = root.querySelector(".felt");
-    this.#pileViews = replay.piles.map(
-      (pile, number) => new PileView(pile, replay.faces, peakSize(replay, number)),
-    );
-    this.#seatViews = replay.names.map(
-      (_, seat) => new SeatView(replay, seat, this.#pilesOf(seat)),
-    );
-    this.#flights = new Flights(root.querySelector(".air"), replay.faces, this.#pileViews);
+    this.#inspector = new Inspector(replay);
+    this.pileViews = replay.piles.map((pile, number) => {
+      const pileView = new PileView(pile, replay.faces, peakSize(replay, number));
+      pileView.element.addEventListener("click", () => this.#inspector.open(pileView));
+      return pileView;
+    });
+    this.seatViews = replay.names.map((_, seat) => new SeatView(replay, seat, this.#pilesOf(seat)));
     const middle = html("section.middle", { "aria-label": "Middle" }, ...this.#pilesOf(null));
-    this.#felt.dataset.seats = replay.names.length;
-    this.#felt.append(middle, ...this.#seatViews.map((seat) => seat.element));
-    new ResizeObserver(() => this.#fitCards()).observe(root);
+    const seats = this.seatViews.map((seat) => seat.element);
+    this.#felt = html("div.felt", { "data-seats": seats.length }, middle, ...seats);
+    const air = html("div.air", { "aria-hidden": true });
+    this.#flights = new Flights(air, replay.faces, this.pileViews);
+    root.append(this.#felt, air, ...this.plaque.elements, this.#inspector.element);
+  }
+
+  /** Size the cards for the window, now and until `signal` aborts. */
+  keepFitted(signal) {
+    const fit = () => fitCards(this.#root, this.#felt);
+    addEventListener("resize", fit, { signal });
+    fit();
   }
 
   /** The step's cards take `milliseconds` to arrive; with 0, they are simply there. */
   show(step, view, milliseconds) {
     const frame = this.#replay.frames[step];
-    const plays = playsSeen(this.#replay, step, view);
+    const plays = this.#replay.playsSeen(step, view);
     const redraw = () => {
-      this.#pileViews.forEach((pileView, number) => {
-        pileView.show(cardsSeen(pileView.pile, frame.cards[number], view));
+      this.pileViews.forEach((pileView, number) => {
+        pileView.show(this.#replay.cardsSeen(step, view, number));
       });
     };
-    const carries = milliseconds ? plays.flatMap((play) => play.carry ?? []) : [];
+    const isAnimated = milliseconds > 0 && !REDUCED_MOTION.matches;
+    const carries = isAnimated ? plays.flatMap((play) => play.carry ?? []) : [];
     this.#flights.around(redraw, carries, milliseconds);
-    for (const seatView of this.#seatViews) {
+    for (const seatView of this.seatViews) {
       seatView.show(frame, plays);
     }
-    const plaque = this.#root.querySelector(".result");
-    plaque.hidden = !frame.result;
-    plaque.replaceChildren(...(frame.result ? resultParts(frame.result, view) : []));
+    this.plaque.show(frame.result, this.#replay.views[view].seesAll);
+    this.#inspector.refresh();
   }
 
   /** Neighbouring stacks and cascades form a row, which never wraps. */
   #pilesOf(seat) {
     const parts = [];
-    for (const { pile, element } of this.#pileViews.filter((each) => each.pile.seat === seat)) {
+    for (const { pile, element } of this.pileViews.filter((each) => each.pile.seat === seat)) {
       if (pile.look === "fan" || pile.look === "sets") {
         parts.push(element);
       } else if (parts.at(-1)?.matches(".row")) {
@@ -67,37 +76,8 @@ export class Table {
     }
     return parts;
   }
-
-  /** Take the largest cards with which everything lies on the felt. */
-  #fitCards() {
-    const felt = this.#felt;
-    const holders = [...felt.querySelectorAll(".piles, .middle")];
-    const isTooWide = (holder) =>
-      [...holder.children].some((part) => part.offsetWidth > holder.offsetWidth);
-    let [fitting, tooLarge] = [NARROWEST_CARD, WIDEST_CARD + 1];
-    while (tooLarge - fitting > 1) {
-      const width = Math.floor((fitting + tooLarge) / 2);
-      this.#root.style.setProperty("--card", `${width}px`);
-      if (felt.offsetHeight <= this.#root.clientHeight && !holders.some(isTooWide)) {
-        fitting = width;
-      } else {
-        tooLarge = width;
-      }
-    }
-    this.#root.style.setProperty("--card", `${fitting}px`);
-  }
 }
 
 function peakSize(replay, pile) {
   return replay.frames.reduce((most, frame) => Math.max(most, frame.cards[pile].length), 1);
-}
-
-/** No seat is told a forfeit's detail, which may give a hand away. */
-function resultParts({ headline, lines, forfeits }, view) {
-  const details = view === EVERYTHING ? forfeits.filter((forfeit) => forfeit.detail) : [];
-  return [
-    html("h2", {}, headline),
-    ...lines.map((line) => html("p", {}, line)),
-    ...details.map((forfeit) => html("pre", { tabindex: 0 }, forfeit.detail)),
-  ];
 }

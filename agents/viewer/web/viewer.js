@@ -2,47 +2,50 @@
 
 import { ScoreChart } from "viewer/chart.js";
 import { Controls } from "viewer/controls.js";
-import { html } from "viewer/dom.js";
-import { Log } from "viewer/log.js";
+import { Decisions } from "viewer/decisions.js";
+import { fromTemplate } from "viewer/dom.js";
+import { Log, lineElements } from "viewer/log.js";
+import { introduce, sentence } from "viewer/names.js";
 import { Playback } from "viewer/playback.js";
-import { linesSeen, unpackReplay } from "viewer/replay.js";
 import { Table } from "viewer/table.js";
 
 /** Show a game in `host`. Returns the function that removes it again. */
-export async function openViewer(host, packedReplay, subtitle = "") {
-  const replay = await unpackReplay(packedReplay);
-  const root = document.getElementById("viewer").content.firstElementChild.cloneNode(true);
+export function openViewer(host, replay, subtitle = "") {
+  const { debugging } = replay;
+  introduce(debugging ? [...replay.names, debugging.agent] : replay.names);
+  const root = host.appendChild(fromTemplate("viewer"));
   const part = (selector) => root.querySelector(selector);
-  host.append(root);
   part("h1").textContent = replay.title;
-  part(".facts").textContent = subtitle || `${replay.options} · seed ${replay.seed}`;
+  part(".facts").append(...sentence(subtitle || `${replay.options} · seed ${replay.seed}`));
   part(".score-label").textContent = replay.scoreLabel;
 
+  const closing = new AbortController();
   const playback = new Playback(replay, draw);
   const seek = (step) => playback.seek(step);
   const table = new Table(part(".table"), replay);
   const chart = new ScoreChart(part(".chart"), replay, seek);
-  const log = new Log(part(".log"), replay, seek);
-  const controls = new Controls(root, replay, playback);
+  const decisions = debugging && new Decisions(root, replay, playback);
+  const remark = (step) => decisions?.remark(step) ?? "";
+  const log = new Log(part(".history"), replay, { seek, remark });
+  const controls = new Controls(root, replay, playback, closing.signal);
 
   function draw(milliseconds) {
     const { step, view } = playback;
-    const lines = linesSeen(replay, step, view).map((line) => html("span", {}, line));
     // A screen reader could not keep up with a game that plays itself.
     part(".caption").ariaLive = playback.isPlaying ? "off" : "polite";
-    part(".caption").replaceChildren(...lines);
+    part(".caption").replaceChildren(...lineElements(replay, step, view));
     table.show(step, view, milliseconds);
     chart.show(step);
     log.show(step, view);
+    decisions?.show(step);
     controls.show();
   }
 
-  const press = (event) => controls.press(event);
-  document.addEventListener("keydown", press);
   draw(0);
+  table.keepFitted(closing.signal);
   return () => {
     playback.stop();
-    document.removeEventListener("keydown", press);
+    closing.abort();
     root.remove();
   };
 }

@@ -1,8 +1,11 @@
 """The page that reports a contest to everybody."""
 
+from collections.abc import Sequence
+
 from cardhall.dealer.common.wording import percent
 from cardhall.dealer.contests.reporting.highlights import find_highlights
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
+from cardhall.dealer.contests.reporting.samples import sample_games
 from cardhall.dealer.contests.standings import GauntletResult, Standing, TournamentResult
 from cardhall.dealer.pages.contest_page import contest_page
 from cardhall.dealer.pages.replay_frames import Json
@@ -33,6 +36,8 @@ def report_page(publication: Publication) -> str:
             if (versions := publication.versions(name))
         ],
         "notable": [publication.game(*game) for game in highlights.items()],
+        "samples": sample_games(publication, names, without=highlights),
+        "records": _records(publication, names),
     }
     if isinstance(result, GauntletResult):
         data["gauntlet"] = _gauntlet(result)
@@ -53,6 +58,27 @@ def _agent(publication: Publication, agent: Standing) -> Json:
         for cause, offence in offences.items()
     ]
     return publication.standing(agent) | {"forfeit_causes": causes}
+
+
+def _records(publication: Publication, ranked: Sequence[str]) -> Json:
+    """A row for each ranked agent, with its results against each opponent; `None` if none.
+
+    A result is the score in per cent, the wins, the ties and the losses. Bare lists keep this
+    small, for it grows with the square of the field.
+    """
+    names, totals = publication.terms.names, publication.tally.totals
+    agents = [names.index(name) for name in ranked]
+    opponents = [first for first, *_ in publication.terms.opponent_groups] or agents
+    return {
+        "opponents": [names[opponent] for opponent in opponents],
+        "rows": [
+            [
+                each and [percent(each.shares.mean), each.wins, each.ties, each.losses]
+                for each in map(totals[agent].against.get, opponents)
+            ]
+            for agent in agents
+        ],
+    }
 
 
 def _cross_table(result: TournamentResult) -> list[list[int | None]]:

@@ -1,6 +1,6 @@
 // How the agents behaved: their forfeits, their absences and their decision times.
 
-import { AGENT_COLUMN, grid, plotColumn } from "pages/grid.js";
+import { AGENT_COLUMN, grid, LINKED_AGENT_COLUMN, plotColumn } from "pages/grid.js";
 import { html } from "viewer/dom.js";
 import { grouped } from "viewer/words.js";
 
@@ -17,7 +17,7 @@ export function forfeitTable(agents) {
     return html("p.sheet.all-clear", {}, "No agent forfeited a game.");
   }
   const columns = [
-    AGENT_COLUMN,
+    LINKED_AGENT_COLUMN,
     { head: "Cause", kind: "word", cell: ({ cause }) => html("span.cause", {}, cause) },
     { head: "Games", kind: "figure", cell: ({ count }) => grouped(count) },
     { head: "First in game", kind: "figure", cell: ({ game }) => game },
@@ -39,7 +39,7 @@ export function timeTable(agents) {
     return html("p.sheet.all-clear", {}, "No decision was timed.");
   }
   const columns = [
-    AGENT_COLUMN,
+    LINKED_AGENT_COLUMN,
     { head: "Mean", kind: "figure", cell: (agent) => agent.mean_decision },
     { head: "Slowest", kind: "figure", cell: (agent) => agent.slowest_decision },
     plotColumn(timeTicks(timed.map(timeRange)), timeRange),

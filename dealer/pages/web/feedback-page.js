@@ -1,12 +1,14 @@
 // The page for the author of one entrant.
 
-import { countColumns, estimateCell, roundTicks, scoreText } from "pages/figures.js";
+import { countColumns, estimateCell, roundTicks, standingFigures } from "pages/figures.js";
+import { gameTickets, theatre } from "pages/games.js";
 import { AGENT_COLUMN, grid, plotColumn } from "pages/grid.js";
-import { notableGames } from "pages/notable.js";
+import { followAddress } from "pages/navigation.js";
 import { showColophon, showHeading, showSections } from "pages/sections.js";
 import { historyTable } from "pages/versions.js";
-import { html, pageData } from "viewer/dom.js";
-import { counted, grouped } from "viewer/words.js";
+import { html, listing, pageData } from "viewer/dom.js";
+import { introduce } from "viewer/names.js";
+import { counted } from "viewer/words.js";
 
 function summaryOf({ title, standing, entrants, refusal }) {
   if (!standing) {
@@ -26,17 +28,8 @@ function ownFigures({ standing, isRated }) {
   if (!standing) {
     return {};
   }
-  const counts = ["wins", "ties", "losses", "forfeits"].map((key) => [key, grouped(standing[key])]);
-  return {
-    score: scoreText(standing.score),
-    ...(isRated && { rating: standing.rating.toFixed() }),
-    ...Object.fromEntries(counts),
-    "slowest decision": standing.slowest_decision,
-  };
-}
-
-function listing(label, text) {
-  return html("pre", { role: "group", tabindex: 0, "aria-label": label }, text);
+  const figures = standingFigures(standing, isRated);
+  return { ...figures, "slowest decision": standing.slowest_decision };
 }
 
 function problem(heading, detail) {
@@ -66,7 +59,7 @@ function ownSections({ name, refusal, faults, games, opponents, versions, log })
   return {
     refusal: refusal && problem(html("p", {}, refusal.reason), refusal.detail),
     faults: faults?.length > 0 && faultList(faults),
-    notable: games?.length > 0 && notableGames(games, document.querySelector(".theatre")),
+    notable: games?.length > 0 && gameTickets(games),
     record: opponents && recordTable(opponents),
     versions: versions.length > 0 && historyTable([{ name, versions }]),
     output: log && html("div.sheet.problem", {}, listing("Output", log)),
@@ -74,7 +67,9 @@ function ownSections({ name, refusal, faults, games, opponents, versions, log })
 }
 
 const feedback = pageData();
+introduce([feedback.name, ...(feedback.opponents ?? []).map(({ name }) => name)]);
 const remark = feedback.remark && ` Of your files, the dealer ${feedback.remark}`;
 showHeading(feedback.name, `${summaryOf(feedback)}${remark}`, ownFigures(feedback));
 showSections(ownSections(feedback));
 showColophon(feedback);
+followAddress(theatre(feedback.games ?? []));

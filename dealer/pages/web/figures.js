@@ -23,6 +23,16 @@ export function estimateCell([value, low, high]) {
   return withMargin(scoreText(value), `${scoreText(low)}–${scoreText(high)}`);
 }
 
+/** An agent's results as texts, by their labels. */
+export function standingFigures(standing, isRated) {
+  const counts = ["wins", "ties", "losses", "forfeits"].map((key) => [key, grouped(standing[key])]);
+  return {
+    score: scoreText(standing.score),
+    ...(isRated && { rating: standing.rating.toFixed() }),
+    ...Object.fromEntries(counts),
+  };
+}
+
 /** Columns for the counts that items have under these names, in lower case. */
 export function countColumns(...heads) {
   return heads.map((head) => ({

@@ -2,11 +2,13 @@
 
 import { estimateCell, scoreText, signed } from "pages/figures.js";
 import { grid, RANKED_AGENT_COLUMN } from "pages/grid.js";
-import { html, nameTag } from "viewer/dom.js";
+import { html } from "viewer/dom.js";
+import { nameTag } from "viewer/names.js";
 
 export function opponentsTable(agents, { opponents, scores }) {
   const columns = opponents.map((name, column) => ({
     head: nameTag(name),
+    label: name,
     kind: "estimate",
     cell: (_, row) => estimateCell(scores[row][column]),
   }));

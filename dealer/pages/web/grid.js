@@ -1,31 +1,55 @@
 // The report's tables, and the plots inside their cells.
 
-import { html, nameTag } from "viewer/dom.js";
+import { agentAddress } from "pages/navigation.js";
+import { html } from "viewer/dom.js";
+import { nameTag } from "viewer/names.js";
 
 /**
- * A table that scrolls sideways where it must. A column is `{head, cell, kind}`: `cell` takes an
- * item and its row's index, and `kind` is the class of the column's cells.
+ * A table whose rows wrap on a narrow screen. A column is `{head, cell, kind, label}`: `cell` takes
+ * an item and its row's index, `kind` is the class of the column's cells, and `label` stands in
+ * for a `head` that is no plain text.
  */
 export function grid(label, columns, items) {
   const heads = columns.map(({ head, kind }) => html(`th.${kind}`, { scope: "col" }, head));
-  const rows = items.map((item, row) => {
-    const cells = columns.map(({ cell, kind }) =>
-      kind === "agent"
-        ? html("th.agent", { scope: "row" }, cell(item, row))
-        : html(`td.${kind}`, {}, cell(item, row)),
-    );
-    return html("tr", {}, ...cells);
-  });
+  const rows = items.map((item, row) =>
+    html("tr", {}, ...columns.map((column) => cellOf(column, item, row))),
+  );
   const head = html("thead", {}, html("tr", {}, ...heads));
   const table = html("table", {}, head, html("tbody", {}, ...rows));
+  table.addEventListener("click", followRowsLink);
   return html("div.sheet", { role: "group", tabindex: 0, "aria-label": label }, table);
+}
+
+function cellOf({ head, cell, kind, label = head }, item, row) {
+  if (kind === "agent") {
+    return html("th.agent", { scope: "row" }, cell(item, row));
+  }
+  const attributes = typeof label === "string" ? { "data-label": label } : {};
+  return html(`td.${kind}`, attributes, cell(item, row));
+}
+
+/** The whole row acts as the link in its heading, unless text is being selected. */
+function followRowsLink({ target }) {
+  if (!target.closest("a") && getSelection().isCollapsed) {
+    target.closest("tbody tr")?.querySelector("th a")?.click();
+  }
+}
+
+function agentLink(name) {
+  return html("a", { href: agentAddress(name) }, nameTag(name));
+}
+
+export function ranked(place, name) {
+  return html("div.ranked", {}, html("span.rank", {}, place), name);
 }
 
 export const AGENT_COLUMN = { head: "Agent", kind: "agent", cell: (item) => nameTag(item.name) };
 
+export const LINKED_AGENT_COLUMN = { ...AGENT_COLUMN, cell: (item) => agentLink(item.name) };
+
 export const RANKED_AGENT_COLUMN = {
   ...AGENT_COLUMN,
-  cell: ({ name, place }) => html("div.ranked", {}, html("span.rank", {}, place), nameTag(name)),
+  cell: ({ name, place }) => ranked(place, agentLink(name)),
 };
 
 /**
@@ -41,9 +65,9 @@ export function plotColumn(ticks, rangeOf) {
     return html(
       "div.track",
       { "--divisions": ticks.length - 1 },
-      html("span.range", { "--at": along(low), "--to": along(high) }),
+      high < start ? "" : html("span.range", { "--at": along(low), "--to": along(high) }),
       value < start
-        ? html("span", { "--at": "-12px" }, "◂")
+        ? html("span", { "--at": "-10px", role: "img", "aria-label": "far below" }, "◂")
         : html("span.dot", { "--at": along(value) }),
     );
   };

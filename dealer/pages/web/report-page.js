@@ -2,12 +2,15 @@
 
 import { absenceTable, forfeitTable, timeTable } from "pages/conduct.js";
 import { crossTable } from "pages/cross-table.js";
+import { gameTickets, theatre } from "pages/games.js";
 import { comparison, opponentsTable } from "pages/gauntlet.js";
-import { notableGames } from "pages/notable.js";
+import { followAddress } from "pages/navigation.js";
+import { agentRecord } from "pages/record.js";
 import { showColophon, showHeading, showSections } from "pages/sections.js";
 import { standingsTable } from "pages/standings.js";
 import { historyTable } from "pages/versions.js";
 import { pageData } from "viewer/dom.js";
+import { introduce } from "viewer/names.js";
 import { grouped } from "viewer/words.js";
 
 function figuresOf({ agents, games, decisions }) {
@@ -26,7 +29,7 @@ function sectionsOf({ agents, crossTable: scores, seats, gauntlet, histories, no
     opponents: gauntlet && opponentsTable(agents, gauntlet),
     comparison: gauntlet && agents.length > 1 && comparison(agents, gauntlet),
     versions: histories.length > 0 && historyTable(histories),
-    notable: notableGames(notable, document.querySelector(".theatre")),
+    notable: gameTickets(notable),
     forfeits: forfeitTable(agents),
     absent: absent.length > 0 && absenceTable(absent),
     times: timeTable(agents),
@@ -40,6 +43,10 @@ function trustNotes({ trusted, agents }) {
 }
 
 const report = pageData();
+const games = [...report.notable, ...report.samples];
+const entrants = [...report.agents, ...report.absent].map(({ name }) => name);
+introduce([...entrants, ...report.records.opponents]);
 showHeading(report.title, report.verdict, figuresOf(report));
 showSections(sectionsOf(report));
 showColophon(report, ...trustNotes(report));
+followAddress(agentRecord(report, games), theatre(games));

@@ -1,15 +1,19 @@
 // The frame of a report or a feedback page: its heading, its sections and its last lines.
 
 import { html } from "viewer/dom.js";
+import { sentence } from "viewer/names.js";
 
 /** `figures` are texts by their labels. */
 export function showHeading(title, verdict, figures) {
-  const entries = Object.entries(figures).map(([label, figure]) =>
+  document.getElementById("title").replaceChildren(...sentence(title));
+  document.getElementById("verdict").replaceChildren(...sentence(verdict));
+  document.getElementById("figures").append(...figureEntries(figures));
+}
+
+export function figureEntries(figures) {
+  return Object.entries(figures).map(([label, figure]) =>
     html("div", {}, html("dt", {}, label), html("dd", {}, figure)),
   );
-  document.getElementById("title").textContent = title;
-  document.getElementById("verdict").textContent = verdict;
-  document.getElementById("figures").append(...entries);
 }
 
 /** `sections` are elements by the section's id. A section with nothing to show goes. */
@@ -31,5 +35,7 @@ export function showColophon({ options, timeout, seed, unrated }, ...notes) {
       "The rated deals stay in use, so all games and output here are of unrated games on other deals.",
     );
   }
-  document.querySelector(".colophon").append(...lines.map((line) => html("p", {}, line)));
+  document
+    .querySelector(".colophon")
+    .append(...lines.map((line) => html("p", {}, ...sentence(line))));
 }
