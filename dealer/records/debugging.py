@@ -1,6 +1,6 @@
 """Feed a recorded game to an agent in this process, where a debugger can follow it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from cardhall.agents.hosting import AgentSource
@@ -13,17 +13,39 @@ from cardhall.dealer.runner.in_process import InProcessHost
 from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
-from cardhall.protocol.message import Move
+from cardhall.protocol.message import Event, Move
+from cardhall.protocol.state import State
+
+
+class Position(NamedTuple):
+    """Where a recorded game stands when the agent is to decide."""
+
+    number: int
+    """Of the decision, from 1."""
+    moves_made: int
+    state: State
+    """It moves on with the record."""
+    news: Sequence[Event]
+    """What the seat has been told since its last decision."""
+    is_chosen: bool
+    """Whether it is the decision that was asked for, or else the last."""
 
 
 class Decision(NamedTuple):
     """What the agent does now, beside what was recorded (`None` past the record's last move)."""
 
     number: int
+    moves_made: int
     chosen: Move | Fault
     recorded: Move | None
     objection: str = ""
     """Why `chosen` is not legal."""
+
+    @property
+    def departs(self) -> bool:
+        """Whether it is anything but the recorded move."""
+        is_bad = isinstance(self.chosen, Fault) or bool(self.objection)
+        return is_bad or self.recorded not in (None, self.chosen)
 
 
 def count_decisions(record: Record, seat: int) -> int:
@@ -33,44 +55,51 @@ def count_decisions(record: Record, seat: int) -> int:
     )
 
 
+def require_decision(record: Record, seat: int, number: int) -> None:
+    if not 1 <= number <= (total := count_decisions(record, seat)):
+        raise InputError(f"{record.names[seat]} has decisions 1 to {total} here, and no {number}")
+
+
 def replay_decisions(
     record: Record,
     seat: int,
     source: AgentSource,
     until: int | None,
-    before_last: Callable[[], None],
+    before: Callable[[Position], None] = lambda position: None,
 ) -> Iterator[Decision]:
     """Take the agent through the seat's decisions, with the seed that it had.
 
-    The game follows the record, whatever the agent chooses now. `before_last` is called just
-    before decision `until`; without `until`, before the seat's last request.
+    The game follows the record, whatever the agent chooses now. `before` is called just before
+    each decision. The last is decision `until`, if that is given.
     """
-    total = count_decisions(record, seat)
-    if until is not None and not 1 <= until <= total:
-        raise InputError(f"{record.names[seat]} has decisions 1 to {total} here, and no {until}")
+    last = until or count_decisions(record, seat)
     host = InProcessHost(record.names[seat], source, record.game, None)
     if host.fault:
         raise cannot_start("the agent", host.fault)
     driver = host.driver(seeds.for_agent(record.seed, seat), GAMES[record.game].tracker())
 
     number = 0
-    for referee, recorded in zip(steps(record), [*record.moves, None], strict=True):
+    news: list[Event] = []
+    replies = zip(steps(record), [*record.moves, None], strict=True)
+    for moves_made, (referee, recorded) in enumerate(replies):
         if referee.state.prompt is None or referee.state.seat != seat:
             continue
         is_decision = referee.state.prompt is TURN
         number += is_decision
-        if is_decision and number == (until or total):
-            before_last()
+        news += referee.pending_events[seat]
+        if is_decision:
+            before(Position(number, moves_made, referee.state, news, number == last))
+            news = []
         try:
             chosen = driver.respond(referee.pending_events[seat], referee.state.prompt)
         except Fault as fault:
-            yield Decision(number, fault, recorded)
+            yield Decision(number, moves_made, fault, recorded)
             return
         referee.pending_events[seat].clear()
         if is_decision:
-            yield Decision(number, chosen, recorded, _objection(referee, chosen))
+            yield Decision(number, moves_made, chosen, recorded, _objection(referee, chosen))
         elif recorded is None and (objection := _objection(referee, chosen)):
-            yield Decision(number, chosen, recorded, objection)
+            yield Decision(number, moves_made, chosen, recorded, objection)
         if is_decision and number == until:
             return
 
