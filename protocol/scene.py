@@ -59,14 +59,22 @@ class Gesture(NamedTuple):
     """A pile or a seat. Without one, the second click is on a button with the label."""
 
 
+def _plain_face(card: Any) -> Face:
+    return Face(str(card), str(card), "black")
+
+
+def _no_acting(event: Event, names: Sequence[str]) -> None:
+    """The viewer then works out from the piles which cards have moved."""
+
+
 class Scene(NamedTuple):
-    """All that the pages need of a game."""
+    """All that the pages need of a game. Only `piles` must be given."""
 
     piles: Callable[[Any], Mapping[Pile, Sequence[Hashable]]]
     """From the game's state: the same piles each time, with their cards from bottom to top."""
-    face: Callable[[Any], Face]
+    face: Callable[[Any], Face] = _plain_face
     """From one of the game's cards."""
-    act_out: Callable[[Event, Sequence[str]], Carry | Speech | None]
+    act_out: Callable[[Event, Sequence[str]], Carry | Speech | None] = _no_acting
     """From an event and the players' names."""
     gesture: Callable[[Move, Any], Gesture] | None = None
     """From a legal move and the view. Without it, a move is made by the card that it names."""

@@ -56,7 +56,8 @@ def count_decisions(record: Record, seat: int) -> int:
 
 
 def require_decision(record: Record, seat: int, number: int) -> None:
-    if not 1 <= number <= (total := count_decisions(record, seat)):
+    total = count_decisions(record, seat)
+    if not 1 <= number <= total:
         raise InputError(f"{record.names[seat]} has decisions 1 to {total} here, and no {number}")
 
 

@@ -1,1 +1,1 @@
-"""The viewer and the report, in headless Chromium."""
+"""The viewer, the report and the browser seat, in headless Chromium and Firefox."""

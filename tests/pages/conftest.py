@@ -3,9 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.commands import PATIENCE
+from cardhall.dealer.pages.viewer import viewer_page
+from tests.support.commands import PATIENCE, ROOT
 
 DESKTOP = {"width": 1280, "height": 800}
+AXE = ROOT / ".ci" / "node_modules" / "axe-core" / "axe.min.js"
+RUN_AXE = "axe.run({resultTypes: ['violations'], preload: false}).then((all) => all.violations)"
 QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
 
 
@@ -24,7 +27,7 @@ def browser():
 @pytest.fixture(scope="module")
 def page(browser):
     """Shared, since a new tab costs more than most tests."""
-    page = browser.new_page(offline=True)
+    page = browser.new_page(offline=True, has_touch=True)
     page.set_default_timeout(PATIENCE * 1000)
     return page
 
@@ -43,9 +46,9 @@ def visit(page):
     for event, listener in listeners.items():
         page.on(event, listener)
 
-    def open_page(path):
+    def open_page(path, fragment=""):
         visited.append(Path(path).resolve().as_uri())
-        page.goto(visited[-1])
+        page.goto(visited[-1] + fragment)
         assert complaints == []
         return page
 
@@ -55,3 +58,33 @@ def visit(page):
         page.remove_listener(event, listener)
     assert complaints == []
     assert requested == visited
+
+
+@pytest.fixture
+def watch(visit):
+    def open_viewer(record):
+        Path("game.html").write_text(viewer_page(record), "utf-8")
+        page = visit("game.html")
+        page.locator(".seat").first.wait_for()
+        return page
+
+    return open_viewer
+
+
+@pytest.fixture
+def violations():
+    """Lists what axe-core finds wrong with a page as it stands, by all of its default rules."""
+    if not AXE.exists():
+        pytest.skip("axe-core is not installed: run `npm ci --prefix .ci`")
+
+    def run_axe(page):
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(AXE.read_text("utf-8"))
+        found = page.evaluate(RUN_AXE)
+        return [
+            (violation["id"], node["target"], node["failureSummary"])
+            for violation in found
+            for node in violation["nodes"]
+        ]
+
+    return run_axe

@@ -9,6 +9,12 @@ from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.games import GAMES
 
 NAMES = ("Ada", "Bob", "Cy", "Dee", "Eve", "Fay")
+ALIKE_NAMES = tuple(
+    f"introduction-to-programming-{author}-final-submission-{number}"
+    for author in ("alice", "alicia", "bob")
+    for number in (1, 2)
+)
+HEBREW, ARABIC = "שרה", "محمد"
 HOSTILE_NAME = "</script></title><b>&amp;<!--"
 HOSTILE_TEXT = '</script><img src="x" onerror="console.log(1)"><b>bold'
 

@@ -42,17 +42,6 @@ STEP_AND_LIST_FLYING = """() => {
 NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
-@pytest.fixture
-def watch(visit):
-    def open_viewer(record):
-        Path("game.html").write_text(viewer_page(record), "utf-8")
-        page = visit("game.html")
-        page.locator(".seat").first.wait_for()
-        return page
-
-    return open_viewer
-
-
 def look_as(page, name):
     page.get_by_label(f"See what {name} saw").dispatch_event("click")
 

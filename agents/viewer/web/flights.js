@@ -1,7 +1,7 @@
 // Animate cards on their way between piles. Only what the view shows goes in, so nothing leaks.
 
+import { BACK } from "viewer/cards.js";
 import { cardElement, faceOf } from "viewer/piles.js";
-import { BACK } from "viewer/replay.js";
 
 const MOST_CARDS_IN_FLIGHT = 7;
 /** The part of a carry's time over which its cards set off, one after another. */

@@ -1,7 +1,7 @@
 // Draw cards, and piles of them. piles.css lays them out from the numbers set here.
 
+import { BACK } from "viewer/cards.js";
 import { html } from "viewer/dom.js";
-import { BACK } from "viewer/replay.js";
 import { counted } from "viewer/words.js";
 
 /** How many cards of a pile show; the others are covered. */
@@ -67,7 +67,9 @@ export class PileView {
   /** The cards whose faces the view knows, in the order that the heading gives. */
   contents() {
     const known = this.#held.filter((card) => card !== BACK);
-    const size = `${this.pile.label}, ${counted(this.#held.length, "card")}`;
+    const sets = this.pile.look === "sets" ? this.#groups(this.#held).length : 0;
+    const inSets = sets ? ` in ${counted(sets, "set")}` : "";
+    const size = `${this.pile.label}, ${counted(this.#held.length, "card")}${inSets}`;
     if (known.length === 0 || CARDS_DRAWN[this.pile.look] === Infinity) {
       return { heading: size, known };
     }
@@ -77,6 +79,10 @@ export class PileView {
   /** The element of the card at this place, counted from the bottom, unless it is covered. */
   cardAt(place) {
     return this.cards.children[place - this.#held.length + this.cards.childElementCount];
+  }
+
+  nameAt(place) {
+    return this.#faces[this.#held[place]]?.name ?? "a card";
   }
 
   #draw(group, place) {

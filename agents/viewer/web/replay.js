@@ -1,7 +1,6 @@
 // The frames that frames.py made, and what each view may see of them.
 
-/** Stands for a card whose face is hidden. */
-export const BACK = null;
+import { BACK, carriesBetween } from "viewer/cards.js";
 
 /** A game from its deal up to some move, or to its result. */
 export class Replay {
@@ -55,6 +54,16 @@ export class Replay {
 
   playsSeen(step, view) {
     return this.frames[step].told[view].map((play) => this.plays[play]);
+  }
+
+  /** The cards that cross the table. If no play says which, the piles before and after tell. */
+  carriesSeen(step, view) {
+    const told = this.playsSeen(step, view).flatMap((play) => play.carry ?? []);
+    if (told.length > 0 || step === 0) {
+      return told;
+    }
+    const pilesAt = (each) => this.piles.map((_, pile) => this.cardsSeen(each, view, pile));
+    return carriesBetween(pilesAt(step - 1), pilesAt(step));
   }
 
   linesSeen(step, view) {

@@ -5,7 +5,7 @@ import { nameTag, sentence } from "viewer/names.js";
 
 /** The seat's number, as agents know it, on its colour, wherever a seat is meant. */
 export function seatChip(seat) {
-  return html(`span.chip.seat-${seat}`, { "aria-hidden": true }, seat);
+  return html(`span.chip.seat-${seat}`, { "aria-hidden": true, "data-seat": seat });
 }
 
 export class SeatView {

@@ -43,23 +43,43 @@ export class Table {
     fit();
   }
 
-  /** The step's cards take `milliseconds` to arrive; with 0, they are simply there. */
-  show(step, view, milliseconds) {
+  /**
+   * The step's cards take `milliseconds` to arrive; with 0, they are simply there. So are those of
+   * its first `carriesDone` carries.
+   */
+  show(step, view, milliseconds, carriesDone = 0) {
     const frame = this.#replay.frames[step];
     const plays = this.#replay.playsSeen(step, view);
-    const redraw = () => {
-      this.pileViews.forEach((pileView, number) => {
-        pileView.show(this.#replay.cardsSeen(step, view, number));
-      });
-    };
-    const isAnimated = milliseconds > 0 && !REDUCED_MOTION.matches;
-    const carries = isAnimated ? plays.flatMap((play) => play.carry ?? []) : [];
-    this.#flights.around(redraw, carries, milliseconds);
+    const carries = this.#replay.carriesSeen(step, view).slice(carriesDone);
+    this.#lay(this.#pilesSeen(step, view), carries, milliseconds);
     for (const seatView of this.seatViews) {
       seatView.show(frame, plays);
     }
     this.plaque.show(frame.result, this.#replay.views[view].seesAll);
     this.#inspector.refresh();
+  }
+
+  /** Carry the card at `place` to the top of another pile, before the next step says so. */
+  moveAhead(step, view, { source, place, target }, milliseconds) {
+    const piles = this.#pilesSeen(step, view);
+    const cards = [piles[source][place]];
+    piles[source] = piles[source].toSpliced(place, 1);
+    piles[target] = [...piles[target], ...cards];
+    this.#lay(piles, [{ source, target, cards }], milliseconds);
+  }
+
+  #pilesSeen(step, view) {
+    return this.pileViews.map((_, number) => this.#replay.cardsSeen(step, view, number));
+  }
+
+  #lay(piles, carries, milliseconds) {
+    const redraw = () => {
+      this.pileViews.forEach((pileView, number) => {
+        pileView.show(piles[number]);
+      });
+    };
+    const isAnimated = milliseconds > 0 && !REDUCED_MOTION.matches;
+    this.#flights.around(redraw, isAnimated ? carries : [], milliseconds);
   }
 
   /** Neighbouring stacks and cascades form a row, which never wraps. */

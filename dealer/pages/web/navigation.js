@@ -1,17 +1,20 @@
 // The address after the "#" says what is open, so that it can be linked to and Back closes it.
 
+/** The slash tells assistive tools that the link leads to another view, not to an element. */
+const PREFIX = "#/";
+
 export function gameAddress(number) {
-  return `#${new URLSearchParams({ game: number })}`;
+  return `${PREFIX}${new URLSearchParams({ game: number })}`;
 }
 
 export function agentAddress(agent, opponent) {
-  return `#${new URLSearchParams(opponent ? { agent, against: opponent } : { agent })}`;
+  return `${PREFIX}${new URLSearchParams(opponent ? { agent, against: opponent } : { agent })}`;
 }
 
 /** Each layer is `{dialog, show}`, where `show` opens or closes the dialog to suit an address. */
 export function followAddress(...layers) {
   const showAll = () => {
-    const address = new URLSearchParams(location.hash.slice(1));
+    const address = new URLSearchParams(location.hash.slice(PREFIX.length));
     for (const { show } of layers) {
       show(address);
     }
