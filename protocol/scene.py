@@ -51,7 +51,7 @@ class Gesture(NamedTuple):
     """
 
     label: str
-    """The move in words, such as "Ask Bob for nines"."""
+    """The move in words that begin with a verb, such as "Ask Bob for nines"."""
     source: Pile | None = None
     places: Sequence[int] = ()
     """The cards of `source`, counted from its bottom, of which any may be clicked."""

@@ -84,7 +84,7 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
     entrant = parse_entrant(agent_spec, game)
     program = entrant.program
     if program is None:
-        raise InputError("name the agent that takes the seat, such as mybot.py or human")
+        raise InputError("name the agent that takes the seat, such as mybot.py, browser or human")
     ticket = ticket or claim_ticket(seat_name)
 
     reporter = _Reporter()

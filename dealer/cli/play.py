@@ -38,6 +38,7 @@ def play(
     Examples:
       cardhall play
       cardhall play mybot.py random --seed 42
+      cardhall play browser expert
       cardhall play Ann=human Ben=memory Cy=random --rules classic
       cardhall play --game skipbo --stock 10 --record game.json
     """
@@ -46,12 +47,12 @@ def play(
     single = SingleGame(agents, game, options, seed, deck, results, record, run_options)
     commentary = Commentary(single.game, [entrant.name for entrant in single.entrants])
     person_here = any(entrant.is_human for entrant in single.entrants)
-    anybody_remote = any(entrant.is_remote for entrant in single.entrants)
+    anybody_watches = any(entrant.is_remote or entrant.is_person for entrant in single.entrants)
 
     # Hidden cards are shown live only on a terminal that no player looks at: an agent could
     # read a file that stdout goes to. A person at this terminal is told the plays by the prompt.
-    if not (as_json or person_here) and (anybody_remote or sys.stdout.isatty()):
-        finished = single.play(partial(commentary.follow, secrets=not anybody_remote))
+    if not (as_json or person_here) and (anybody_watches or sys.stdout.isatty()):
+        finished = single.play(partial(commentary.follow, secrets=not anybody_watches))
     else:
         finished = single.play()
 

@@ -156,10 +156,10 @@ def test_right_to_left_names_leave_the_report_in_its_order(visit):
 
 
 def test_the_games_of_a_large_field_stay_within_bounds_and_serve_everybody(monkeypatch):
-    monkeypatch.setattr(samples, "MAX_SAMPLE_BYTES", 40_000)
+    monkeypatch.setattr(samples, "MAX_SAMPLE_BYTES", 60_000)
     result = tournament(*(f"a{number}=random" for number in range(12)), games=2, **QUICKLY)
     data = data_of(REPORT)
-    assert 35_000 < sum(len(game["replay"]) for game in data["samples"]) <= 40_000
+    assert 55_000 < sum(len(game["replay"]) for game in data["samples"]) <= 60_000
     games = data["samples"] + data["notable"]
     losers = {seat["name"] for game in games for seat in game["seats"] if not seat["won"]}
     assert losers == {agent.name for agent in result.agents}

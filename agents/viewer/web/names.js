@@ -6,7 +6,7 @@ import { html } from "viewer/dom.js";
 const SHORT_START = 4;
 /** What stays in view around the place where two names part: the word so far, and a little more. */
 const KEPT_BEFORE = /[\p{L}\p{N}]{0,4}$/u;
-const KEPT_AFTER = 2;
+const KEPT_AFTER = 1;
 /** An ellipsis in place of so few characters would save no room. */
 const SHORTEST_CUT = 4;
 const NOT_ASCII = /[^ -~]/;

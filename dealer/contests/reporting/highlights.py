@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.records.packing import PackedOutcome
+from cardhall.protocol.games import GAMES
 
 _TITLES = (
     "The narrowest win between the top two",
@@ -23,10 +24,11 @@ def find_highlights(archive: Archive, places: Mapping[str, int]) -> dict[int, st
     """Titles by the number of the game. `places` has each ranked agent's place by its name."""
     schedule, names = archive.schedule, archive.manifest.terms.names
     top_two = sorted(places.values())[:2]
+    sign = -1 if GAMES[archive.manifest.terms.game].low_score_wins else 1
     holders: dict[str, tuple[Merit, int]] = {}
     for number, played in archive.games():
         seat_places = [places.get(names[entrant]) for entrant in schedule.seating(number)]
-        for title, merit in _claims(played, seat_places, top_two):
+        for title, merit in _claims(played, sign, seat_places, top_two):
             if title not in holders or merit > holders[title][0]:
                 holders[title] = (merit, number)
     titles: dict[int, str] = {}
@@ -36,9 +38,9 @@ def find_highlights(archive: Archive, places: Mapping[str, int]) -> dict[int, st
 
 
 def _claims(
-    played: PackedOutcome, ranked: Sequence[int | None], top_two: list[int]
+    played: PackedOutcome, sign: int, ranked: Sequence[int | None], top_two: list[int]
 ) -> Iterator[tuple[str, Merit]]:
-    """The titles for which a game qualifies."""
+    """The titles for which a game qualifies. Times `sign`, a higher score is a better one."""
     if played.forfeits:
         yield _FORFEIT, ()
         return
@@ -46,7 +48,8 @@ def _claims(
     if len(played.winners) > 1:
         yield _TIE, ()
         return
-    *_, second_score, best_score = sorted(played.scores)
+    scores = [sign * score for score in played.scores]
+    *_, second_score, best_score = sorted(scores)
     lead, [winner] = best_score - second_score, played.winners
     yield _WIDEST, (lead,)
     seat_places = [place for place in ranked if place]
@@ -56,7 +59,7 @@ def _claims(
         yield _UPSET, (places_below, lead)
     rival_scores = [
         score
-        for seat, score in enumerate(played.scores)
+        for seat, score in enumerate(scores)
         if seat != winner and sorted((seat_places[seat], seat_places[winner])) == top_two
     ]
     if rival_scores:

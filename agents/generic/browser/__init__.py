@@ -1,0 +1,1 @@
+"""The built-in `browser`: an agent that serves a page, in which a person plays."""

@@ -1,0 +1,66 @@
+"""Take a `browser` seat in a test: through a page, or through a bare WebSocket in place of one."""
+
+import json
+import re
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+from websockets.sync.client import connect
+
+from tests.support.bots import write
+from tests.support.commands import PATIENCE, ROOT, started
+
+NO_SCREEN = dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
+"""No test should open the browser of whoever runs it."""
+
+
+def command(*arguments, env=None):
+    return started(*arguments, env=NO_SCREEN | (env or {}))
+
+
+def next_address(running):
+    """The name and the address of the next seat that a command announces."""
+    while line := running.process.stderr.readline():
+        if found := re.search(r"To play as (.*), open (http://127\.0\.0\.1:\d+/\w+)$", line):
+            return found[1], found[2]
+    raise AssertionError("no address was printed")
+
+
+def with_hearts():
+    """The environment of a command that has the example game installed."""
+    write("site/hearts-1.dist-info/METADATA", "Name: hearts\nVersion: 1\n")
+    write("site/hearts-1.dist-info/entry_points.txt", "[cardhall.games]\nhearts = hearts:Hearts\n")
+    shutil.copy(ROOT / "docs" / "examples" / "hearts" / "hearts.py", "site")
+    return {"PYTHONPATH": str(Path("site").resolve())}
+
+
+class BarePage:
+    """The page's end of the WebSocket, which keeps every message that it gets."""
+
+    def __init__(self, socket):
+        self.socket = socket
+        self.messages = []
+
+    def wait(self):
+        """Read up to the next turn or result, and return that."""
+        while True:
+            batch = json.loads(self.socket.recv(PATIENCE))
+            self.messages += batch
+            if batch and batch[-1]["type"] in ("turn", "result"):
+                return batch[-1]
+
+    def choose(self, turn, move=0):
+        self.socket.send(json.dumps({"turn": turn["number"], "move": move}))
+
+    def play_out(self):
+        """Always the first legal move. Returns the result."""
+        while (message := self.wait())["type"] == "turn":
+            self.choose(message)
+        return message
+
+
+@contextmanager
+def bare_page(address, **options):
+    with connect(address.replace("http", "ws", 1), proxy=None, max_size=None, **options) as socket:
+        yield BarePage(socket)

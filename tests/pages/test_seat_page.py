@@ -1,0 +1,205 @@
+"""The page of a `browser` seat, played by mouse, finger and keyboard."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from cardhall.dealer.records.replay import open_record, verify
+from cardhall.dealer.records.results import closing_lines
+from cardhall.protocol.cards import rank_plural
+from cardhall.protocol.games import GAMES
+from cardhall.protocol.skipbo import Build, Discard
+from tests.pages.conftest import DESKTOP
+from tests.pages.games import HOSTILE_NAME
+from tests.pages.looking import PHONE, boxes, resize, smallest_text
+from tests.pages.seats import command, next_address, with_hearts
+from tests.support.bots import write
+from tests.support.commands import PATIENCE
+
+RECORDED = ("--seed", 1, "--record", "game.json")
+# Clicking from within the page is many times quicker than through Playwright.
+PLAY_OUT = """() => new Promise((done) => {
+    const play = () => {
+        if (document.querySelector(".result:not([hidden])")) return done();
+        const best = [".target", ".builds .pick", ".pick", ".choices button"];
+        best.map((each) => document.querySelector(each)).find(Boolean)?.click();
+        setTimeout(play);
+    };
+    play();
+})"""
+
+
+@pytest.fixture
+def stack():
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def open_tab(browser, stack):
+    """The test fails if a page logs anything, or talks to anybody but its own seat."""
+    context = stack.enter_context(browser.new_context(viewport=DESKTOP, has_touch=True))
+    context.set_default_timeout(PATIENCE * 1000)
+    complaints, requested, opened = [], set(), set()
+    context.on("console", lambda message: complaints.append(message.text))
+    context.on("weberror", lambda error: complaints.append(str(error.error)))
+    context.on("request", lambda request: requested.add(request.url))
+
+    def open_page(address, pace="At once"):
+        page = context.new_page()
+        opened.add(address)
+        page.goto(address)
+        page.get_by_label("Pace").select_option(label=pace)
+        return page
+
+    yield open_page
+    assert (complaints, requested) == ([], opened)
+
+
+@pytest.fixture
+def sit_down(stack, open_tab):
+    def start(*arguments, env=None, **options):
+        dealer = stack.enter_context(command("play", *arguments, *RECORDED, env=env))
+        return dealer, open_tab(next_address(dealer)[1], **options)
+
+    return start
+
+
+def give_up(dealer, page):
+    """Returns the record."""
+    page.get_by_role("button", name="Give up").click()
+    page.get_by_role("button", name="Yes, give up").click()
+    page.get_by_role("heading", name="You gave up").wait_for()
+    dealer.finish()
+    return open_record(Path("game.json"))
+
+
+def log_of(page):
+    return page.locator(".log li div > span").all_text_contents()
+
+
+def test_a_whole_game_of_go_fish_and_its_replay(sit_down, violations):
+    dealer, page = sit_down(f"{HOSTILE_NAME}=browser", "memory", "random")
+    page.locator(".pick").first.click()
+    assert page.locator(".prompt p").text_content() == "Now choose a player."
+    assert violations(page) == []
+    label = page.locator(".target").last.get_attribute("aria-label")
+    page.locator(".target").last.click()
+    page.evaluate(PLAY_OUT)
+    dealer.finish()
+    record = open_record(Path("game.json"))
+    assert label == f"Ask random for {rank_plural(record.moves[0].rank)}"
+    assert (record.moves[0].target, record.forfeits) == (2, ())
+    told = verify(record).pending_events[0]
+    lines = [line for event in told for line in GAMES["gofish"].describe(event, record.names)]
+    assert log_of(page) == lines + closing_lines(record)
+    assert page.locator("b, img").count() == 0
+    assert violations(page) == []
+
+    page.get_by_role("button", name="Watch the replay").click()
+    page.keyboard.press("ArrowRight")
+    assert page.locator(".position").text_content() == f"1 / {len(record.moves)}"
+    assert page.locator(".far .fan .card:not(.face-down)").count() == 0
+
+
+def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
+    arguments = ("--game", "skipbo", "--stock", 1, "--deck", "deck.txt")
+    write("deck.txt", "9 " * 20 + "8 7 6 5 1 12 2")  # The top of the deck is its end.
+    dealer, page = sit_down("browser", "random", *arguments)
+    resize(page, PHONE)
+    assert page.locator(".builds .centre").all_text_contents() == ["1"]
+    assert smallest_text(page.locator(".table")) >= 11
+    assert max(box["bottom"] for box in boxes(page.locator(".card, .prompt"))) <= PHONE["height"]
+    page.get_by_label("Hand: 1", exact=True).tap()
+    assert page.locator(".target").count() == 8
+    assert violations(page) == []
+    page.get_by_label("Play 1 from hand on build c").tap()
+    page.get_by_label("Hand: 6", exact=True).tap()
+    page.get_by_label("Discard 6 on discard 2").tap()
+    page.get_by_label("Play 2 from stock on build c").tap()
+    page.get_by_role("heading", name="Winner: browser").wait_for()
+    dealer.finish()
+    moves = open_record(Path("game.json")).moves
+    assert (*moves[:2], moves[-1]) == (Build("hand", 0, 2), Discard(1, 1), Build("stock", 0, 2))
+
+
+def test_a_plug_in_game_is_played_by_its_cards(sit_down):
+    players = ("random", "browser", "random", "random")
+    dealer, page = sit_down("--game", "hearts", *players, env=with_hearts())
+    page.locator(".pick").first.wait_for()
+    assert page.locator(".prompt p").text_content() == "Your turn to pass: choose a lit card."
+    assert page.locator(".pick").count() == 13
+    page.evaluate(PLAY_OUT)
+    shown = dealer.finish().stdout.splitlines()
+    assert page.locator(".result h2").text_content() == shown[-2]
+    assert "forfeits" not in "".join(shown)
+    assert page.locator(".log li").count() == len(("Deal", *range(12 + 52), "End"))
+
+
+def test_a_reload_and_a_second_tab_return_to_the_game_and_a_double_click_plays_once(
+    sit_down, open_tab
+):
+    dealer, page = sit_down("browser", "random")
+    page.locator(".pick").last.dblclick(delay=100)
+    page.wait_for_function("() => document.querySelectorAll('.log li').length > 1")
+    page.locator(".pick").first.wait_for()
+    assert page.locator(".inspector").is_hidden()
+    log = log_of(page)
+    page.reload()
+    other = open_tab(page.url)
+    for tab in (page, other):
+        tab.locator(".pick").first.wait_for()
+        assert log_of(tab) == log
+    other.locator(".pick").last.click()
+    page.wait_for_function(
+        "(n) => document.querySelectorAll('.log div > span').length > n", arg=len(log)
+    )
+    record = give_up(dealer, page)
+    other.get_by_role("heading", name="You gave up").wait_for()
+    assert sum(getattr(move, "target", None) == 1 for move in record.moves) == 2
+
+
+def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
+    dealer, page = sit_down("--game", "skipbo", "browser", "greedy", "greedy", pace="Slow")
+    page.locator(".pick").first.wait_for()
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+    page.locator(".fan .pick").last.focus()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
+    assert page.locator(".target").count() == 0
+    page.keyboard.press("Enter")
+    while not page.locator(":focus").get_attribute("aria-label").startswith("Discard"):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Skip ahead").wait_for()
+    assert page.locator(".own .cascade .card").count() == 1
+    for entries in (2, 3):
+        page.clock.run_for(800)
+        assert (page.locator(".log li").count(), page.locator(".pick").count()) == (entries, 0)
+    page.clock.run_for(60_000)
+    assert page.locator(".pick:focus").count() == 1
+    entries = page.locator(".log li").count()
+    assert entries == len(give_up(dealer, page).moves) + 1
+
+
+def test_a_dealer_that_has_gone_is_said_so(sit_down):
+    dealer, page = sit_down("browser", "random")
+    page.locator(".pick").first.wait_for()
+    dealer.process.kill()
+    page.get_by_role("heading", name="The dealer has gone").wait_for()
+    assert page.locator(".pick").count() == 0
+
+
+def test_a_remote_seat_of_a_match_goes_from_one_game_to_the_next(stack, open_tab):
+    arguments = ("remote", "greedy", "--game", "skipbo", "--stock", 1, "--games", 2, "--seed", 1)
+    dealer = stack.enter_context(command("match", *arguments, "--timeout", PATIENCE))
+    agent = stack.enter_context(command("agent", "browser", "--join", dealer.ticket()))
+    page = open_tab(next_address(agent)[1])
+    page.evaluate(PLAY_OUT)
+    page.get_by_role("button", name="Next game").click()
+    page.evaluate(PLAY_OUT)
+    assert page.locator(".result h2").text_content().startswith("Winner")
+    assert "Played 2 games." in agent.finish().stderr
+    dealer.finish()
