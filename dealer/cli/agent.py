@@ -11,7 +11,7 @@ from cardhall.agents.hosting import (
     AgentSource,
     DealerGone,
     Listener,
-    all_players,
+    builtins_of,
     decline,
     load,
     serve,
@@ -25,7 +25,7 @@ from cardhall.dealer.transport.tickets import claim_ticket
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.envelopes import Welcome
 from cardhall.protocol.faults import Cause, Fault
-from cardhall.protocol.games import DEFAULT_GAME, GAMES
+from cardhall.protocol.games import BUILT_IN, DEFAULT_GAME, GAMES
 from cardhall.protocol.message import Event
 from cardhall.protocol.text import counted, printable
 from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
@@ -78,9 +78,7 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
     seat_name, spec = split_name(agent_spec)
     # The dealer names the game later, so any game's built-in will do.
     word = spec.partition("(")[0].lower()
-    game = next(
-        (name for name, players in all_players().items() if word in players.builtins), DEFAULT_GAME
-    )
+    game = next((name for name in BUILT_IN if word in builtins_of(name)), DEFAULT_GAME)
     entrant = parse_entrant(agent_spec, game)
     program = entrant.program
     if program is None:

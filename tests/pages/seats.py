@@ -54,9 +54,9 @@ class BarePage:
         self.socket.send(json.dumps({"turn": turn["number"], "move": move}))
 
     def play_out(self):
-        """Always the first legal move. Returns the result."""
+        """Take one legal move after another, and return the result."""
         while (message := self.wait())["type"] == "turn":
-            self.choose(message)
+            self.choose(message, message["number"] % len(message["moves"]))
         return message
 
 

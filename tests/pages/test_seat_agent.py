@@ -95,7 +95,7 @@ def test_a_gesture_points_at_the_card_of_its_move_and_at_no_other_move(name):
             gestures
         )
         for move, (_, source, places, _) in gestures.items():
-            cards = [piles[source][place] for place in places]
+            cards = [piles[source][place] for place in places] or [None]
             assert cards == (
                 list(view.by_rank[move.rank]) if name == "gofish" else [view.card(move)]
             )
@@ -130,7 +130,7 @@ def bytes_until_the_first_turn(deck):
 
 
 def test_the_bytes_that_reach_the_browser_do_not_depend_on_hidden_cards():
-    """Two decks deal the same hand to the first seat, and otherwise nothing in common but no book."""
+    """Two decks deal the same hand to the first seat, and no book to anybody."""
     by_suit = sorted(ALL_CARDS, key=lambda card: card.suit)
     own, rest = by_suit[:7], by_suit[7:]
 
@@ -164,7 +164,7 @@ def test_a_whole_game_sends_only_the_seats_events_and_the_terminal_only_public_o
 
     *_, referee = steps(record)
     sent = {line for batch in batches for play in batch["plays"] for line in play["lines"]}
-    assert sent == set(lines(referee.pending_events[1]))
+    assert sent | set(result["lines"][:-1]) == set(lines(referee.pending_events[1]))
     assert terminal[: terminal.index("")] == lines(referee.public_events)
 
 

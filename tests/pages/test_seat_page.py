@@ -175,8 +175,8 @@ def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Skip ahead").wait_for()
     assert page.locator(".own .cascade .card").count() == 1
-    for entries in (2, 3):
-        page.clock.run_for(800)
+    for milliseconds, entries in ((800, 2), (1000, 2), (700, 3)):
+        page.clock.run_for(milliseconds)
         assert (page.locator(".log li").count(), page.locator(".pick").count()) == (entries, 0)
     page.clock.run_for(60_000)
     assert page.locator(".pick:focus").count() == 1

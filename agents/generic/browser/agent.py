@@ -10,16 +10,17 @@ It sends the page these messages, which `web/live-game.js` reads:
 """
 
 import queue
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from cardhall.agents.generic.browser.opening import announce
+from cardhall.agents.generic.browser.opening import follow_invitation, invitation
 from cardhall.agents.generic.browser.seat_frames import SeatFrames
 from cardhall.agents.generic.browser.server import Choice, SeatServer
-from cardhall.agents.kit.agent import Agent, AgentMaker, Resignation
+from cardhall.agents.kit.agent import Agent, AgentMaker, Resignation, Seating
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.viewer.document import document
 from cardhall.agents.viewer.frames import Json
@@ -28,6 +29,7 @@ from cardhall.protocol.common import GameOver, Stalemate
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.scene import Pile
+from cardhall.protocol.text import printable
 
 _WEB = Path(__file__).with_name("web")
 _LOOK_SECONDS = 0.1
@@ -37,14 +39,18 @@ _LOOK_SECONDS = 0.1
 class Page:
     """The page of one seat, over all of its games."""
 
-    def __init__(self, name: str, dealer_has_news: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, seating: Seating) -> None:
         markup = [_WEB / "seat.html"]
         entry = "browser/seat-page.js"
         html = document("cardhall", None, entry, folder=_WEB, markup=markup, connects=True)
         self.server = SeatServer(html)
-        self._dealer_has_news = dealer_has_news
+        self._dealer_has_news = seating.dealer_has_news
         self._turns = count(1)
-        announce(self.server.address, name)
+        text = invitation(printable(seating.name), self.server.address)
+        sys.stderr.write(text)
+        sys.stderr.flush()
+        if not seating.was_started_by_dealer:
+            follow_invitation(text)
 
     def ask(self, frames: Json, moves: list[Json]) -> Choice | None:
         """Offer the moves, and wait for a choice; `None` if the dealer no longer waits for one."""
@@ -104,7 +110,7 @@ class Browser(Agent[Any]):
     def _begin(self, first_event: Event) -> None:
         self._has_begun = True
         self._frames = frames = SeatFrames(self._game, first_event)
-        self._page = self.shared_page or Page(frames.names[frames.seat])
+        self._page = self.shared_page or Page(Seating(frames.names[frames.seat]))
         self._page.server.begin_game()
         about = {"seat": frames.seat, "howToPlay": self._game.scene.how_to_play}
         self._page.server.publish({"type": "start", **frames.builder.heading(), **about})
@@ -142,8 +148,8 @@ class BrowserMaker(AgentMaker):
         self._page: Page | None = None
 
     @contextmanager
-    def seated(self, name: str, dealer_has_news: Callable[[], bool]) -> Iterator[None]:
-        with closing(Page(name, dealer_has_news)) as self._page:
+    def seated(self, seating: Seating) -> Iterator[None]:
+        with closing(Page(seating)) as self._page:
             yield
 
     def make(self, seed: str, history: SeatHistory) -> Agent[Any]:
