@@ -1,5 +1,6 @@
 """The kit's entry points: all that the dealer may use of this package."""
 
+from cardhall.agents.generic.browser.opening import follow_invitation
 from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of, prepare
 from cardhall.agents.kit.client import Listener, collect_garbage_rarely, decline, serve
 from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
@@ -11,6 +12,7 @@ from cardhall.agents.kit.loader import AgentClass, AgentSource, load, maker_for,
 from cardhall.agents.kit.players import (
     FIRST_REVISION,
     HUMAN,
+    PEOPLE,
     RANDOM,
     all_players,
     builtins_of,
@@ -25,6 +27,7 @@ __all__ = [
     "HUMAN",
     "KEEPALIVE",
     "NO_PROGRESS",
+    "PEOPLE",
     "RANDOM",
     "TABLE_MARK",
     "Agent",
@@ -40,6 +43,7 @@ __all__ = [
     "builtins_of",
     "collect_garbage_rarely",
     "decline",
+    "follow_invitation",
     "games_of",
     "load",
     "maker_for",

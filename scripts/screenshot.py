@@ -1,7 +1,9 @@
-"""Make the pictures of the viewer and the report in docs/. Needs `chromium` on the PATH."""
+"""Make the pictures of the pages in docs/. Needs `chromium` on the PATH."""
 
 import io
+import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -20,6 +22,9 @@ PLAYERS = ("Ada=memory", "Bob=random", "Cy=memory", "Dee=memory")
 MOVE_SHOWN = 41
 ENTRANTS = ("ada=memory", "bob=random", "cy=memory", "dee=random", "eve=memory")
 PAIRING_GAMES = 200
+SEAT_GAME = ("--game", "skipbo", "Ada=browser", "expert", "--seed", SEED)
+MOVES_MADE = 14
+NO_SCREEN = dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
 PALETTE_COLOURS = 256
 
 
@@ -53,6 +58,41 @@ def picture_report(page: Page, scratch: Path) -> None:
     save(page, "report.png")
 
 
+def picture_seat(page: Page, scratch: Path) -> None:
+    command = [Path(sys.executable).with_name("cardhall"), "play", *SEAT_GAME]
+    with subprocess.Popen(
+        command,
+        cwd=scratch,
+        env=os.environ | NO_SCREEN,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as dealer:
+        try:
+            assert dealer.stderr
+            page.set_viewport_size({"width": 1200, "height": 740})
+            page.goto(dealer.stderr.readline().split()[-1])
+            page.get_by_label("Pace").select_option(label="At once")
+            for move in range(MOVES_MADE):
+                pick_up_a_card(page)
+                if (
+                    targets := page.locator(".middle .target").all()
+                    or page.locator(".target").all()
+                ):
+                    targets[move % len(targets)].click()
+            pick_up_a_card(page)
+            page.get_by_label("Pace").select_option(label="Normal")
+            save(page, "browser.png")
+        finally:
+            dealer.terminate()
+
+
+def pick_up_a_card(page: Page) -> None:
+    """One that builds, if there is any."""
+    page.locator(".pick").first.wait_for()
+    (page.locator(".builds .pick").all() or page.locator(".pick").all())[-1].click()
+
+
 def main() -> None:
     chromium = shutil.which("chromium") or sys.exit("chromium is not on the PATH")
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as scratch:
@@ -60,6 +100,7 @@ def main() -> None:
         page = browser.new_page(reduced_motion="reduce")
         picture_viewer(page, Path(scratch))
         picture_report(page, Path(scratch))
+        picture_seat(page, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -2,8 +2,9 @@
 
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from typing import Any, ClassVar, Generic, TypeVar
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.protocol.message import Event, Move
@@ -64,6 +65,16 @@ def games_of(agent_class: type) -> list[str]:
     return list(filter(None, named)) or [ANY_GAME]
 
 
+class Seating(NamedTuple):
+    """What a maker may want to know of its dealer."""
+
+    name: str
+    """The agent's, at the table."""
+    was_started_by_dealer: bool = False
+    dealer_has_news: Callable[[], bool] = lambda: False
+    """While a reply is owed, any news means that the dealer no longer waits for it."""
+
+
 class AgentMaker:
     """An agent class with its parameters, from which each game's instance is made."""
 
@@ -71,12 +82,18 @@ class AgentMaker:
     """Whether its instances can play side by side in one process."""
     timeout: float | None = None
     """The seconds for a decision, if the dealer keeps a clock."""
+    is_person = False
+    """Whether a person decides, who needs no clock."""
 
     def __init__(self, agent_class: type[Agent[Any]], parameters: Mapping[str, Any] = {}) -> None:
         self.agent_class = agent_class
         self.parameters = parameters
         self.observes = agent_class.observe is not Agent.observe
         self.answers_itself = agent_class._answers_itself()
+
+    def seated(self, seating: Seating) -> AbstractContextManager[None]:
+        """Lasts from the dealer's welcome to the end of the connection, if there is one."""
+        return nullcontext()
 
     def make(self, seed: str, history: SeatHistory) -> Agent[Any]:
         agent = self.agent_class.__new__(self.agent_class)

@@ -6,7 +6,7 @@ from contextlib import closing
 from time import perf_counter
 from typing import Any
 
-from cardhall.agents.kit.agent import ANY_GAME, AgentMaker
+from cardhall.agents.kit.agent import ANY_GAME, AgentMaker, Seating
 from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.labels import LineLabels, table_mark
@@ -61,6 +61,7 @@ def serve(
     """
     listener = listener or Listener()
     is_local = progress_file is not None
+    human = human or any(maker.is_person for maker in makers.values())
     many_tables = all(maker.many_tables for maker in makers.values()) and not human
     games = None if ANY_GAME in makers else tuple(makers)
     hello = Hello(VERSION, ticket.secret, games, many_tables, human=human)
@@ -74,7 +75,10 @@ def serve(
         maker = maker_for(makers, game)
         maker.timeout = welcome.timeout_ms / 1000
         # A decision may begin as late as this after the watchdog was last told.
-        with closing(Watchdog(maker.timeout + FLUSH_SECONDS, on_sigterm=is_local)) as watchdog:
+        with (
+            closing(Watchdog(maker.timeout + FLUSH_SECONDS, on_sigterm=is_local)) as watchdog,
+            maker.seated(Seating(welcome.name, is_local, connection.has_news)),
+        ):
             _Client(connection, game, maker, listener, watchdog, state, progress, is_local).run()
 
 

@@ -55,6 +55,10 @@ class Connection:
     def send(self, frame: bytes) -> None:
         self._socket.send(frame)
 
+    def has_news(self) -> bool:
+        """Whether `receive` would return or raise at once."""
+        return bool(self._poller.poll(0))
+
     def receive(self, seconds: float | None = None) -> bytes:
         """The next frame. Without `seconds`, the wait ends when the link does."""
         self._poller.poll(None if seconds is None else int(seconds * 1000))

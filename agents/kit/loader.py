@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of
 from cardhall.agents.kit.importing import import_by_name, import_file
-from cardhall.agents.kit.players import all_players
+from cardhall.agents.kit.players import BROWSER, all_players
 from cardhall.agents.kit.tracebacks import describe_error, own_traceback, remember_lines
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game
@@ -76,6 +76,10 @@ def load(source: AgentSource, *, own_process: bool = False) -> dict[str, AgentMa
         classes, parameters = _load_classes(source, own_process), dict(source.parameters)
         for agent_class in classes.values() if parameters else ():
             _check_parameters(agent_class, parameters)
+        if (source.kind, source.location) == ("builtin", BROWSER):
+            from cardhall.agents.generic.browser.agent import BrowserMaker
+
+            return {ANY_GAME: BrowserMaker()}
         return {game: AgentMaker(found, parameters) for game, found in classes.items()}
 
 

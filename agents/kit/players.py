@@ -8,6 +8,8 @@ from cardhall.agents.kit.agent import ANY_GAME, Agent
 from cardhall.protocol.games import BUILT_IN, GAMES
 
 HUMAN = "human"
+BROWSER = "browser"
+PEOPLE = (HUMAN, BROWSER)
 RANDOM = "random"
 """The opponent in checks and trials."""
 SEARCH = "search"
@@ -52,6 +54,7 @@ _GENERIC = Players(
         RANDOM: Builtin("baselines", "Random"),
         SEARCH: Builtin("search", "Search", yields_to_path=True),
         HUMAN: Builtin("human", "Human"),
+        BROWSER: Builtin("browser.agent", "Browser", yields_to_path=True),
     },
 )
 

@@ -132,7 +132,7 @@ def entrants_to_check(specs: Sequence[AgentSpec], game: str) -> tuple[list[Entra
         entrants = field.entrants
     else:
         entrants = [parse_entrant(specs[0], game)]
-    if not entrants or any(entrant.is_human for entrant in entrants):
+    if not entrants or any(entrant.is_person for entrant in entrants):
         raise InputError("only programs can be checked")
     return entrants, is_field
 

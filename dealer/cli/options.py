@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from cardhall.agents.hosting import ANY_GAME, HUMAN, all_players
+from cardhall.agents.hosting import ANY_GAME, PEOPLE, all_players
 from cardhall.dealer.common.log import LogStyle
 from cardhall.dealer.common.options import OptionGroup, RunOptions
 from cardhall.dealer.referee.games import find_game
@@ -18,7 +18,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 _BUILTINS = "".join(
-    f"  {', '.join(name for name in players.builtins if name != HUMAN):<54}"
+    f"  {', '.join(name for name in players.builtins if name not in PEOPLE):<54}"
     f"built in for {'every game' if game == ANY_GAME else GAMES[game].title}\n"
     for game, players in all_players().items()
 )
@@ -31,7 +31,7 @@ AGENT is [NAME=]SPEC, and SPEC is one of:
   "stdio:ruby bot.rb", "cmd:node agent.js"              any command, with lines or with ZeroMQ
   folder/, mybot.zip                                    its agent, makefile or cmd.txt
   remote                                                a seat for `cardhall agent`
-  human                                                 you"""
+  browser, human                                        you, in a web page or at the terminal"""
 FIELD_HELP = f"""FIELD is any mix of AGENTs, folders or zips of them, and Canvas or Moodle zips.
 
 {AGENT_HELP}"""

@@ -40,7 +40,7 @@ class Settings:
         self, kind: Kind, entrants: Sequence[Entrant], seats: int, usual_games: int = PAIRING_GAMES
     ) -> ContestSpec:
         options = settle_options(self.game, seats, self.options)
-        if any(entrant.is_human for entrant in entrants):
+        if any(entrant.is_person for entrant in entrants):
             raise InputError("a human plays single games: use 'cardhall play'")
         is_split = self.contest_options.scheduler or (self.contest_options.workers or 1) > 1
         if is_split and any(entrant.is_remote for entrant in entrants):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from cardhall.agents.hosting import FIRST_REVISION, HUMAN, AgentSource
+from cardhall.agents.hosting import FIRST_REVISION, HUMAN, PEOPLE, AgentSource
 
 REMOTE = "remote"
 
@@ -63,6 +63,11 @@ class Entrant(NamedTuple):
     @property
     def is_human(self) -> bool:
         return self.program == AgentSource("builtin", HUMAN)
+
+    @property
+    def is_person(self) -> bool:
+        """At the terminal, or in a browser."""
+        return any(self.program == AgentSource("builtin", word) for word in PEOPLE)
 
     @property
     def speaks_lines(self) -> bool:

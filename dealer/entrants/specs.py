@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from cardhall.agents.hosting import HUMAN, AgentClass, AgentSource, all_players, builtins_of
+from cardhall.agents.hosting import PEOPLE, AgentClass, AgentSource, all_players, builtins_of
 from cardhall.dealer.entrants.archives import archive_stem, is_archive, unpacked
 from cardhall.dealer.entrants.commands import (
     LINES_PREFIX,
@@ -276,11 +276,11 @@ def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
         other for other, players in all_players().items() if spec.lower() in players.builtins
     ]:
         return f"the agent '{spec}' does not play {game}: add --game {others[0]}"
-    bots = [name for name in builtins_of(game) if name != HUMAN]
-    nearby = [*bots, HUMAN, REMOTE, *(file.name for file in Path.cwd().glob("*.py"))]
+    bots = [name for name in builtins_of(game) if name not in PEOPLE]
+    nearby = [*bots, *PEOPLE, REMOTE, *(file.name for file in Path.cwd().glob("*.py"))]
     if close := difflib.get_close_matches(spec, nearby, n=1):
         return f"unknown agent '{spec}': did you mean {close[0]}?"
     return (
         f"unknown agent '{spec}': use {', '.join(bots)}, FILE, MODULE:Class, "
-        f"stdio:COMMAND, cmd:COMMAND, {REMOTE} or {HUMAN}"
+        f"stdio:COMMAND, cmd:COMMAND, {REMOTE}, {' or '.join(PEOPLE)}"
     )

@@ -35,7 +35,7 @@ def source_in_process(entrant: Entrant, input_file: Path | None = None) -> Agent
             return adapter_for(ready_to_run(entrant), input_file)
         except StartError as error:
             raise StartError(f"{entrant.name} cannot start: {error}", error.detail) from None
-    if not isinstance(entrant.program, AgentSource) or entrant.is_human:
+    if not isinstance(entrant.program, AgentSource) or entrant.is_person:
         raise InputError("only a Python agent, or a program that speaks in lines, can run here")
     return entrant.program
 

@@ -102,6 +102,8 @@ class Supervisor:
             return
         if ending := child.process.ending:
             session.lose(ending)
+        elif session.is_human:
+            return  # It serves its page at all times, and so must never be paused.
         elif session.clock.limit is None:
             self._look_at_idle(child, now - session.clock.sampled_at, now)
         elif now - session.clock.sampled_at >= self._time.tick / 2:

@@ -41,6 +41,7 @@ class _Connection:
     is_remote: bool
     secret: str
     log: Logger
+    may_be_human: bool
     peer: bytes | None = None
     descriptor: int | None = None
     hung_up_at: float | None = None
@@ -101,7 +102,12 @@ class AgentTransport:
             self.time.now(),
         )
         log = self._log.bind(agent=entrant.name)
-        self._connections.append(_Connection(session, entrant.name, entrant.is_remote, secret, log))
+        may_be_human = entrant.is_person or (
+            entrant.is_remote and not run_options.keeps_clock_for_people
+        )
+        self._connections.append(
+            _Connection(session, entrant.name, entrant.is_remote, secret, log, may_be_human)
+        )
         address = self._public if entrant.is_remote else self._local
         ticket = Ticket(address.endpoint, secret, address.server_key)
         if entrant.is_remote:
@@ -222,9 +228,7 @@ class AgentTransport:
         if remote:
             self._spent_tickets[connection.secret] = "this ticket has been used already"
             self._tickets.take_back(connection.secret)
-        session.greet(
-            hello, now, may_be_human=remote and not self._run_options.keeps_clock_for_people
-        )
+        session.greet(hello, now, may_be_human=connection.may_be_human)
         if session.stage is Stage.PLAYING:
             timeout_ms = min(round(self._run_options.timeout * 1000), MAX_INTEGER)
             welcome = Welcome(VERSION, self._game.name, name, timeout_ms)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sqlite3
 from contextlib import chdir, closing
 from pathlib import Path
 from typing import NamedTuple
@@ -13,8 +14,11 @@ from cardhall.dealer.contests.reporting import samples
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import ALIKE_NAMES, ARABIC, HEBREW
 from tests.pages.looking import PHONE, left_to_right, resize, uncut_texts
+from tests.pages.seats import with_hearts
 from tests.pages.test_report import QUICKLY, REPORT, counts
+from tests.pages.test_viewer import STEP_AND_LIST_FLYING
 from tests.support.bots import bot
+from tests.support.commands import run
 
 REASON = "the hand has no card of that rank, which I never expected to happen at all"
 TICKET_PARTS = ("strong", "small")
@@ -163,6 +167,23 @@ def test_the_games_of_a_large_field_stay_within_bounds_and_serve_everybody(monke
     games = data["samples"] + data["notable"]
     losers = {seat["name"] for game in games for seat in game["seats"] if not seat["won"]}
     assert losers == {agent.name for agent in result.agents}
+
+
+def test_where_the_low_score_wins_a_lead_is_measured_from_the_lowest(visit):
+    players = [f"{name}=random" for name in "abcd"]
+    arguments = ("--game", "hearts", "--games", 24, "--seed", 1, "--in-process", "--out", "out")
+    run("match", *players, *arguments, env=with_hearts())
+    with closing(sqlite3.connect("out/games.sqlite")) as database:
+        rows = database.execute("SELECT number, scores FROM games").fetchall()
+    lowest_first = {number: sorted(map(int, scores.split(","))) for number, scores in rows}
+    widest = max(lowest_first, key=lambda number: lowest_first[number][1] - lowest_first[number][0])
+    page = visit(REPORT)
+    assert tickets(page.locator("#notable"))[widest] == "The widest win"
+
+    page.emulate_media(reduced_motion="no-preference")
+    page.get_by_role("button", name="The widest win").click()
+    page.locator(".seat").first.wait_for()
+    assert len(page.evaluate(STEP_AND_LIST_FLYING)) == 1, "a game of piles alone has flying cards"
 
 
 def test_a_ladders_records_show_only_unrated_games():

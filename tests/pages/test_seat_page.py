@@ -50,7 +50,8 @@ def open_tab(browser, stack):
         page = context.new_page()
         opened.add(address)
         page.goto(address)
-        page.get_by_label("Pace").select_option(label=pace)
+        if pace:
+            page.get_by_label("Pace").select_option(label=pace)
         return page
 
     yield open_page
@@ -182,6 +183,21 @@ def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
     assert page.locator(".pick:focus").count() == 1
     entries = page.locator(".log li").count()
     assert entries == len(give_up(dealer, page).moves) + 1
+
+
+def test_the_second_of_two_people_waits_and_sees_an_ask_when_it_is_made(
+    stack, open_tab, violations
+):
+    dealer = stack.enter_context(command("play", "Ann=browser", "Ben=browser", *RECORDED))
+    addresses = dict(next_address(dealer) for _ in range(2))
+    ben = open_tab(addresses["Ben"], pace=None)
+    assert "You have your seat" in ben.get_by_role("status").text_content()
+    assert violations(ben) == []
+    ann = open_tab(addresses["Ann"])
+    ann.locator(".pick").last.click()
+    ben.locator(".log").get_by_text("Ann asks Ben").wait_for()
+    assert "Ann is dealt 7 cards" in log_of(ben)
+    assert "Ben is dealt 7 cards" in log_of(ann)
 
 
 def test_a_dealer_that_has_gone_is_said_so(sit_down):

@@ -91,7 +91,7 @@ class Browser(Agent[Any]):
             self._end(lines, event.winners, [seat for seat, _ in event.forfeits])
 
     def choose(self, view: Any) -> Move:
-        frames = {"type": "frames", **self._frames.catch_up(view.seat)}
+        frames = self._new_frames(view.seat)
         legal_moves: tuple[Move, ...] = view.legal_moves
         offers = [self._offer(move, view) for move in legal_moves]
         try:
@@ -106,6 +106,18 @@ class Browser(Agent[Any]):
             raise Resignation("left the game")
         self._page.server.publish({"type": "played", "move": offers[choice.move]})
         return legal_moves[choice.move]
+
+    @classmethod
+    def _answers_itself(cls) -> bool:
+        return True
+
+    def _own_answer(self, view: Any, prompt: Any) -> Move:
+        """The reply is the usual one. But news comes only with a prompt, so it is shown now."""
+        self._page.server.publish(self._new_frames(view.seat))
+        return self.sample().answer
+
+    def _new_frames(self, turn: int | None) -> Json:
+        return {"type": "frames", **self._frames.catch_up(turn)}
 
     def _begin(self, first_event: Event) -> None:
         self._has_begun = True
@@ -132,8 +144,7 @@ class Browser(Agent[Any]):
             "winners": winners,
             "forfeits": [{"seat": seat} for seat in offenders],
         }
-        frames = {"type": "frames", **self._frames.catch_up(None)}
-        self._page.server.publish(frames, {"type": "result", **result})
+        self._page.server.publish(self._new_frames(None), {"type": "result", **result})
         if not self.shared_page:
             self._page.close()
 
