@@ -5,9 +5,11 @@ import pickle
 import sys
 from contextlib import suppress
 
+from cardhall.agents import system
 from cardhall.agents.kit.client import collect_garbage_rarely, decline, serve
 from cardhall.agents.kit.connection import DealerGone
 from cardhall.agents.kit.loader import AgentSource, load, start_faults
+from cardhall.agents.system.start_time import note_ready
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
 
@@ -18,7 +20,7 @@ def _no_debugger(*_: object, **__: object) -> None:
 
 
 def main(progress_file: int) -> None:
-    """Called in a new child of the fork server."""
+    """Called in a new child of the fork server, or else in a Python that has just started."""
     ticket = Ticket.parse(os.environ[TICKET_VARIABLE])
     del sys.argv[1:]  # The server's settings would upset an agent's argparse.
     sys.breakpointhook = _no_debugger
@@ -33,3 +35,8 @@ def main(progress_file: int) -> None:
             decline(ticket, fault)
         else:
             serve(makers, ticket, progress_file=progress_file)
+
+
+if __name__ == "__main__":
+    note_ready(file := system.inherited_file(int(sys.argv[1])))
+    main(file)

@@ -1,5 +1,7 @@
 """The errors that end a run. An agent's mistake in a game is none of these: it is a `Fault`."""
 
+from pathlib import Path
+
 from cardhall.protocol.faults import Fault
 
 
@@ -13,6 +15,14 @@ class CardhallError(Exception):
 
 class InputError(CardhallError):
     """An argument or an input file is wrong. Nothing was played or written."""
+
+
+class FileInUse(CardhallError):
+    """A file cannot be replaced for as long as another program has it open, as on Windows."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 class StartError(CardhallError):

@@ -1,6 +1,9 @@
-"""The slow half of `scripts/setup`: create .venv and install cardhall in it."""
+"""The set-up behind `scripts/setup` and `scripts/setup.cmd`: create .venv and install cardhall.
 
-import fcntl
+It runs before anything is installed, so it cannot use cardhall's own interface to the system.
+"""
+
+import errno
 import shutil
 import subprocess
 import sys
@@ -9,12 +12,43 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
-PYTHON = VENV / "bin" / "python"
 LEVELS = ("base", "test", "dev")
 """Each level includes those before it."""
 USERS_MARK = VENV / "made-by-the-user"
 """Tells a .venv that we only installed into from one that we made, and so may replace."""
 NO_VENV = "cannot create .venv (on Debian and Ubuntu: apt install python3-venv)"
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    PYTHON = VENV / "Scripts" / "python.exe"
+
+    def wait_for_lock(descriptor: int) -> None:
+        while True:
+            try:
+                return msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+            except OSError as error:
+                if error.errno != errno.EDEADLOCK:  # This one only means: still locked after 10 s.
+                    raise
+
+    def link_for_type_checkers() -> None:
+        """A link needs special rights here, and some ways to delete .venv would follow it."""
+
+else:
+    import fcntl
+
+    PYTHON = VENV / "bin" / "python"
+
+    def wait_for_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+    def link_for_type_checkers() -> None:
+        """They cannot follow the editable install; through this link they see `cardhall`."""
+        link = VENV / "src" / "cardhall"
+        link.parent.mkdir(exist_ok=True)
+        if not link.is_symlink():
+            link.symlink_to("../..")
 
 
 def run(*command: str | Path, failure: str) -> None:
@@ -38,7 +72,10 @@ def is_ours() -> bool:
 
 def create() -> None:
     if VENV.exists():
-        shutil.rmtree(VENV)
+        try:
+            shutil.rmtree(VENV)
+        except OSError as error:
+            sys.exit(f"cardhall set-up: cannot replace {VENV}, which may be in use: {error}")
     VENV.mkdir()
     # Marked first, so that what an interrupted set-up leaves is not taken for the user's.
     (VENV / "installed-nothing").touch()
@@ -63,7 +100,7 @@ def install(level: str) -> None:
     wanted = place + (ROOT / "pyproject.toml").read_bytes()
     stamps = {path.name: path.read_bytes() for path in VENV.glob("installed-*") if PYTHON.exists()}
     if stamps.get(f"installed-{level}") == wanted:
-        return  # Another run did it while we waited for the lock.
+        return  # It is up to date, perhaps by a run that held the lock before us.
 
     print(f"Setting up {VENV} ...", flush=True)
     if not is_ours():
@@ -75,12 +112,7 @@ def install(level: str) -> None:
     run(*pip, "--editable", project, failure="pip could not install the dependencies")
     layers = [ROOT / layer for layer in ("agents", "dealer", "protocol")]
     run(PYTHON, "-m", "compileall", "-q", "-x", "node_modules", *layers, failure="broken source")
-
-    # Type checkers cannot follow the editable install; through this link they see `cardhall`.
-    link = VENV / "src" / "cardhall"
-    link.parent.mkdir(exist_ok=True)
-    if not link.is_symlink():
-        link.symlink_to("../..")
+    link_for_type_checkers()
     for included in LEVELS[: LEVELS.index(level) + 1]:
         (VENV / f"installed-{included}").write_bytes(wanted)
 
@@ -88,9 +120,9 @@ def install(level: str) -> None:
 def main(level: str) -> None:
     if level not in LEVELS:
         sys.exit(f"cardhall set-up: the level must be one of {', '.join(LEVELS)}")
-    with (ROOT / ".venv.lock").open("w") as lock:
+    with (ROOT / ".venv.lock").open("a") as lock:
         with suppress(OSError):  # Some network file systems have no locks.
-            fcntl.flock(lock, fcntl.LOCK_EX)
+            wait_for_lock(lock.fileno())
         install(level)
 
 

@@ -4,8 +4,10 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cardhall.dealer import system
 from cardhall.dealer.cli import main
 from tests.support.commands import leftovers
+from tests.support.system import CACHE_VARIABLE
 
 settings.register_profile(
     "seeded",
@@ -31,7 +33,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 def own_cache(tmp_path_factory):
     """The tests' builds stay out of the user's cache."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv(CACHE_VARIABLE, str(tmp_path_factory.mktemp("cache")))
         yield
 
 
@@ -47,7 +49,7 @@ def cardhall(capsys):
         assert not leftovers()
         return captured
 
-    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    handlers = {number: signal.getsignal(number) for number in system.INTERRUPTS}
     yield call
     for number, handler in handlers.items():
         signal.signal(number, handler)

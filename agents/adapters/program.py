@@ -1,19 +1,15 @@
 """A running program that speaks the line protocol, and the ways in which that goes wrong."""
 
 import codecs
-import fcntl
-import mmap
 import os
-import select
-import signal
 import subprocess
 import sys
-import termios
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
+from cardhall.agents import system
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.lines import GREETING, REMINDER
 from cardhall.protocol.ticket import TICKET_VARIABLE
@@ -24,9 +20,8 @@ UNTIMED_SECONDS = 5.0
 
 _SMALL_BYTES = 16 * 1024**2
 """A compiled bot stays well below this, and Java and node well above."""
-_READ_BYTES = 64 * 1024
 _KEPT_ERROR_CHARACTERS = 3000
-_START_LOOK_SECONDS = 0.002
+_QUICK_LOOK_SECONDS = 0.002
 _LOOK_SECONDS = 0.05
 _EXIT_SECONDS = 1.0
 
@@ -39,13 +34,6 @@ _CRASH_ADVICE = (
     "To find the line, play with --record game.json, and run your debugger on the input from\n"
     "`cardhall debug game.json --agent YOUR_FILE --save-input input.txt`."
 )
-_USUAL_CAUSES = {
-    "SIGSEGV": "a bad pointer, an index out of range or endless recursion",
-    "SIGBUS": "a bad pointer",
-    "SIGABRT": "a failed assert or an uncaught exception",
-    "SIGFPE": "a division by zero",
-    "SIGILL": "a function that lacks its return",
-}
 
 
 class Program:
@@ -65,26 +53,28 @@ class Program:
         pipe = subprocess.PIPE
         try:
             self._process = process = subprocess.Popen(
-                words, cwd=folder, env=environment, stdin=pipe, stdout=pipe, stderr=pipe, bufsize=0
+                system.runnable(words, folder),
+                cwd=folder,
+                env=environment,
+                stdin=pipe,
+                stdout=pipe,
+                stderr=pipe,
+                bufsize=0,
             )
         except OSError as error:
             raise Fault(Cause.NO_START, f"cannot run its program: {error.strerror}") from None
         assert process.stdin
         assert process.stdout
         assert process.stderr
-        self._stdin, self._stdout, self._stderr = process.stdin, process.stdout, process.stderr
+        self._stdin = system.InputPipe(process.stdin)
+        self._stdout, self._stderr = process.stdout, process.stderr
+        self._output = system.OutputPipes([self._stderr, self._stdout])
         self._wait_until_it_reads()
 
     @property
     def is_small(self) -> bool:
-        """Whether dozens of it would cost little. Only Linux tells."""
-        folder = Path("/proc", str(self._process.pid))
-        with suppress(OSError):
-            resident_pages = int((folder / "statm").read_text().split()[1])
-            [only_thread, *others] = (folder / "task").iterdir()
-            is_alone = not others and not (only_thread / "children").read_text()
-            return is_alone and 0 < resident_pages * mmap.PAGESIZE < _SMALL_BYTES
-        return False
+        """Whether dozens of it would cost little."""
+        return system.is_small(self._process.pid, _SMALL_BYTES)
 
     @property
     def is_closed(self) -> bool:
@@ -100,9 +90,10 @@ class Program:
             with Path(self._input_file).open("ab") as file:
                 file.write(data)
         try:
-            while data:
-                data = data[self._stdin.write(data) :]
-        except BrokenPipeError:
+            self._stdin.write(data)
+        except OSError as error:
+            if not system.is_broken_pipe(error):
+                raise
             return False
         return True
 
@@ -142,22 +133,21 @@ class Program:
         """Let it end by itself if it will, and pass on its last words."""
         self.end_input()
         deadline = monotonic() + _EXIT_SECONDS
-        while not self._stderr.closed and monotonic() < deadline:
+        while self._stderr in self._output.open and monotonic() < deadline:
             self._unread = b""
             self._listen(_LOOK_SECONDS)
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(max(deadline - monotonic(), 0))
         self._process.kill()
         self._process.wait()
-        self._stdout.close()
-        self._stderr.close()
+        self._output.close()
 
     def _wait_until_it_reads(self) -> None:
         """So that its start-up is over before any clock for a move begins."""
         is_sent = self.tell(GREETING)
         while len(self._unread) <= MAX_REPLY_BYTES:
-            is_running = self._listen(_START_LOOK_SECONDS)
-            if is_sent and self._has_read_all():
+            is_running = self._listen(_QUICK_LOOK_SECONDS)
+            if is_sent and self._stdin.is_drained():
                 return
             if not is_running:
                 fault = self._ended()
@@ -168,32 +158,34 @@ class Program:
                     Cause.NO_START, summary if has_failed else f"{summary}: {advice}", fault.detail
                 )
 
-    def _has_read_all(self) -> bool:
-        return not any(fcntl.ioctl(self._stdin, termios.FIONREAD, bytes(4)))
-
     def _listen(self, seconds: float) -> bool:
         """Take in what it has written, or wait so long for some. False if no move can come."""
-        open_pipes = [pipe for pipe in (self._stderr, self._stdout) if not pipe.closed]
-        ready = select.select(open_pipes, [], [], seconds)[0]
-        for pipe in ready:
-            if not (data := pipe.read(_READ_BYTES)):
-                pipe.close()
-            elif pipe is self._stdout:
+        if self._take_output(seconds) or self._process.poll() is None:
+            return self._stdout in self._output.open
+        # A child of the program may hold the pipes open.
+        return self._take_output(_LOOK_SECONDS)
+
+    def _take_output(self, seconds: float) -> bool:
+        """False if nothing came in so long."""
+        pieces = self._output.read(seconds)
+        for pipe, data in pieces:
+            if pipe is self._stdout:
                 self._unread += data
             else:
                 sys.stderr.write(text := self._decode_errors(data))
                 self._errors = (self._errors + text)[-_KEPT_ERROR_CHARACTERS:]
-        if ready or self._process.poll() is None:
-            return not self._stdout.closed
-        # A child of the program may hold the pipes open.
-        return bool(select.select(open_pipes, [], [], 0)[0])
+        return bool(pieces)
 
     def _is_stuck(self) -> bool:
         """A program that takes another line is not thinking, so its move must be stuck."""
-        is_sent = self.tell(REMINDER)
-        select.select([self._stdout], [], [], _LOOK_SECONDS)
-        self._listen(0)
-        return is_sent and self._has_read_all() and b"\n" not in self._unread.lstrip()
+        is_sent, was_read = self.tell(REMINDER), False
+        deadline = monotonic() + _LOOK_SECONDS
+        while is_sent and b"\n" not in self._unread.lstrip():
+            if monotonic() > deadline:
+                return was_read
+            was_read = self._stdin.is_drained()
+            self._take_output(_QUICK_LOOK_SECONDS)
+        return False
 
     def _ended(self) -> Fault:
         try:
@@ -206,14 +198,14 @@ class Program:
             summary += " until the input ends, and begin anew at each `start`"
         elif status == 0:
             summary += " in the middle of a game: read on until the input ends"
-        if status >= 0:
+        if not system.violent_end(status):
             return self.give_up(Cause.EXITED, summary)
         fault = self.give_up(Cause.KILLED, summary)
         return Fault(fault.cause, summary, f"{fault.detail.rstrip()}\n{_CRASH_ADVICE}".lstrip())
 
     def _how_it_ended(self) -> str:
-        if (status := self._process.returncode) >= 0:
+        status = self._process.returncode
+        if (end := system.violent_end(status)) is None:
             return f"its program ended with status {status}"
-        name = {member.value: member.name for member in signal.Signals}.get(-status, str(-status))
-        usual = f" (often {_USUAL_CAUSES[name]})" if name in _USUAL_CAUSES else ""
-        return f"its program died of signal {name}{usual}"
+        usual = f" (often {end.usual_cause})" if end.usual_cause else ""
+        return f"its program died of {end.name}{usual}"

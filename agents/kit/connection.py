@@ -6,6 +6,7 @@ from typing import Self
 
 import zmq
 
+from cardhall.agents import system
 from cardhall.protocol.ticket import Ticket
 
 KEEPALIVE = {
@@ -13,7 +14,7 @@ KEEPALIVE = {
     zmq.TCP_KEEPALIVE_IDLE: 4,
     zmq.TCP_KEEPALIVE_INTVL: 2,
     zmq.TCP_KEEPALIVE_CNT: 3,
-    zmq.TCP_MAXRT: 10_000,
+    zmq.TCP_MAXRT: 10_000 if system.LIMITS_RETRANSMISSION else 0,
 }
 """Socket options with which either end notices a cut link within about ten seconds.
 
@@ -22,6 +23,8 @@ ignores it on a system without `TCP_USER_TIMEOUT` or `TCP_MAXRT` of its own, suc
 """
 
 _LINGER_MS = 500
+_POLL_MS = 500
+"""On Windows, Ctrl-C does not end a poll, so a wait without end is made of short ones."""
 _HANDSHAKE_FAILED = zmq.EVENT_HANDSHAKE_FAILED_PROTOCOL | zmq.EVENT_HANDSHAKE_FAILED_AUTH
 
 
@@ -61,7 +64,10 @@ class Connection:
 
     def receive(self, seconds: float | None = None) -> bytes:
         """The next frame. Without `seconds`, the wait ends when the link does."""
-        self._poller.poll(None if seconds is None else int(seconds * 1000))
+        if seconds is not None:
+            self._poller.poll(int(seconds * 1000))
+        while seconds is None and not self._poller.poll(_POLL_MS):
+            pass
         try:
             frame = self._socket.recv(zmq.DONTWAIT)
         except zmq.Again:

@@ -1,18 +1,18 @@
 """Show the author where an agent is stuck, in the moment before its dealer ends it."""
 
-import signal
 import sys
 import threading
 from time import perf_counter
 from types import FrameType
 
+from cardhall.agents import system
 from cardhall.agents.kit.tracebacks import own_stack
 
 
 class Watchdog:
     """A reporter of overruns in the function that makes it. The dealer alone keeps the clock.
 
-    A dealer that started this process sends SIGTERM when the time is up, which on a busy machine
+    A dealer that started this process terminates it when the time is up, which on a busy machine
     may be long after the timeout. A remote dealer cannot, so there a thread watches the time.
     """
 
@@ -23,18 +23,16 @@ class Watchdog:
         self._thread, self._caller = threading.get_ident(), sys._getframe(1)
         self._closed = threading.Event()
         if on_sigterm:
-            self._agents_handler = signal.signal(signal.SIGTERM, self._handle_sigterm)
+            system.call_before_termination(self._report_if_late)
         else:
             threading.Thread(target=self._watch, daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
 
-    def _handle_sigterm(self, number: int, frame: FrameType | None) -> None:
-        if frame and self.busy_since and perf_counter() > self.busy_since + self._seconds:
+    def _report_if_late(self, frame: FrameType) -> None:
+        if self.busy_since and perf_counter() > self.busy_since + self._seconds:
             self._report(frame)
-        signal.signal(number, self._agents_handler or signal.SIG_DFL)
-        signal.raise_signal(number)
 
     def _watch(self) -> None:
         pause, reported = self._seconds, None

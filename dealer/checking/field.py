@@ -8,6 +8,7 @@ from pathlib import Path
 from cardhall.dealer.checking.cases import DEFAULT_SEED, Check, Verdict, cases_for
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import RunOptions, require_workers, takes_options
+from cardhall.dealer.common.waiting import result_of
 from cardhall.dealer.entrants.agent_files import main_paths, private_paths
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field, is_one_agent
@@ -118,7 +119,7 @@ class Checker:
         pool = Workers(partial(Checker, **vars(checker)), self.run_options.log_style, size)
         try:
             for future in [pool.submit(entrant) for entrant in entrants]:
-                yield future.result()
+                yield result_of(future)
         finally:
             pool.close(politely=False)
 

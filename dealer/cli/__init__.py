@@ -1,13 +1,13 @@
 """The `cardhall` command: its sub-commands, and how errors become exit statuses."""
 
-import io
 import signal
-import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 import click
 
+from cardhall.dealer import system
+from cardhall.dealer.cli.stdout import prepare_output
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.protocol.text import printable
@@ -61,10 +61,8 @@ def cardhall() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    prepare_output()
+    for number in system.INTERRUPTS:
         if signal.getsignal(number) is signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
             signal.signal(number, signal.default_int_handler)
     try:

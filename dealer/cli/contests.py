@@ -27,7 +27,7 @@ from cardhall.dealer.contests.ladder.ladder import Ladder
 from cardhall.dealer.contests.scheduling.schedule import PAIR
 from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN
 from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
-from cardhall.dealer.errors import InputError, StartError
+from cardhall.dealer.errors import FileInUse, InputError, StartError
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import printable
 
@@ -139,6 +139,10 @@ def _watch(standing: Ladder, agents: tuple[str, ...], settings: Settings, as_jso
                     _hold(standing, settings, as_json)
                     notify("Watching for new files. Ctrl-C stops, and loses nothing.")
                 last_problem = None
+            except FileInUse as error:
+                notify(
+                    printable(f"{error.path} is open in another program: close it to update it.")
+                )
             except (InputError, StartError) as error:  # The next file to arrive may mend it.
                 if str(error) != last_problem:
                     notify(printable(f"Waiting for new files: {error}"))
@@ -155,6 +159,9 @@ def _hold(contest: Contest | Ladder, settings: Settings, as_json: bool) -> None:
         if contest.tally and contest.tally.games:
             _report(contest, settings, as_json, interrupted=True)
         notify("Interrupted." + " The same command resumes." * bool(settings.out))
+        raise
+    except FileInUse:
+        _report(contest, settings, as_json, interrupted=False)
         raise
     _report(contest, settings, as_json, interrupted=False)
 

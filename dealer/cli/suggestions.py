@@ -1,8 +1,8 @@
 """Command lines that we offer the user to copy."""
 
-import shlex
 from collections.abc import Sequence
 
+from cardhall.dealer import system
 from cardhall.dealer.common.options import DEFAULT_TIMEOUT
 from cardhall.dealer.runner.wave import ScheduledGame
 from cardhall.protocol.games import DEFAULT_GAME
@@ -10,7 +10,7 @@ from cardhall.protocol.text import printable
 
 
 def command_line(*words: object) -> str:
-    return printable(shlex.join(["cardhall", *map(str, words)]))
+    return printable(system.join_command(["cardhall", *map(str, words)]))
 
 
 def play_command(

@@ -15,7 +15,7 @@ def cache_folder() -> Path:
     """It may not exist yet."""
     from platformdirs import user_cache_path  # Most runs need no cache.
 
-    return user_cache_path("cardhall").resolve()
+    return user_cache_path("cardhall", appauthor=False).resolve()
 
 
 def make_room_in(folder: Path) -> None:

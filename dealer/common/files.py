@@ -5,16 +5,25 @@ import os
 import re
 import secrets
 import shutil
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from cardhall.dealer.errors import CardhallError, InputError, why
+from cardhall.dealer import system
+from cardhall.dealer.errors import CardhallError, FileInUse, InputError, why
+from cardhall.dealer.system.names import is_portable
 
 FilePath = str | os.PathLike[str]
 
 MAX_TEXT_FILE_BYTES = 1024 * 1024
+IN_USE = "it is open in another program"
 
 _STEM_LENGTH = 48
+_DEVICE_MARK = "~"
+"""Follows a name such as `con`, which Windows keeps for a device. No other stem has it."""
+_BRIEF_USE_SECONDS = 1.0
+"""A virus scanner or an indexer opens each new file for a moment, and is worth waiting for."""
+_LOOK_SECONDS = 0.05
 _ENCODINGS = ("utf-8", "windows-1252", "iso-8859-1")
 """Tried in order, after the one that a byte-order mark names. The last fits any bytes, so the
 library never goes on to guess from statistics, which misreads short files."""
@@ -24,10 +33,20 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def file_stem(name: str, names: Sequence[str] = ()) -> str:
-    """A file name for any agent's name. It differs from those of `names`, whatever the case."""
+    """A file name that suits every system. It differs from those of `names`, whatever the case."""
     stem = _plain(name)
     alike = [other for other in names if _plain(other).casefold() == stem.casefold()]
     return stem if name not in alike[1:] else f"{stem}.{alike.index(name) + 1}"
+
+
+def has_folder(word: str) -> bool:
+    """Whether a path as written is more than a file's name."""
+    return "/" in word or os.sep in word
+
+
+def by_parts(path: Path) -> tuple[str, ...]:
+    """The key that sorts paths alike everywhere. Without it, Windows would ignore the case."""
+    return path.parts
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_FILE_BYTES) -> str:
@@ -75,6 +94,8 @@ def require_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[Path, st
     for what, path in outputs.items():
         if path:
             require_writable(path, what)
+            if not _is_stream(path) and _stays_in_use(path):
+                raise InputError(f"cannot write the {what} {path}: {IN_USE}. Close it there")
             if path.resolve() in taken and not path.is_char_device():
                 raise InputError(f"the {what} {path} would overwrite {taken[path.resolve()]}")
             taken[path.resolve()] = f"the {what}"
@@ -93,6 +114,29 @@ def write_whole(path: Path, text: str) -> None:
         raise CardhallError(f"cannot write {path}: {why(error)}") from None
 
 
+def move_into_place(draft: Path, path: Path) -> None:
+    """Rename a file or a folder. Raises `FileInUse` if another program keeps `path` open."""
+    deadline = time.monotonic() + _BRIEF_USE_SECONDS
+    while True:
+        try:
+            draft.replace(path)
+        except PermissionError:
+            if time.monotonic() < deadline:
+                time.sleep(_LOOK_SECONDS)
+                continue
+            if system.is_in_use(path):
+                raise FileInUse(f"cannot write {path}: {IN_USE}", path) from None
+            raise
+        return
+
+
+def _stays_in_use(path: Path) -> bool:
+    deadline = time.monotonic() + _BRIEF_USE_SECONDS
+    while (is_in_use := system.is_in_use(path)) and time.monotonic() < deadline:
+        time.sleep(_LOOK_SECONDS)
+    return is_in_use
+
+
 def _replace(path: Path, data: bytes) -> None:
     draft = _beside(path)
     try:
@@ -102,7 +146,7 @@ def _replace(path: Path, data: bytes) -> None:
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        draft.replace(path)
+        move_into_place(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -118,4 +162,5 @@ def _beside(path: Path) -> Path:
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[^\w-]", "_", name)[:_STEM_LENGTH]
+    stem = re.sub(r"[^\w-]", "_", name)[:_STEM_LENGTH]
+    return stem if is_portable(stem) else stem + _DEVICE_MARK

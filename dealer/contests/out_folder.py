@@ -1,7 +1,9 @@
 """An `--out` folder: the archive, the standings and the pages, for one run at a time."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive, cannot_
 from cardhall.dealer.contests.storing.database import with_remedy
 from cardhall.dealer.contests.storing.folder_lock import FolderLock
 from cardhall.dealer.contests.storing.history import History
-from cardhall.dealer.errors import InputError
+from cardhall.dealer.errors import FileInUse, InputError
 
 REPORT = "report.html"
 FEEDBACK = "feedback"
@@ -60,23 +62,37 @@ class OutFolder:
         self.archive.flush()
         fields = _of_the_games(asdict(publication.result))
         fields["agents"] = list(map(_of_the_games, fields["agents"]))
-        write_whole(
-            self.path / _STANDINGS_JSON, json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
-        )
         names = self.archive.history.names or publication.terms.names
         pages = {name: f"{FEEDBACK}/{file_stem(name, names)}.html" for name in names}
-        csv = standings_csv(publication.result, publication.entrants, pages)
-        write_whole(self.path / _STANDINGS_CSV, csv)
-        write_whole(self.path / REPORT, report_page(publication))
-        if publication.terms.kind != "match":
-            self._write_feedback(publication, pages)
+        files = {
+            _STANDINGS_JSON: json.dumps(fields, indent=2, ensure_ascii=False) + "\n",
+            _STANDINGS_CSV: standings_csv(publication.result, publication.entrants, pages),
+            REPORT: report_page(publication),
+        }
+        in_use = []
+        for name, text in chain(files.items(), self._feedback(publication, pages)):
+            try:
+                write_whole(self.path / name, text)
+            except FileInUse:
+                in_use.append(self.path / name)
+        if in_use:
+            raise FileInUse(
+                f"{in_use[0]} is out of date, as it is open in another program, such "
+                "as Excel. Every game is stored: close it, and run the same command to write it",
+                in_use[0],
+            )
 
     def close(self) -> None:
         if self.archive:
             self.archive.close()
         self._lock.close()
 
-    def _write_feedback(self, publication: Publication, pages: dict[str, str]) -> None:
+    def _feedback(
+        self, publication: Publication, pages: dict[str, str]
+    ) -> Iterator[tuple[str, str]]:
+        """Make the folder ready, and then give each page with its place."""
+        if publication.terms.kind == "match":
+            return
         try:
             (self.path / FEEDBACK).mkdir(exist_ok=True)
             for name in pages.keys() - publication.terms.names:  # It has left the ladder.
@@ -84,7 +100,7 @@ class OutFolder:
         except OSError as error:
             raise cannot_write(self.path / FEEDBACK, error) from None
         for name, page in feedback_pages(publication):
-            write_whole(self.path / pages[name], page)
+            yield pages[name], page
 
     def _claim(self) -> None:
         require_writable(self.path / FILE_NAME, "archive")

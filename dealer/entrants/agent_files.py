@@ -8,9 +8,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from cardhall.dealer import system
+from cardhall.dealer.common.files import by_parts, has_folder
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.folders import visible
-from cardhall.dealer.entrants.installed import is_installed_program
+from cardhall.dealer.entrants.installed import PROGRAM_FOLDERS, is_installed_program
 from cardhall.dealer.entrants.languages import is_source, sources_used
 from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES, parse_python
 from cardhall.dealer.errors import InputError
@@ -26,7 +28,9 @@ def folder_of(entrant: Entrant) -> Path | None:
     if entrant.home or program is None or not program.folder:
         return entrant.home
     named = main_paths(entrant) if isinstance(program, Command) else []
-    return Path(os.path.commonpath([file.parent for file in named]) if named else program.folder)
+    with suppress(ValueError):  # It names no file, or files on different drives.
+        return Path(os.path.commonpath([file.parent for file in named]))
+    return Path(program.folder)
 
 
 def main_paths(entrant: Entrant) -> list[Path]:
@@ -93,22 +97,27 @@ def files_reached(paths: Iterable[Path], folder: Path | None) -> list[Path]:
                     waiting += _relative_paths_quoted(path)
                 elif is_source(path):
                     waiting += sources_used(path)
-    return sorted(files)
+    return sorted(files, key=by_parts)
 
 
 def _paths_meant(word: str, word_before: str, folder: str) -> list[Path]:
     if word_before == "-m" and (module := module_paths(word, [folder])):
         return module
-    is_looked_up = not word_before and os.sep not in word  # The system finds it on PATH.
     path = Path(folder, word)
-    return [path] if os.path.isfile(path) and not is_looked_up else []  # noqa: PTH113 - never raises
+    if not word_before:  # The system may add a suffix, and looks for a bare name in other folders.
+        found = system.find_program(word, Path(folder))
+        if not has_folder(word) and (found is None or Path(found).parent != Path(folder)):
+            return []
+        path = Path(found or path)
+    return [path] if os.path.isfile(path) else []  # noqa: PTH113 - never raises
 
 
 def _is_runtime(word: str, path: Path, *, has_script: bool) -> bool:
     """Whether a file in a command is a program that is installed, or that runs a later file."""
-    if path.is_dir() or path.suffix.lower() in CODE_SUFFIXES or not os.access(path, os.X_OK):
+    is_code = path.suffix.lower() in CODE_SUFFIXES - {system.PROGRAM_SUFFIX}
+    if path.is_dir() or is_code or not system.is_executable(path):
         return False
-    lies_apart = Path(word).is_absolute() or path.parent.name in ("bin", ".bin")
+    lies_apart = Path(word).is_absolute() or path.parent.name in (*PROGRAM_FOLDERS, ".bin")
     if lies_apart and has_script:
         return True
     return (lies_apart or path.is_symlink()) and is_installed_program(path)

@@ -15,8 +15,9 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
-from cardhall.dealer.common.files import file_stem
+from cardhall.dealer.common.files import by_parts, file_stem
 from cardhall.dealer.entrants.copies import File, Files, digest_of, keep_copy
 from cardhall.dealer.entrants.languages import SOURCE_SUFFIXES
 from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES
@@ -68,10 +69,11 @@ def members_at(path: Path) -> Iterator[Member]:
         if found.is_symlink() and found != path:
             continue
         if found.is_dir():
-            waiting += sorted((p for p in found.iterdir() if not is_clutter(p.name)), reverse=True)
+            entries = [entry for entry in found.iterdir() if not is_clutter(entry.name)]
+            waiting += sorted(entries, key=by_parts, reverse=True)
         elif found.is_file():
-            name = PurePosixPath(found.relative_to(path.parent))
-            yield Member(name, found.stat().st_size, os.access(found, os.X_OK), found.read_bytes)
+            name = PurePosixPath(found.relative_to(path.parent).as_posix())
+            yield Member(name, found.stat().st_size, system.is_executable(found), found.read_bytes)
 
 
 def members_of_zip(archive: zipfile.ZipFile) -> Iterator[Member]:

@@ -1,9 +1,9 @@
 """An entrant's files, packed for a machine that shares no folder with this one, or for a ladder."""
 
-import os
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
 
+from cardhall.dealer import system
 from cardhall.dealer.entrants.agent_files import all_files, folder_of
 from cardhall.dealer.entrants.copies import File, Files, keep_copy
 from cardhall.dealer.entrants.entrant import Command, Entrant
@@ -28,8 +28,8 @@ class AgentBundle(NamedTuple):
             if sum(file.stat().st_size for file in found) > MAX_BUNDLE_BYTES:
                 raise _cannot_copy(entrant, f"they are over {MAX_BUNDLE_BYTES:,} bytes")
             files = {
-                PurePosixPath(file.relative_to(folder)): File(
-                    file.read_bytes(), os.access(file, os.X_OK)
+                PurePosixPath(file.relative_to(folder).as_posix()): File(
+                    file.read_bytes(), system.is_executable(file)
                 )
                 for file in found
             }

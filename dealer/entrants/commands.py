@@ -1,11 +1,10 @@
 """The command of an entrant that is a program: as the user wrote it, or as its files imply."""
 
 import os
-import shlex
-import shutil
 from pathlib import Path
 
-from cardhall.dealer.common.files import read_input
+from cardhall.dealer import system
+from cardhall.dealer.common.files import has_folder, read_input
 from cardhall.dealer.entrants.entrant import Build, Command
 from cardhall.dealer.entrants.folders import COMMAND_FILE, build_file
 from cardhall.dealer.entrants.languages import BUILD_FILE, JAVASCRIPT, is_build_file, language_of
@@ -22,12 +21,13 @@ def command_for(main: Path, folder: Path) -> Command:
     if is_build_file(main):
         return Command((), str(main.parent), speaks_lines=True, build=_read_build(main))
     if language_of(main) != JAVASCRIPT:
-        build = Build("compile", str(main.relative_to(folder)))
+        build = Build("compile", main.relative_to(folder).as_posix())
         return Command((str(main),), str(folder), speaks_lines=True, build=build)
-    if not shutil.which("node"):
+    if not system.find_program("node", Path()):
         raise InputError(
             f"{main.name} runs under node, which is missing: "
-            "install it (sudo apt install nodejs; on macOS, brew install node)"
+            "install it (sudo apt install nodejs; on macOS, brew install node; "
+            "on Windows, its installer)"
         )
     return Command(("node", str(main)), str(folder), speaks_lines=True)
 
@@ -38,7 +38,7 @@ def parse_command(spec: str, folder: Path, build: Build | None = None) -> Comman
     line = spec.removeprefix(prefix)
     try:
         os.fsencode(line)
-        words = shlex.split(line)
+        words = system.split_command(line)
     except UnicodeEncodeError:
         raise InputError(
             f"this locale cannot spell the command '{line}': set LC_ALL=C.UTF-8"
@@ -47,9 +47,9 @@ def parse_command(spec: str, folder: Path, build: Build | None = None) -> Comman
         raise InputError(f"cannot read the command '{line}': {str(error).lower()}") from None
     if not words:
         raise InputError(f"the command is empty: write, for example, '{prefix}node bot.js'")
-    is_path = os.sep in words[0]
-    if not (build and is_path) and not shutil.which(folder / words[0] if is_path else words[0]):
-        is_here = not is_path and shutil.which(folder / words[0])
+    is_path = has_folder(words[0])
+    if not (build and is_path) and not system.find_program(words[0], folder):
+        is_here = not is_path and system.find_program(f"./{words[0]}", folder)
         advice = f"write ./{words[0]}" if is_here else "no such program, or it is not executable"
         raise InputError(f"cannot run '{words[0]}': {advice}")
     return Command(tuple(words), str(folder), prefix == LINES_PREFIX, build)

@@ -1,10 +1,14 @@
 """An entrant's files in memory, and the copy on disk that it plays from."""
 
+import errno
 import hashlib
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
+
+from cardhall.dealer import system
+from cardhall.dealer.common.files import move_into_place
 
 _DIGEST_LENGTH = 24
 _EXECUTABLE_MODE = 0o755
@@ -33,6 +37,9 @@ def keep_copy(files: Files, folder: Path) -> None:
     """Make `folder`, unless it is there. It appears with all of its files, or not at all."""
     if folder.is_dir():
         return
+    for name in files:
+        if not all(map(system.can_hold_name, name.parts)):
+            raise OSError(errno.EILSEQ, f"this system cannot name a file {name}")
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
     try:
@@ -41,7 +48,7 @@ def keep_copy(files: Files, folder: Path) -> None:
             (draft / name).write_bytes(file.data)
             if file.is_executable:
                 (draft / name).chmod(_EXECUTABLE_MODE)
-        draft.rename(folder)
+        move_into_place(draft, folder)
     except OSError:
         if not folder.is_dir():  # Otherwise another run has just made the same copy.
             raise

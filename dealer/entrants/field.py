@@ -116,7 +116,7 @@ class Field:
             newest = {path: file for path, file in files.items() if str(path) not in old}
             entrant = self._entrant_at(cached_copy(newest, name), old)
         except InputError as error:
-            entrant = Entrant(name, str(download), None, absence=printable(str(error)))
+            entrant = Entrant(name, download.as_posix(), None, absence=printable(str(error)))
         uploads = [download / upload.entry for upload in submission.uploads]
         origins = tuple(uploads) if download.is_dir() else (download,)
         return entrant._replace(name=name, origins=origins, student=submission.student)
@@ -154,7 +154,8 @@ class Field:
     def _entrant_at(self, path: Path, left_out: Sequence[str] = ()) -> Entrant:
         try:
             entrant = parse_entrant(path, self._game, self._is_agent)
-            return entrant._replace(remark=remark_on(entrant, left_out))
+            # With plain slashes, a field has the same specs on every system.
+            return entrant._replace(spec=path.as_posix(), remark=remark_on(entrant, left_out))
         except (InputError, OSError) as error:
             return _absent(path, error)
 
@@ -233,4 +234,4 @@ def _absent(path: Path, error: Exception, name: str | None = None) -> Entrant:
         own_name = archive_stem(path)
     else:  # The stored runs of the first release have a Python file's name with its suffix.
         own_name = path.stem if path.is_file() and path.suffix != ".py" else path.name or home.name
-    return Entrant(name or name_from(own_name), str(path), None, home, printable(str(error)))
+    return Entrant(name or name_from(own_name), path.as_posix(), None, home, printable(str(error)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from cardhall.dealer.common.files import by_parts
 from cardhall.dealer.common.wording import listed
 from cardhall.dealer.entrants.detection import AgentTest, looks_like_agent
 from cardhall.dealer.entrants.languages import (
@@ -30,7 +31,8 @@ _MAIN_STEMS = ("agent", "main", "bot", "index")
 def visible(folder: Path) -> list[Path]:
     """The entries of a folder, without hidden ones and caches, in a fixed order."""
     try:
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "__")))
+        entries = [path for path in folder.iterdir() if not path.name.startswith((".", "__"))]
+        return sorted(entries, key=by_parts)
     except OSError as error:
         raise InputError(f"cannot read the folder {folder}: {error.strerror}") from None
 

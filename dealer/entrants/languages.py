@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from cardhall.dealer.common.files import decode
+from cardhall.dealer import system
+from cardhall.dealer.common.files import decode, has_folder
 
 C, CPP, JAVA, JAVASCRIPT = "C", "C++", "Java", "JavaScript"
 
@@ -105,7 +106,8 @@ def sources_used(file: Path) -> Iterator[Path]:
 
 def advice_on(file: Path, written: str) -> str:
     """Why this file is no agent as it stands, and what to do. The user called it `written`."""
-    suffix, path = file.suffix.lower(), shlex.quote(written if "/" in written else f"./{written}")
+    suffix = file.suffix.lower()
+    path = _quoted(written if has_folder(written) else f"./{written}")
     if suffix == ".class":
         return f"{written} is a compiled Java class: name its .java file instead"
     if suffix in OTHER_ARCHIVES:
@@ -115,7 +117,7 @@ def advice_on(file: Path, written: str) -> str:
     if is_build_file(file):
         return f"{written} only builds an agent: name the folder that it lies in"
     if suffix in _RUNNERS:
-        what, command = "needs a command", f"{_RUNNERS[suffix]} {shlex.quote(written)}"
+        what, command = "needs a command", f"{_RUNNERS[suffix]} {_quoted(written)}"
     elif is_compiled(file) or _text(file).startswith("#!"):
         what, command = "is a program already", path
     elif suffix in SOURCE_SUFFIXES:
@@ -126,6 +128,11 @@ def advice_on(file: Path, written: str) -> str:
         f'{written} {what}: write "stdio:{command}" if it reads and prints lines, '
         f'or "cmd:{command}" if it speaks ZeroMQ'
     )
+
+
+def _quoted(word: str) -> str:
+    """For a command that stands in double quotes itself. Every system reads these single ones."""
+    return word if system.join_command([word]) == word else shlex.quote(word)
 
 
 def _text(file: Path) -> str:

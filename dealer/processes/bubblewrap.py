@@ -1,16 +1,16 @@
 """Find bubblewrap, and learn by trying what it can do on this machine."""
 
-import os
 import platform
 import re
 import secrets
 import shutil
 import subprocess
+from contextlib import suppress
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.processes.fork_server import read_proc
 from cardhall.dealer.processes.usage import usable_cores
 
 MEMORY_BYTES = 2 * 1024**3
@@ -75,10 +75,12 @@ class Bubblewrap(NamedTuple):
 
 def find_bubblewrap() -> Bubblewrap:
     """The strictest way to run it that works here."""
+    if platform.system() != "Linux":
+        raise CardhallError("--sandbox needs Linux, or WSL on Windows: play without it here")
     program = shutil.which("bwrap")
     if program is None:
         raise CardhallError(
-            "--sandbox needs bubblewrap, which is for Linux: "
+            "--sandbox needs bubblewrap: "
             "install it with 'sudo apt install bubblewrap' or your system's like"
         )
     complaint = ""
@@ -94,7 +96,14 @@ def find_bubblewrap() -> Bubblewrap:
 
 def _is_real_root() -> bool:
     """Root in a user namespace, as in a rootless container, is an ordinary user to the kernel."""
-    return os.getuid() == 0 and read_proc("self/uid_map").split()[:2] in ([], [b"0", b"0"])
+    is_root = b"\nUid:\t0\t" in _read_proc("self/status")
+    return is_root and _read_proc("self/uid_map").split()[:2] in ([], [b"0", b"0"])
+
+
+def _read_proc(path: str) -> bytes:
+    with suppress(OSError):
+        return Path("/proc", path).read_bytes()
+    return b""
 
 
 def _remedy(complaint: str) -> str:
@@ -103,7 +112,7 @@ def _remedy(complaint: str) -> str:
             "A container must leave /proc unmasked for it: "
             "with Docker, add --security-opt systempaths=unconfined"
         )
-    apparmor_is_strict = read_proc("sys/kernel/apparmor_restrict_unprivileged_userns") == b"1\n"
+    apparmor_is_strict = _read_proc("sys/kernel/apparmor_restrict_unprivileged_userns") == b"1\n"
     if apparmor_is_strict or "RTM_NEWADDR" in complaint or "uid map" in complaint:
         return (
             "AppArmor blocks it, as on Ubuntu 24.04: "

@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import re
-import select
 import shutil
 import subprocess
 import tempfile
@@ -14,6 +13,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from cardhall.agents.hosting import AgentSource
+from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import decode, write_whole
 from cardhall.dealer.entrants.agent_files import all_files
@@ -21,14 +21,13 @@ from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.languages import is_compiled, is_for_tools, is_source
 from cardhall.dealer.errors import CardhallError, StartError, why
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES, build_command, run_command
-from cardhall.dealer.processes.guard import ProcessGroupGuard
 from cardhall.dealer.processes.sandbox import BUILD_INSIDE, Sandbox
 from cardhall.protocol.limits import MAX_DETAIL_LENGTH
 
 BUILD_SECONDS = 120.0
 MAX_SOURCE_BYTES = 100 * 1024**2
 
-_READ_BYTES = 64 * 1024
+_LOOK_SECONDS = 0.5
 _JAVA_BANNER = re.compile(r"^Picked up JAVA_TOOL_OPTIONS.*\n", re.MULTILINE)
 _FIRST_ERROR = re.compile(
     r"^.*(\berror\b|undefined reference|not found|No such|\*\*\*).*", re.MULTILINE
@@ -107,7 +106,7 @@ class _Build:
     def _key(self) -> str:
         assert self._program.build
         given = self._program.words if self._program.build.kind != "compile" else ()
-        tool = Path(shutil.which(self._command[0]) or "").stat()
+        tool = Path(system.find_program(self._command[0], Path()) or "").stat()
         settings = [os.environ.get(name) for name in BUILD_VARIABLES]
         place = str(BUILD_INSIDE if self._sandbox else _builds())
         digest = hashlib.sha256(
@@ -135,7 +134,7 @@ class _Build:
         if self._sandbox:
             command = Command(tuple(self._command), str(BUILD_INSIDE), built=built)
             prefix, environment = self._sandbox.confine(self._entrant, command, is_build=True)
-        with closing(ProcessGroupGuard()) as guard:
+        with closing(system.Guard()) as guard:
             process = guard.start(
                 [*prefix, *self._command],
                 environment,
@@ -157,18 +156,16 @@ def _wait_for(process: subprocess.Popen[bytes]) -> tuple[int | None, str]:
     """Its status, or None if its time ran out, and its first messages, which matter most."""
     assert process.stdout
     kept, deadline = b"", time.monotonic() + BUILD_SECONDS
-    with process.stdout as pipe:
-        while (left := deadline - time.monotonic()) > 0:
-            if select.select([pipe], [], [], min(left, 1))[0]:
-                if not (data := os.read(pipe.fileno(), _READ_BYTES)):
-                    break
-                kept = (kept + data)[:MAX_DETAIL_LENGTH]
+    with closing(system.OutputPipes([process.stdout])) as pipes:
+        while pipes.open and (left := deadline - time.monotonic()) > 0:
+            if pieces := pipes.read(min(left, _LOOK_SECONDS)):
+                kept = b"".join([kept, *(data for _, data in pieces)])[:MAX_DETAIL_LENGTH]
             elif process.poll() is not None:  # A server that it started holds the pipe open.
                 break
         with suppress(subprocess.TimeoutExpired):
             process.wait(max(deadline - time.monotonic(), 0))
         status = process.returncode  # Closing the pipe ends a build that is still writing.
-    output = _JAVA_BANNER.sub("", kept.decode(errors="replace"))
+    output = _JAVA_BANNER.sub("", kept.decode(errors="replace").replace("\r\n", "\n"))
     # A fault keeps the end of a detail that is too long, and making it printable lengthens it.
     return status, output[: MAX_DETAIL_LENGTH * 3 // 4]
 

@@ -2,11 +2,10 @@
 
 import os
 import re
-import shlex
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
+from cardhall.dealer import system
 from cardhall.dealer.entrants.entrant import Command
 from cardhall.dealer.entrants.folders import COMMAND_FILE
 from cardhall.dealer.entrants.languages import (
@@ -23,7 +22,7 @@ from cardhall.dealer.errors import StartError
 
 BUILD_VARIABLES = ("CC", "CFLAGS", "CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS")
 
-_EXECUTABLE = ".program"
+_EXECUTABLE = f".program{system.PROGRAM_SUFFIX}"
 _CLASSES = ".classes"
 """Hidden files are not copied into a build, so no entrant has these names."""
 _CPP_FLAGS = ("-std=gnu++2a", "-pthread")
@@ -33,11 +32,15 @@ _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 _METHOD_MAIN = b"\x00\x04main"
 """The name as a class file stores it, after its length."""
 _LIBRARY = re.compile(r"\.(so|o|a|dylib|dll)(\.\d+)*$")
+_OTHER_NAMES = {"c++": ["g++", "clang++"], "cc": ["gcc", "clang"], "make": ["mingw32-make"]}
+"""The compilers for Windows often come without the usual names."""
+_ELSEWHERE = "on macOS, xcode-select --install; on Windows, MinGW-w64"
 _TO_INSTALL = {
-    "c++": "a C++ compiler (sudo apt install g++; on macOS, xcode-select --install) or set $CXX",
-    "cc": "a C compiler (sudo apt install gcc; on macOS, xcode-select --install) or set $CC",
-    "javac": "a JDK (sudo apt install default-jdk; on macOS, brew install openjdk)",
-    "make": "make (sudo apt install make; on macOS, xcode-select --install)",
+    "c++": f"a C++ compiler (sudo apt install g++; {_ELSEWHERE}) or set $CXX",
+    "cc": f"a C compiler (sudo apt install gcc; {_ELSEWHERE}) or set $CC",
+    "javac": "a JDK (sudo apt install default-jdk; on macOS, brew install openjdk; "
+    "on Windows, any JDK's installer)",
+    "make": f"make (sudo apt install make; {_ELSEWHERE})",
 }
 
 
@@ -46,7 +49,7 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
     assert program.build
     folder, (kind, source) = Path(program.folder), program.build
     if kind == "script":
-        return ["sh", "-ec", source]
+        return system.script_command(source)
     if kind == "make":
         return [_find("make"), "-f", source]
     main = folder / source
@@ -56,7 +59,7 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
     sources = list(dict.fromkeys([main, *others]))
 
     def here(path: Path) -> str:
-        return f"./{path.relative_to(folder)}"  # So that no name is taken for an option.
+        return f"./{path.relative_to(folder).as_posix()}"  # So no name is taken for an option.
 
     if JAVA in family:
         options = ["-g", "-encoding", "UTF-8", "-sourcepath", here(main.parent), "-d", _CLASSES]
@@ -88,14 +91,14 @@ def run_command(program: Command, built: Path, seen_as: Path, copied: set[Path])
     found = f"several programs ({', '.join(map(str, made))})" if made else "no new program"
     raise StartError(
         f"{'make' if kind == 'make' else BUILD_FILE} left {found}: add a {COMMAND_FILE} "
-        f"with the command that plays, such as stdio:./{made[0] if made else 'bot'}"
+        f"with the command that plays, such as stdio:./{made[0].as_posix() if made else 'bot'}"
     )
 
 
 def _runs(file: Path) -> bool:
     is_by_product = _LIBRARY.search(file.name) or "CMakeFiles" in file.parts
     is_plain = file.is_file() and not file.is_symlink()
-    return is_plain and not is_by_product and os.access(file, os.X_OK)
+    return is_plain and not is_by_product and system.is_executable(file)
 
 
 def _main_class(classes: Path, source: Path) -> str:
@@ -114,19 +117,20 @@ def _main_class(classes: Path, source: Path) -> str:
 
 def _compiler(variable: str, usual: str) -> list[str]:
     name, *flags = _words(variable) or [usual]
-    if name != usual and not shutil.which(name):
+    if name != usual and not system.find_program(name, Path()):
         raise StartError(f"${variable} names the compiler {name}, which is not installed")
     return [_find(name), *flags]
 
 
 def _words(variable: str) -> list[str]:
     try:
-        return shlex.split(os.environ.get(variable, ""))
+        return system.split_command(os.environ.get(variable, ""))
     except ValueError as error:
         raise StartError(f"cannot read ${variable}: {str(error).lower()}") from None
 
 
 def _find(tool: str) -> str:
-    if found := shutil.which(tool):
-        return str(Path(found).absolute())
+    for name in (tool, *_OTHER_NAMES.get(tool, ())):
+        if found := system.find_program(name, Path()):
+            return str(Path(found).absolute())
     raise StartError(f"it must be built with {tool}, which is missing: install {_TO_INSTALL[tool]}")

@@ -12,11 +12,10 @@ from pathlib import Path
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.entrants.agent_files import folder_of, main_paths, private_paths
 from cardhall.dealer.entrants.entrant import Command, Entrant
-from cardhall.dealer.processes import fork_server
 from cardhall.dealer.processes.bubblewrap import MEMORY_BYTES, TEMP_BYTES, find_bubblewrap
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
-from cardhall.dealer.processes.guard import ScratchFolder
 from cardhall.dealer.processes.mounts import Mounts
+from cardhall.dealer.processes.scratch import ScratchFolder
 from cardhall.dealer.processes.usage import usable_cores
 
 ENDPOINT_INSIDE = "ipc:///run/dealer"
@@ -24,6 +23,7 @@ ENDPOINT_INSIDE = "ipc:///run/dealer"
 BUILD_INSIDE = Path("/run/build")
 """Where a program sees the folder of its build. It may write there only while it is built."""
 
+_FORK_SERVER = str(Path(__file__).parents[1] / "system" / "posix" / "fork_server.py")
 _SYSTEM = (
     "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime "
     "/etc/ssl/openssl.cnf /sys/devices/system/cpu"
@@ -135,7 +135,7 @@ def _python_path() -> list[Path]:
 def _runtime(words: Sequence[str]) -> Iterator[Path]:
     """The system, our Python and cardhall itself, and the installations of a command's programs."""
     layers = [Path(__file__).parents[2] / layer for layer in ("agents", "protocol")]
-    python = [sys.prefix, sys.base_prefix, site.getusersitepackages(), fork_server.__file__]
+    python = [sys.prefix, sys.base_prefix, site.getusersitepackages(), _FORK_SERVER]
     yield from (*map(Path, (*_SYSTEM, *python)), *layers)
     yield from Path("/etc").glob("java*")
     yield from _links_from(Path(sys.executable))

@@ -5,7 +5,6 @@ The standard process pool would import the caller's script again, and outlive a 
 
 import os
 import pickle
-import socket
 import subprocess
 import sys
 import threading
@@ -13,16 +12,16 @@ import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing import Pipe
 from queue import SimpleQueue
 from time import sleep
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from cardhall.agents.hosting import collect_garbage_rarely
+from cardhall.dealer import system
 from cardhall.dealer.common.log import LogStyle
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.processes.guard import ProcessGroupGuard
 from cardhall.dealer.processes.output import Output
 
 Task_contra = TypeVar("Task_contra", contravariant=True)
@@ -34,6 +33,16 @@ _FAREWELL_SECONDS = 10
 _LOOK_SECONDS = 0.5
 _LOOKS_WHILE_STOPPED = 6
 """Counted rather than timed, so that a pause of the whole run, us included, replaces nobody."""
+
+
+class _Connection(Protocol):
+    """One end of a `Pipe`, whose class depends on the system."""
+
+    def send(self, obj: Any) -> None: ...
+    def send_bytes(self, buf: bytes) -> None: ...
+    def recv(self) -> Any: ...
+    def recv_bytes(self) -> bytes: ...
+    def poll(self, timeout: float) -> bool: ...
 
 
 class Service(Protocol[Task_contra, Result_co]):
@@ -61,7 +70,7 @@ class Worker(Generic[Task_contra, Result_co]):
         self._briefing = dumps((start, log_style))
         self._lock = threading.Lock()
         self._closed = False
-        self._running: tuple[ProcessGroupGuard, Connection] | None = None
+        self._running: tuple[system.Guard, _Connection] | None = None
 
     def run(self, task: Task_contra) -> Result_co:
         for _ in range(_TRIES):
@@ -91,22 +100,22 @@ class Worker(Generic[Task_contra, Result_co]):
             self._stop()
         return output
 
-    def _connection(self) -> Connection:
+    def _connection(self) -> _Connection:
         with self._lock:
             if self._closed:
                 raise EOFError
             if self._running is None:
-                ours, theirs = socket.socketpair()
+                ours, theirs = Pipe()
                 with theirs:
-                    guard = ProcessGroupGuard()
+                    guard = system.Guard()
                     process = guard.start(
                         [sys.executable, "-P", "-m", __name__, str(theirs.fileno())],
                         self._environment,
+                        [theirs.fileno()],
                         stdin=subprocess.DEVNULL,
                         stdout=_STDERR,
-                        pass_fds=[theirs.fileno()],
                     )
-                self._running = (guard, Connection(ours.detach()))
+                self._running = (guard, ours)
                 threading.Thread(target=_kill_if_stopped, args=[process], daemon=True).start()
                 self._running[1].send_bytes(self._briefing)
             return self._running[1]
@@ -152,17 +161,14 @@ class Workers(Generic[Task_contra, Result_co]):
 
 def _kill_if_stopped(process: subprocess.Popen[bytes]) -> None:
     """A stopped worker would keep its task, and so the whole contest, waiting for ever."""
-    is_stopped, looks = False, 0
-    with suppress(ChildProcessError):
-        while process.returncode is None and looks < _LOOKS_WHILE_STOPPED:
-            sleep(_LOOK_SECONDS)
-            changed, status = os.waitpid(process.pid, os.WNOHANG | os.WUNTRACED | os.WCONTINUED)
-            is_stopped = os.WIFSTOPPED(status) if changed else is_stopped
-            looks = looks + 1 if is_stopped else 0
-        process.kill()
+    is_stopped, looks = system.stop_watcher(process), 0
+    while process.poll() is None and looks < _LOOKS_WHILE_STOPPED:
+        sleep(_LOOK_SECONDS)
+        looks = looks + 1 if is_stopped() else 0
+    process.kill()
 
 
-def _serve(owner: Connection) -> None:
+def _serve(owner: _Connection) -> None:
     try:
         start, log_style = pickle.loads(owner.recv_bytes())  # noqa: S301 - from our owner
         log_style.apply()
@@ -180,4 +186,4 @@ def _serve(owner: Connection) -> None:
 
 if __name__ == "__main__":
     collect_garbage_rarely()
-    _serve(Connection(int(sys.argv[1])))
+    _serve(system.inherited_connection(int(sys.argv[1])))

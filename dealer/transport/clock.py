@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from time import monotonic
+from time import perf_counter
 
-from cardhall.dealer.processes.usage import CPU_TIME_RESOLUTION, Activity, usable_cores
+from cardhall.dealer.processes.usage import usable_cores
+from cardhall.dealer.system import CPU_TIME_RESOLUTION
+from cardhall.dealer.system.interface import Activity
 
 BACKSTOP_FACTOR = 20
 """After this many times its limit an agent is out of time, however little of a core it got."""
@@ -26,10 +28,10 @@ class DealerTime:
             max(timeout / _TICKS_PER_TIMEOUT, _SHORTEST_TICK_SECONDS), _LONGEST_TICK_SECONDS
         )
         self._now = 0.0
-        self._last_read = monotonic()
+        self._last_read = perf_counter()
 
     def now(self) -> float:
-        before, self._last_read = self._last_read, monotonic()
+        before, self._last_read = self._last_read, perf_counter()
         self._now += min(self._last_read - before, self.tick + _LATE_TICK_SECONDS)
         return self._now
 
@@ -40,7 +42,7 @@ class DealerTime:
         try:
             yield
         finally:
-            self._last_read = monotonic()
+            self._last_read = perf_counter()
 
 
 class Clock:

@@ -1,19 +1,19 @@
 """Run the local agents' processes: start them, time them, pause them and end them."""
 
-import selectors
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from cardhall.dealer import system
 from cardhall.dealer.common.log import Logger
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import CardhallError, StartError
 from cardhall.dealer.processes.agent_process import AgentProcess
-from cardhall.dealer.processes.fork_server import TERM_SECONDS
 from cardhall.dealer.processes.launcher import Launcher
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.sandbox import Sandbox
+from cardhall.dealer.system.interface import TERM_SECONDS
 from cardhall.dealer.transport.clock import DealerTime, IdleMeter
 from cardhall.dealer.transport.session import AgentSession, Stage
 from cardhall.protocol.faults import Cause, Fault
@@ -24,7 +24,7 @@ _PAUSE_AFTER_SECONDS = 0.03
 _SHORTEST_IDLE_SECONDS, _LONGEST_IDLE_SECONDS = 0.08, 0.5
 """Between samples of an idle process. The longer that it has been idle, the rarer they are."""
 _END_SECONDS = TERM_SECONDS + 2.0
-"""If the fork server has not reported a terminated agent's end by then, it is stuck itself."""
+"""If a terminated agent's end has not been reported by then, whatever watches it is stuck too."""
 
 
 @dataclass(eq=False)
@@ -45,15 +45,15 @@ class Supervisor:
     def __init__(self, sandbox: Sandbox | None, time: DealerTime, log: Logger) -> None:
         self.meters: dict[str, IdleMeter] = defaultdict(IdleMeter)
         """By the entrant's name."""
-        self._launcher = Launcher(sandbox)
+        self._spawner = system.Spawner()
+        self._launcher = Launcher(self._spawner, sandbox)
         self._time = time
         self._log = log
         self._children: dict[AgentSession, _Child] = {}
-        self._selector = selectors.DefaultSelector()
 
     def fileno(self) -> int:
         """Readable when `read_news` has something to do."""
-        return self._selector.fileno()
+        return self._spawner.fileno()
 
     def process_of(self, session: AgentSession) -> AgentProcess | None:
         child = self._children.get(session)
@@ -77,17 +77,13 @@ class Supervisor:
             raise CardhallError(f"cannot start a process: {error.strerror}") from None
         log = self._log.bind(agent=entrant.name)
         self._children[session] = _Child(process, self.meters[entrant.name], log)
-        self._selector.register(process.output_fd, selectors.EVENT_READ, process.read_output)
-        self._selector.register(process.control, selectors.EVENT_READ, process.read_report)
         log.info("agent_started")
 
     def read_news(self, seconds: float = 0) -> None:
-        """Take in the processes' output and their servers' reports."""
-        for key, _ in self._selector.select(seconds):
-            read: Callable[[], bool] = key.data
+        """Take in what the processes have printed, and which of them have ended."""
+        for read in self._spawner.news(seconds):
             with self._time.standing_still():  # Our stderr may be blocked.
-                if not read():
-                    self._selector.unregister(key.fd)
+                read()
 
     def wake(self, session: AgentSession) -> None:
         """The agent is about to be sent a frame."""
@@ -122,9 +118,6 @@ class Supervisor:
     def release(self, session: AgentSession) -> None:
         """Forget an ended process. Its last output becomes the detail of a fault that has none."""
         if child := self._children.pop(session, None):
-            for file in (child.process.output_fd, child.process.control):
-                if file in self._selector.get_map():
-                    self._selector.unregister(file)
             child.process.close()
             if (fault := session.fault) and not fault.detail:
                 session.fault = Fault(fault.cause, fault.summary, child.process.last_output)
@@ -132,8 +125,7 @@ class Supervisor:
     def close(self) -> None:
         """End whatever still runs."""
         with ExitStack() as stack:
-            stack.callback(self._selector.close)
-            stack.callback(self._launcher.close)
+            stack.callback(self._spawner.close)
             for session in self._children:
                 stack.callback(self.release, session)
             while [each for each in self._children if not self.end(each, self._time.now())]:

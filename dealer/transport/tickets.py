@@ -3,6 +3,7 @@
 For this machine it is left in a folder that only the dealer's user can read.
 """
 
+import itertools
 import json
 import os
 import socket
@@ -13,6 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.files import FilePath
 from cardhall.dealer.common.log import notify
@@ -24,6 +26,8 @@ PATIENCE_SECONDS = 10.0
 
 _LOOK_SECONDS = 0.05
 _OWNER_ONLY = 0o600
+
+_offer_numbers = itertools.count()
 
 
 class _Offer(NamedTuple):
@@ -90,7 +94,8 @@ def claim_ticket(name: str | None) -> Ticket:
                 "say whose seat you take with NAME=AGENT, or give its ticket with --join"
             )
         for offer in wanted:
-            with suppress(FileNotFoundError):  # Of two agents, only one can remove the file.
+            # Of two agents, only one can remove the file. On Windows, a reader holds that up.
+            with suppress(FileNotFoundError, PermissionError):
                 offer.file.unlink()
                 return Ticket.parse(offer.ticket)
         if time.monotonic() > deadline:
@@ -114,7 +119,8 @@ def _private(path: str, flags: int) -> int:
 
 def _leave_offer(name: str, ticket: Ticket) -> Path:
     _folder().mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = _folder() / f"{time.time_ns()}-{os.getpid()}.json"
+    # The time of day may move only every 16 ms, so the count keeps the offers apart and in order.
+    file = _folder() / f"{time.time_ns()}-{os.getpid()}-{next(_offer_numbers):06}.json"
     with open(file, "x", encoding="utf-8", opener=_private) as stream:
         json.dump([name, str(ticket), os.getpid()], stream)
     return file
@@ -126,12 +132,10 @@ def _offers() -> list[_Offer]:
     for file in sorted(_folder().glob("*.json")):
         with suppress(OSError, ValueError, TypeError):  # It may be half written, or just taken.
             offer = _Offer(file, *json.loads(file.read_bytes()))
-            try:
-                os.kill(offer.dealer, 0)
-            except OSError:
-                file.unlink()
-            else:
+            if system.is_running(offer.dealer):
                 offers.append(offer)
+            else:
+                file.unlink()
     return offers
 
 

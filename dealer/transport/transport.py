@@ -128,9 +128,8 @@ class AgentTransport:
         now = self.time.now()
         for packet in self._server.receive():
             self._route(packet, now)
-        if has_news:
-            self.supervisor.read_news()
         if has_news or now >= self._next_look:
+            self.supervisor.read_news()
             self._next_look = now + self.time.tick / 2
             for connection in self._connections:
                 self._look_at(connection, now)
@@ -229,6 +228,9 @@ class AgentTransport:
             self._spent_tickets[connection.secret] = "this ticket has been used already"
             self._tickets.take_back(connection.secret)
         session.greet(hello, now, may_be_human=connection.may_be_human)
+        if process := self.supervisor.process_of(session):
+            # How its games are kept apart follows from this, and must not depend on the system.
+            session.seconds_to_join -= min(process.seconds_for_python(), session.seconds_to_join)
         if session.stage is Stage.PLAYING:
             timeout_ms = min(round(self._run_options.timeout * 1000), MAX_INTEGER)
             welcome = Welcome(VERSION, self._game.name, name, timeout_ms)

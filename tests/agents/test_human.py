@@ -9,6 +9,7 @@ import pytest
 
 from cardhall.dealer import Deck, play
 from tests.support.commands import started
+from tests.support.system import needs_terminal
 from tests.support.terminal import on_terminal
 
 DECK = Deck.stacked("AS AH 6H 2S 7D 7H 9S 8D 8H 10S 9D QH QS KD KH")
@@ -24,6 +25,7 @@ def assert_nothing_hidden_in(screen, opponent):
     assert f"{opponent} is dealt 7 cards" in screen
 
 
+@needs_terminal
 def test_a_whole_game_typed_at_a_terminal():
     def respond(screen):
         if screen.endswith("Me> "):

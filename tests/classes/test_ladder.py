@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +15,7 @@ from tests.support.commands import needs, needs_bubblewrap, run, started, wait_u
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program, script
 from tests.support.results import stored_games, untimed
+from tests.support.system import press_ctrl_c
 
 FIRST, LAST = "return view.legal_moves[0]", "return view.legal_moves[-1]"
 EXPERT = "from cardhall.agents.gofish.expert import Expert\nclass Mine(Expert): pass\n"
@@ -216,7 +216,7 @@ def test_watch_plays_as_files_arrive():
             arrive()
             assert json.loads(command.process.stdout.readline())["played"] == played
         assert "another run is using" in run("ladder", "bots", "--out", "bots/out", status=2).stderr
-        command.process.send_signal(signal.SIGINT)
+        press_ctrl_c(command.process)
         command.finish(130)
 
 

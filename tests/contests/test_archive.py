@@ -1,7 +1,6 @@
 """`games.sqlite` among other programs: those that read it, lock it or edit it."""
 
 import errno
-import fcntl
 import os
 import sqlite3
 import stat
@@ -15,6 +14,7 @@ from cardhall.dealer.contests.storing.archive import Archive, cannot_write
 from tests.support.bots import bot, write
 from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
+from tests.support.system import IS_WINDOWS
 
 MATCH = ("match", "random", "memory", "--games", 4, "--seed", 1, "--in-process", "--out", "out")
 SWAP_WINNERS = "UPDATE games SET winners = 1 - winners WHERE winners IN ('0', '1');"
@@ -153,6 +153,7 @@ def test_the_advice_fits_the_cause(error, advice):
 
 
 def test_the_folders_lock_is_one_that_nfs_shares_between_machines(cardhall, monkeypatch):
+    fcntl = pytest.importorskip("fcntl", reason="Windows has no flock")
     locked, flock = [], fcntl.flock
 
     def note_kind(file, operation):
@@ -170,5 +171,5 @@ def test_a_file_system_without_locks_is_refused_with_the_remedy(cardhall, monkey
     def refuse(*_):
         raise OSError(number, os.strerror(number))
 
-    monkeypatch.setattr(fcntl, "flock", refuse)
+    monkeypatch.setattr("msvcrt.locking" if IS_WINDOWS else "fcntl.flock", refuse)
     assert "local disk" in cardhall(*MATCH, status=2).err

@@ -3,9 +3,8 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -16,10 +15,15 @@ from tests.support.commands import BIN, ROOT, is_alive, needs, started, wait_unt
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program
 from tests.support.results import stored_games
+from tests.support.system import IS_WINDOWS, press_ctrl_c
 
 pytest.importorskip("distributed", reason="needs the extra 'cluster'")
 
 QUIET = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+# Windows programs need a few of the system's own variables even to start.
+BARE_ENVIRONMENT = {"PATH": os.defpath}
+if IS_WINDOWS:
+    BARE_ENVIRONMENT = {name: os.environ[name] for name in ("PATH", "SYSTEMROOT", "USERPROFILE")}
 # Far from home, it reads its data; and the first copy to move names its worker and hangs.
 TRAVELLER = """
 import contextlib, helper
@@ -27,9 +31,10 @@ assert open(os.path.join(os.path.dirname(__file__), "weights.txt")).read() == he
 HOME = {home!r}
 def check_in():
     if "WORKER" in os.environ:
-        assert not __file__.startswith(HOME + "/bots")
+        assert not __file__.startswith(os.path.join(HOME, "bots"))
         with contextlib.suppress(FileExistsError):
-            os.symlink(os.environ["WORKER"], HOME + "/victim")
+            os.mkdir(HOME + "/victim")
+            os.mkdir(HOME + "/victim/" + os.environ["WORKER"])
             time.sleep(999)
 """
 
@@ -57,9 +62,8 @@ class Cluster:
         process = subprocess.Popen(
             [BIN / "dask", *arguments, "--scheduler-file", self._file, *QUIET],
             cwd=folder,
-            env={"PATH": os.defpath, "WORKER": name, "TMPDIR": str(folder), **environment},
+            env={**BARE_ENVIRONMENT, "WORKER": name, "TMPDIR": str(folder), **environment},
             stderr=subprocess.DEVNULL,
-            process_group=0,
         )
         self._stack.callback(switch_off, process)
         return process
@@ -68,7 +72,9 @@ class Cluster:
 def switch_off(process):
     """End a machine at once: the nanny together with its worker."""
     if process.returncode is None:
-        os.killpg(process.pid, signal.SIGKILL)
+        for each in [nanny := psutil.Process(process.pid), *nanny.children(recursive=True)]:
+            with suppress(psutil.Error):
+                each.kill()
         process.wait()
 
 
@@ -87,9 +93,11 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_games(cardhall, cluster, t
     cardhall(*command, "--out", "local", "--in-process")
 
     with started(*command, "--out", "far", "--scheduler", cluster.address) as run:
-        wait_until(Path("victim").is_symlink, "a worker to be in the middle of a unit")
+        [victim] = wait_until(
+            lambda: list(Path().glob("victim/*")), "a worker to be in the middle of a unit"
+        )
         shutil.rmtree("bots")
-        switch_off(workers[str(Path("victim").readlink())])
+        switch_off(workers[victim.name])
         run.finish()
     assert stored_games("far") == stored_games("local")
 
@@ -110,22 +118,24 @@ def test_agents_get_the_hash_seed_that_they_get_at_home(cardhall, cluster, monke
 def test_no_unit_outlives_ctrl_c_and_a_lost_scheduler_is_one_line(cluster):
     cluster.add_worker("a")
     mark = Path("thinking").resolve()
-    check_in = f"with contextlib.suppress(OSError): os.symlink(str(os.getpid()), {str(mark)!r})"
-    agent = bot(choose=f"{check_in}\ntime.sleep(999)", top="import contextlib")
+    check_in = f"os.makedirs(os.path.join({str(mark)!r}, str(os.getpid())))"
+    agent = bot(choose=f"{check_in}\ntime.sleep(999)")
     command = ("match", agent, "random", "--timeout", 9999, "--scheduler", cluster.address)
 
     def stop_in_mid_unit(stop, status):
         with started(*command) as run:
-            wait_until(mark.is_symlink, "a worker to be in the middle of a unit")
-            thinker = psutil.Process(int(mark.readlink().name))
+            [pid] = wait_until(
+                lambda: list(mark.glob("*")), "a worker to be in the middle of a unit"
+            )
+            thinker = psutil.Process(int(pid.name))
             stop(run)
             told = run.finish(status).stderr
         wait_until(lambda: not is_alive(thinker), "the agent on the worker to end")
-        mark.unlink()
+        shutil.rmtree(mark)
         # The run may begin before the worker has joined.
         return told.removeprefix("Waiting for a Dask worker to join the cluster.\n")
 
-    told = stop_in_mid_unit(lambda run: run.process.send_signal(signal.SIGINT), 130)
+    told = stop_in_mid_unit(lambda run: press_ctrl_c(run.process), 130)
     assert told.strip() == "Interrupted."
     told = stop_in_mid_unit(lambda run: switch_off(cluster.scheduler), 1)
     assert told == f"cardhall: lost the Dask scheduler at {cluster.address}\n"

@@ -12,6 +12,7 @@ from cardhall.dealer import InputError, StartError, match
 from tests.support.bots import bot, raw_bot
 from tests.support.commands import leftovers
 from tests.support.results import untimed
+from tests.support.system import needs_terminal
 from tests.support.terminal import on_terminal
 
 SOMETIMES = "def __init__(self): self.doomed = self.rng.random() < 0.1"
@@ -185,6 +186,7 @@ def test_the_sequential_test_stops_at_the_same_game_with_workers():
     assert untimed(first) == untimed(second)
 
 
+@needs_terminal
 def test_a_terminal_shows_the_running_score():
     screen = on_terminal("match", "memory", "random", "--games", 100, "--in-process")
     assert re.search(r"\d/100.*memory 0\.\d+ \(0\.", screen)

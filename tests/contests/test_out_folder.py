@@ -2,7 +2,6 @@
 
 import csv
 import json
-import signal
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +14,7 @@ from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
+from tests.support.system import kill, name_of, not_on_windows, press_ctrl_c
 
 # It stalls in its 100th game for as long as the file `stall` exists.
 STALLING = """
@@ -32,16 +32,15 @@ def assert_same_as_unbroken(cardhall, *command):
         assert Path("out", name).read_bytes() == Path("unbroken", name).read_bytes()
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_the_same_command_resumes_after_a_signal(cardhall, number, status):
+@pytest.mark.parametrize("stop", [press_ctrl_c, kill], ids=name_of)
+def test_the_same_command_resumes_after_a_signal(cardhall, stop):
     agent = bot(methods=STALLING, choose="assert self.rng.random() > 0.002")
     command = ("match", agent, "memory", "--games", 200, "--in-process")
     write("stall", "")
     with started(*command, "--out", "out") as run:
         wait_until(lambda: stored_games("out"), "the first games")
         assert "another run is using out" in cardhall(*command, "--out", "out", status=2).err
-        run.process.send_signal(number)
-        run.finish(status)
+        run.finish(stop(run.process))
     assert 0 < len(stored_games("out")) < 200
     Path("stall").unlink()
     output = cardhall(*command, "--out", "out", "--json", "--workers", 2)
@@ -49,6 +48,7 @@ def test_the_same_command_resumes_after_a_signal(cardhall, number, status):
     assert_same_as_unbroken(cardhall, *command, "--seed", json.loads(output.out)["seed"])
 
 
+@not_on_windows("cannot limit the size of a process's files")
 def test_the_same_command_resumes_after_a_full_disk(cardhall):
     command = (
         "tournament",

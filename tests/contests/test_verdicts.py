@@ -15,6 +15,7 @@ from cardhall.dealer.referee.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 from tests.support.bots import bot
 from tests.support.results import untimed
+from tests.support.system import needs_terminal
 from tests.support.tallies import result, tallied
 from tests.support.terminal import on_terminal
 
@@ -150,6 +151,7 @@ def test_equals_share_a_place(kind, names, games, verdict, expected):
     assert (found.verdict, places(found)) == (verdict, dict(zip(names, expected, strict=True)))
 
 
+@needs_terminal
 def test_a_shared_place_reaches_the_terminal_and_the_files(cardhall):
     twins = bot("a.py", STEADY), bot("b.py", STEADY)
     report = cardhall("tournament", *twins, "--games", 8, "--in-process", "--out", "out").out

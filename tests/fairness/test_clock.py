@@ -2,7 +2,7 @@
 
 import pytest
 
-from cardhall.dealer.processes.usage import Activity
+from cardhall.dealer.system.interface import Activity
 from cardhall.dealer.transport import clock
 from cardhall.dealer.transport.clock import BACKSTOP_FACTOR, Clock, DealerTime, IdleMeter
 
@@ -56,7 +56,7 @@ def test_an_agent_that_never_gets_a_core_runs_out_at_the_backstop():
 
 def test_the_dealers_time_leaves_out_pauses_and_its_own_writing(monkeypatch):
     wall = [100.0]
-    monkeypatch.setattr(clock, "monotonic", lambda: wall[0])
+    monkeypatch.setattr(clock, "perf_counter", lambda: wall[0])
     time = DealerTime(timeout=5)
     wall[0] += time.tick
     assert time.now() == pytest.approx(time.tick)

@@ -1,8 +1,6 @@
 """An agent is charged for its own thinking and sleeping, and for nobody else's."""
 
 import json
-import os
-import signal
 import subprocess
 import sys
 import time
@@ -17,17 +15,28 @@ from cardhall.dealer import match, play, tournament
 from tests.support.bots import bot
 from tests.support.commands import started, wait_until
 from tests.support.real_bots import SPIN, ponderer, thinker
+from tests.support.system import (
+    kill,
+    name_of,
+    needs_signals,
+    not_on_windows,
+    not_under_wine,
+    press_ctrl_c,
+)
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a core")
+pytestmark = pytest.mark.skipif(
+    sys.platform == "darwin", reason="macOS does not tell who has a core"
+)
 
 
 @contextmanager
 def crowded_core(programs):
     """Yields the code with which a bot moves to a core that these busy programs share."""
-    move_there = f"os.sched_setaffinity(0, [{min(os.sched_getaffinity(0))}])"
+    core = min(psutil.Process().cpu_affinity())
+    move_there = f"import psutil; psutil.Process().cpu_affinity([{core}])"
     with ExitStack() as stack:
         for _ in range(programs):
-            busy = subprocess.Popen([sys.executable, "-c", f"import os; {move_there}\nwhile 1: 0"])
+            busy = subprocess.Popen([sys.executable, "-c", f"{move_there}\nwhile 1: 0"])
             stack.callback(busy.wait)
             stack.callback(busy.kill)
         yield move_there
@@ -78,8 +87,8 @@ def test_a_blocked_stderr_of_the_dealer_is_free():
 def test_no_more_agents_think_than_there_are_cores(monkeypatch):
     monkeypatch.setattr("cardhall.dealer.contests.running.pools.usable_cores", lambda: 1)
     choose = """
-        began = time.monotonic(); time.sleep(0.001)
-        print(began, time.monotonic(), file=open("spans", "a"))
+        began = time.perf_counter(); time.sleep(0.001)
+        print(began, time.perf_counter(), file=open("spans", "a"))
     """
     tournament(*(bot(f"{name}.py", choose) for name in "abcd"), games=4, workers=1)
     spans = sorted(
@@ -90,6 +99,7 @@ def test_no_more_agents_think_than_there_are_cores(monkeypatch):
 
 
 @pytest.mark.parametrize("how", ["thread", "child"])
+@not_on_windows("gives processes no names of ours; tests/systems has the twin of this test")
 def test_an_agent_that_computes_out_of_turn_is_paused_and_named_in_its_log(how):
     wait_for_the_pause = """
         family = psutil.Process().parent().children(recursive=True)
@@ -105,6 +115,7 @@ def test_an_agent_that_computes_out_of_turn_is_paused_and_named_in_its_log(how):
     assert Path("out/logs/ponder.log").read_text().count("ponder burns CPU out of turn") == 1
 
 
+@needs_signals
 def test_an_agent_gets_sigterm_before_the_kill():
     top = "signal.signal(signal.SIGTERM, lambda *_: open('terminated', 'w'))"
     result = play(bot(choose="while True: time.sleep(9)", top=top), "random", timeout=0.1)
@@ -112,17 +123,18 @@ def test_an_agent_gets_sigterm_before_the_kill():
     assert Path("terminated").exists()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda n: n.name)
-def test_it_gets_sigterm_when_the_dealer_ends_too(number):
+@pytest.mark.parametrize("stop", [press_ctrl_c, kill], ids=name_of)
+@needs_signals
+def test_it_gets_sigterm_when_the_dealer_ends_too(stop):
     top = "signal.signal(signal.SIGTERM, lambda *_: (open('terminated', 'w'), os._exit(0)))"
     agent = bot(choose="open('thinking', 'w'); time.sleep(999)", top=top)
     with started("match", agent, "random", "--workers", 2, "--timeout", 999) as run:
         wait_until(Path("thinking").exists, "the agent to think")
-        run.process.send_signal(number)
-        run.finish(130 if number == signal.SIGINT else -number)
+        run.finish(stop(run.process))
     assert Path("terminated").exists()
 
 
+@not_under_wine("does not tell that a process is suspended")
 def test_a_stopped_worker_is_replaced(cardhall):
     stop_it_once = """
         if not os.path.exists("stopped"):

@@ -9,6 +9,7 @@ import io
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import click
@@ -36,7 +37,7 @@ def run_python(code, capsys):
     """Returns how many things were checked: tests, agents, environments and printed lines."""
     named = re.match(r"# (\w+\.py)", code)
     file = Path(named[1] if named else "example.py")
-    file.write_text(code)
+    file.write_text(code, "utf-8")
     capsys.readouterr()
     defined = runpy.run_path(str(file), {"my_policy": first_legal_action}, "example")
     checked = 0
@@ -79,7 +80,7 @@ def test_the_examples_run(page, cardhall, capsys, monkeypatch):
         pytest.importorskip("pettingzoo", reason="needs the extra 'rl'")
     monkeypatch.syspath_prepend(Path.cwd())
     monkeypatch.setattr("sys.stdin", io.StringIO("q\n"))
-    Path("dealer").symlink_to(ROOT / "dealer")
+    shutil.copytree(ROOT / "dealer/cli/skipbo", "dealer/cli/skipbo")
     for language, code in blocks(page):
         if language == "python":
             assert run_python(code, capsys), f"nothing was checked of:\n{code}"

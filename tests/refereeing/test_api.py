@@ -66,7 +66,7 @@ def test_files_are_written_when_asked_for():
 
 
 def test_the_dealers_own_shortage_is_no_agents_fault(monkeypatch):
-    def full_disk():
+    def full_disk(**_):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("tempfile.TemporaryFile", full_disk)

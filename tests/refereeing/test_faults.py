@@ -14,6 +14,7 @@ from cardhall.agents.kit.watchdog import Watchdog
 from cardhall.dealer.processes.output import ECHO_LIMIT_BYTES
 from tests.support.bots import bot, raw_bot
 from tests.support.commands import wait_until
+from tests.support.system import IS_WINDOWS, needs_fork, needs_signals
 
 
 def python(choose="", **parts):
@@ -43,7 +44,11 @@ FAULTS = {
     "exits": (python("print('bye'); os._exit(3)"), "exited: .* status 3", "last output:\nbye"),
     "is killed": (python("os.kill(os.getpid(), 9)"), "killed: .* SIGKILL", ""),
     "kills its group": (python("os.killpg(0, 9)"), "killed: .* SIGKILL", ""),
-    "segfaults": (python("import ctypes; ctypes.string_at(0)"), "killed: .* SIGSEGV", ""),
+    "segfaults": (
+        python("import faulthandler; faulthandler._read_null()"),
+        "killed: .* (SIGSEGV|access violation)",
+        "",
+    ),
     "dies before its child": (python("os.fork() and os._exit(1); time.sleep(999)"), "exited", ""),
     "hangs": (python("time.sleep(999)"), "timeout: no move within 0.5 s", ""),
     "spins": (python("while True: pass"), "timeout", ""),
@@ -98,9 +103,14 @@ FAULTS = {
     "stalls with empty frames": (raw("while True: agent.send()"), "timeout", ""),
     "hangs up": (raw("agent.socket.close(); time.sleep(999)"), "disconnected", ""),
 }
+NEEDS = {"dies before its child": needs_fork}
+NEEDS |= dict.fromkeys(["is killed", "kills its group", "stops"], needs_signals)
 
 
-@pytest.mark.parametrize(("make", "reason", "shown"), FAULTS.values(), ids=FAULTS)
+@pytest.mark.parametrize(
+    ("make", "reason", "shown"),
+    [pytest.param(*fault, id=name, marks=NEEDS.get(name, ())) for name, fault in FAULTS.items()],
+)
 def test_a_fault_costs_the_game(cardhall, make, reason, shown):
     # Any other fault must be noticed long before its clock runs out, or the test would hang.
     timeout = 0.5 if reason.startswith("timeout") else 9999
@@ -131,7 +141,9 @@ def test_a_death_is_noticed_while_another_agent_thinks(cardhall):
     victim = bot("victim.py", top="open('pid', 'w').write(str(os.getpid()))")
     killer = bot("thinker.py", "os.kill(int(open('pid').read()), 15); time.sleep(999)")
     result = json.loads(cardhall("play", killer, victim, "--timeout", 9999, "--json").out)
-    assert result["forfeits"] == {"victim": "killed: its process died of signal SIGTERM"}
+    on_windows = "exited: its process ended with status 15"
+    reason = on_windows if IS_WINDOWS else "killed: its process died of signal SIGTERM"
+    assert result["forfeits"] == {"victim": reason}
 
 
 def test_the_best_of_the_others_wins_even_if_the_offender_led(cardhall):

@@ -1,6 +1,5 @@
 """However the dealer ends, the agents and their children end too."""
 
-import signal
 from pathlib import Path
 
 import psutil
@@ -8,17 +7,20 @@ import pytest
 
 from tests.support.bots import bot
 from tests.support.commands import is_alive, run, started, wait_until
+from tests.support.system import kill, name_of, needs_signals, press_ctrl_c, send_sigterm
 
 STUBBORN = """
-for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
     signal.signal(number, signal.SIG_IGN)
-children = [subprocess.Popen(["sleep", "999"], start_new_session=new) for new in (False, True)]
+sleep = [sys.executable, "-c", "import time; time.sleep(999)"]
+apart = {"start_new_session": True, "creationflags": getattr(subprocess, "DETACHED_PROCESS", 0)}
+children = [subprocess.Popen(sleep), subprocess.Popen(sleep, **apart)]
 """
 REPORT_AND_HANG = """
 if len(view.books) >= 3:
     with open(f"{os.getpid()}.tmp", "w") as file:
         print(os.getpid(), *(child.pid for child in children), file=file)
-    os.rename(f"{os.getpid()}.tmp", "pids")
+    os.replace(f"{os.getpid()}.tmp", "pids")
     time.sleep(999)
 """
 
@@ -29,19 +31,18 @@ def hanging_family():
 
 
 @pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda n: n.name
+    "stop", [press_ctrl_c, pytest.param(send_sigterm, marks=needs_signals), kill], ids=name_of
 )
-def test_a_signal_to_the_dealer_ends_everything(cardhall, number):
+def test_a_signal_to_the_dealer_ends_everything(cardhall, stop):
     agent = bot(top=STUBBORN, choose=REPORT_AND_HANG)
     with started(
         "play", agent, "random", "--seed", 1, "--timeout", 9999, "--record", "r.json"
     ) as game:
         family = hanging_family()
         game.family()
-        game.process.send_signal(number)
-        game.finish(-number if number == signal.SIGKILL else 130)
+        game.finish(stop(game.process))
         assert not any(map(is_alive, family))
-    if number != signal.SIGKILL:
+    if stop is not kill:
         results = Path("gofish_results.txt").read_text()
         assert results.count("bot books") >= 3
         assert results.endswith("\nInterrupted\n")
@@ -49,14 +50,13 @@ def test_a_signal_to_the_dealer_ends_everything(cardhall, number):
         assert Path("again.txt").read_text() == results
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda n: n.name)
-def test_workers_and_their_agents_end_too(number):
+@pytest.mark.parametrize("stop", [press_ctrl_c, kill], ids=name_of)
+def test_workers_and_their_agents_end_too(stop):
     agent = bot(top=STUBBORN, choose=REPORT_AND_HANG)
     with started("match", agent, "random", "--workers", 2, "--timeout", 9999) as match:
         family = hanging_family()
         match.family()
-        match.process.send_signal(number)
-        match.finish(-number if number == signal.SIGKILL else 130)
+        match.finish(stop(match.process))
         assert not any(map(is_alive, family))
 
 

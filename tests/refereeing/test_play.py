@@ -14,6 +14,7 @@ from cardhall.dealer import Deck
 from cardhall.protocol.cards import spell
 from tests.support.bots import bot, write
 from tests.support.commands import BIN, PATIENCE, run, started
+from tests.support.system import needs_terminal
 from tests.support.terminal import on_terminal
 
 RESULTS = Path("gofish_results.txt")
@@ -135,6 +136,7 @@ def test_games_run_side_by_side():
         assert len({game.finish().stdout for game in games}) == 1
 
 
+@needs_terminal
 def test_a_terminal_gets_colour():
     assert "\x1b[36mAlice\x1b[0m is dealt" in on_terminal("play", "--in-process")
 

@@ -13,6 +13,7 @@ import zmq
 
 from tests.support.bots import bot
 from tests.support.commands import run, started, wait_until
+from tests.support.system import IS_WINDOWS
 from tests.support.wire import RawAgent, reply_to
 
 HANG = "open('thinking', 'w'); time.sleep(999)"
@@ -119,6 +120,8 @@ def two_hosts():
     def ip(command):
         subprocess.run(["ip", *command.split()], check=True, capture_output=True)
 
+    if IS_WINDOWS:
+        pytest.skip("Windows has no network namespaces")
     if os.geteuid() or not shutil.which("ip"):
         pytest.skip("network namespaces need root and iproute2")
     hosts = [f"cardhall-{secrets.token_hex(4)}" for _ in range(2)]

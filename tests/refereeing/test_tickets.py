@@ -12,13 +12,14 @@ from cardhall.dealer import match
 from cardhall.dealer.transport import tickets
 from tests.support.bots import bot
 from tests.support.commands import run, started, wait_until
+from tests.support.system import CACHE_VARIABLE, IS_WINDOWS
 
 
 @pytest.fixture(autouse=True)
 def offers(monkeypatch):
     """Lists the seats that wait on this machine."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := Path("cache").absolute()))
-    return lambda: list(cache.glob("cardhall/seats/*/*"))
+    monkeypatch.setenv(CACHE_VARIABLE, str(cache := Path("cache").absolute()))
+    return lambda: list(cache.glob("cardhall/**/seats/*/*"))
 
 
 def test_three_terminals_and_nothing_to_copy(offers):
@@ -26,8 +27,9 @@ def test_three_terminals_and_nothing_to_copy(offers):
         with started("play", "Ann=remote", "Ben=remote", "--json") as dealer:
             wait_until(lambda: "Ben joined" in dealer.process.stderr.readline(), "Ben")
             [file] = offers()
-            assert stat.S_IMODE(file.stat().st_mode) == 0o600
-            assert stat.S_IMODE(file.parent.stat().st_mode) == 0o700
+            if not IS_WINDOWS:  # There, a user's whole cache is private, and files have no modes.
+                assert stat.S_IMODE(file.stat().st_mode) == 0o600
+                assert stat.S_IMODE(file.parent.stat().st_mode) == 0o700
             assert "as Ann" in run("agent", "memory").stderr
             assert list(json.loads(dealer.finish().stdout)["forfeits"]) == ["Ben"]
         early.finish()

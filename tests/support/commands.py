@@ -13,12 +13,16 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.support.system import IS_WINDOWS, OWN_CONSOLE
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 PATIENCE = 120
 """Seconds after which a test gives up. Never a claim about speed."""
 
-needs_bubblewrap = pytest.mark.skipif(not shutil.which("bwrap"), reason="needs bubblewrap")
+needs_bubblewrap = pytest.mark.skipif(
+    not shutil.which("bwrap"), reason="Windows has no sandbox" if IS_WINDOWS else "needs bubblewrap"
+)
 
 
 def needs(*programs):
@@ -63,13 +67,14 @@ class Running:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             env={**os.environ, **(env or {}), _MARK: self._mark},
+            **OWN_CONSOLE,
         )
 
     def finish(self, status=0, stdin=""):
         stdout, stderr = self.process.communicate(stdin, timeout=PATIENCE)
         self.process.stdin = None
         assert self.process.returncode == status, f"{stdout[-2000:]}\n{stderr[-4000:]}"
-        assert f"{ROOT}/dealer/" not in stderr, stderr
+        assert f"{ROOT / 'dealer'}{os.sep}" not in stderr, stderr
         wait_until(lambda: not self.family(), "every process to end")
         return subprocess.CompletedProcess(self.process.args, status, stdout, stderr)
 
@@ -95,6 +100,7 @@ class Running:
 def leftovers():
     """The agents, guards and workers that this very process still has."""
     ours = ("fork_server", "guard.sh", "processes.worker", "bwrap", "raw.py", "agent.js")
+    ours += ("-m cardhall.agents",)
     found = []
     for process in psutil.Process().children():
         with suppress(psutil.Error):

@@ -1,7 +1,6 @@
 """Run a command on a pseudo-terminal."""
 
 import os
-import pty
 import select
 import subprocess
 from contextlib import suppress
@@ -11,7 +10,7 @@ from tests.support.commands import BIN, PATIENCE
 
 def on_terminal(*arguments, respond=lambda screen: None, status=0):
     """All that it shows. `respond` sees what is new since it last typed, and may type a line."""
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": ""}
     words = [BIN / "cardhall", *map(str, arguments)]
     shown, answered = b"", 0

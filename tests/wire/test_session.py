@@ -2,8 +2,8 @@
 
 import pytest
 
-from cardhall.dealer.processes.usage import Activity
 from cardhall.dealer.referee.table import Table
+from cardhall.dealer.system.interface import Activity
 from cardhall.dealer.transport.session import GRACE_SECONDS, AgentSession, Stage
 from cardhall.protocol.envelopes import End, Hello, Reply
 from cardhall.protocol.faults import Cause

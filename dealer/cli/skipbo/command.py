@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from cardhall.dealer import system
 from cardhall.dealer.cli.skipbo.dialogue import Dialogue
 from cardhall.dealer.cli.skipbo.saves import parse_save
+from cardhall.dealer.cli.stdout import prepare_output
 from cardhall.dealer.common.files import read_text
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee import seeds
@@ -45,6 +47,7 @@ INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    prepare_output()
     if "--help" in arguments:
         sys.stdout.write(HELP.format(deck=STANDARD_DECK_FILE))
         return 0
@@ -58,7 +61,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         sys.stdout.write("\n")
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:
+        if not system.is_broken_pipe(error):
+            raise
         # Python flushes once more on leaving, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1

@@ -1,7 +1,6 @@
 """The ladder's own copy of each version, from which it plays."""
 
 import hashlib
-import os
 import shlex
 from collections.abc import Iterator
 from datetime import datetime
@@ -22,6 +21,7 @@ from cardhall.dealer.entrants.folders import COMMAND_FILE
 from cardhall.dealer.entrants.identity import fingerprint
 from cardhall.dealer.entrants.specs import name_from, parse_entrant, with_distinct_names
 from cardhall.dealer.errors import InputError
+from cardhall.dealer.system.names import is_portable
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.text import printable
 
@@ -88,7 +88,8 @@ class Copies:
             return ""
         main = ""
         if entrant.home:
-            name = folder.name  # It may tell which file is the main one.
+            # The folder's name may tell which file is the main one, so it is kept if it can be.
+            name = folder.name if is_portable(folder.name) else file_stem(folder.name)
         elif isinstance(program, Command) and entrant.spec.startswith(PREFIXES):
             name, files = file_stem(entrant.name), _with_command_file(program, folder, files)
         else:
@@ -114,8 +115,8 @@ def _class_and_parameters(entrant: Entrant) -> str:
 
 
 def _with_command_file(command: Command, folder: Path, files: Files) -> Files:
-    """A folder that runs the command on its own copies of the files."""
-    moved = {folder / path: f".{os.sep}{path}" for path in files}
+    """A folder that runs the command on its own copies of the files. Every system reads it."""
+    moved = {folder / path: f"./{path}" for path in files}
     words = [moved.get(Path(command.folder, word).resolve(), word) for word in command.words]
     line = (LINES_PREFIX if command.speaks_lines else ZEROMQ_PREFIX) + shlex.join(words)
     return files | {PurePosixPath(COMMAND_FILE): File(line.encode())}
@@ -127,7 +128,7 @@ def _spoilt(field: Field, history: History) -> Iterator[Entrant]:
     for path, reason in field.skipped.items():
         name = name_from(path.stem)
         if name in missing and any(Path(each.spec).name == path.name for each in history.of(name)):
-            yield Entrant(name, str(path), None, absence=f"{path.name}: {reason}")
+            yield Entrant(name, path.as_posix(), None, absence=f"{path.name}: {reason}")
 
 
 def _with_lasting_names(entrants: list[Entrant], history: History) -> list[Entrant]:

@@ -24,7 +24,7 @@ from cardhall.dealer.contests.summary import result_of
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.specs import AgentSpec
-from cardhall.dealer.errors import InputError
+from cardhall.dealer.errors import FileInUse, InputError
 from cardhall.dealer.referee import seeds
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.text import printable
@@ -108,7 +108,11 @@ class Ladder:
             )
             self._play(unrated, showing.tally, entrants, showing.logs, lambda tally: None)
             self._result = self.result()
-            self._folder.publish(Publication(self._result, self.tally, entrants, showing))
+            try:
+                self._folder.publish(Publication(self._result, self.tally, entrants, showing))
+            except FileInUse:
+                self._seen = None  # The next look at the field must publish again.
+                raise
 
     def result(self) -> LadderResult:
         if self._result:

@@ -8,6 +8,7 @@ from pathlib import Path
 from watchdog import events
 from watchdog.observers import Observer
 
+from cardhall.dealer.common.waiting import wait_in_steps
 from cardhall.dealer.entrants.parameters import split_parameters
 from cardhall.dealer.entrants.specs import split_name
 from cardhall.dealer.errors import CardhallError, why
@@ -49,7 +50,7 @@ class FieldWatcher(events.FileSystemEventHandler):
 
     def wait(self) -> bool:
         """True after a change, also one since the last call. False when it is time to look."""
-        if not self._changed.wait(LOOK_SECONDS):
+        if not wait_in_steps(self._changed.wait, LOOK_SECONDS):
             return False
         for _ in range(int(LOOK_SECONDS / QUIET_SECONDS)):  # Some file may never come to rest.
             self._changed.clear()

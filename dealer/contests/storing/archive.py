@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
+from cardhall.dealer.common.files import move_into_place
 from cardhall.dealer.contests.scheduling.manifest import Manifest
 from cardhall.dealer.contests.scheduling.schedule import Schedule
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -90,7 +91,7 @@ class Archive:
                 database.executescript(schema_for(manifest.terms))
                 for statement, rows in describing_rows(manifest, history or History()).items():
                     database.executemany(statement, rows)
-            draft.replace(folder / FILE_NAME)
+            move_into_place(draft, folder / FILE_NAME)
         return cls(folder)
 
     def amend(self, manifest: Manifest, history: History | None = None) -> None:

@@ -1,9 +1,10 @@
 """Keeps a second run out of a folder, also one on another machine that mounts it."""
 
-import fcntl
 import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
+
+from cardhall.dealer import system
 
 _FILE_NAME = ".cardhall.lock"
 _READ_AND_WRITE_FOR_ALL = 0o666
@@ -23,16 +24,14 @@ class FolderLock:
             pass
 
     def close(self) -> None:
-        with suppress(OSError):  # A file that is left behind locks nothing.
-            self._path.unlink()
-        os.close(self._file)
+        system.remove_locked_file(self._path, self._file)  # One that is left behind locks nothing.
 
     def _try_lock(self) -> bool:
         """False if a run that was just ending removed the file after we opened it."""
         self._file = os.open(self._path, os.O_RDWR | os.O_CREAT, _READ_AND_WRITE_FOR_ALL)
         with ExitStack() as on_failure:
             on_failure.callback(os.close, self._file)
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            system.lock_file(self._file)
             with suppress(FileNotFoundError):
                 if os.path.samestat(os.fstat(self._file), self._path.stat()):
                     on_failure.pop_all()

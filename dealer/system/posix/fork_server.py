@@ -18,16 +18,17 @@ import signal
 import socket
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
-AGENT_MAIN = "cardhall.agents.__main__"
-TERM_SECONDS = 0.5
-"""How long an agent has between SIGTERM and SIGKILL."""
+assert sys.platform != "win32"
+
+_AGENT_MAIN = "cardhall.agents.__main__"
 
 REPORT = struct.Struct("=bi")
 """What the server says on a child's control socket: one of these kinds, and a number."""
@@ -38,6 +39,20 @@ _DESCRIPTORS = 4
 _PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 15, 36
 _LIBC = ctypes.CDLL(None)
 _STANDARD_DESCRIPTORS = 3
+
+
+class Settings(NamedTuple):
+    """The server's one argument, as JSON."""
+
+    descriptor: int
+    """Of the socket that brings the requests."""
+    preloads: bool
+    """If not, each Python agent starts a Python of its own. The libraries of macOS may crash in a
+    process that was forked and has not done so."""
+    sends_receipts: bool
+    term_seconds: float
+    """How long an agent has between SIGTERM and SIGKILL."""
+    scratch_folders: Sequence[str]
 
 
 def children_of(pid: int) -> list[int]:
@@ -100,10 +115,11 @@ class _Child:
 class _Server:
     """The server's loop, which forks on request and watches over its children."""
 
-    def __init__(self, requests: socket.socket, scratch_folders: list[str]) -> None:
-        self._requests: socket.socket | None = requests
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._requests: socket.socket | None = socket.socket(fileno=settings.descriptor)
         self._children: dict[int, _Child] = {}
-        self._scratch = {Path(name): set(Path(name).iterdir()) for name in scratch_folders}
+        self._scratch = {path: set(path.iterdir()) for path in map(Path, settings.scratch_folders)}
         self._woken, self._wake = socket.socketpair()
         self._wake.setblocking(False)
         signal.set_wakeup_fd(self._wake.fileno())
@@ -124,12 +140,19 @@ class _Server:
                     signal_family(pid, signal.SIGKILL)
                     child.kill_at = None
             if self._requests and self._requests in ready:
-                _, descriptors, *_ = socket.recv_fds(self._requests, 1, _DESCRIPTORS)
+                descriptors = self._take_request(self._requests)
                 if not descriptors:
                     self._requests = None
                 elif self._fork(descriptors):
                     return descriptors
         return None
+
+    def _take_request(self, requests: socket.socket) -> list[int]:
+        _, descriptors, *_ = socket.recv_fds(requests, 1, _DESCRIPTORS)
+        if descriptors and self._settings.sends_receipts:
+            with suppress(OSError):
+                requests.send(b"+")
+        return descriptors
 
     def _wait(self) -> list[socket.socket]:
         children = self._children.values()
@@ -173,7 +196,7 @@ class _Server:
             numbers = b""
         if not numbers:
             numbers = bytes([signal.SIGTERM, signal.SIGCONT])
-            child.stopping, child.kill_at = True, monotonic() + TERM_SECONDS
+            child.stopping, child.kill_at = True, monotonic() + self._settings.term_seconds
         for number in numbers:
             signal_family(pid, number)
 
@@ -212,12 +235,16 @@ def _become_agent(control: int, briefing: int, output: int, progress: int) -> No
     name, environment, command = pickle.load(sys.stdin.buffer)  # noqa: S301 - from our dealer
     os.environ.update(environment)
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    if command is None:
+    if command is None and _AGENT_MAIN in sys.modules:
         os.close(control)
         _prctl(_PR_SET_NAME, name.encode(errors="replace"))  # For `top` and `ps -e`.
         _run_python_agent(progress)
         return
-    os.close(progress)
+    if command is None:
+        os.lseek(0, sys.stdin.buffer.tell(), os.SEEK_SET)  # Give back what was read ahead.
+        command = ([sys.executable, "-P", "-m", _AGENT_MAIN, str(progress)], os.curdir)
+    else:
+        os.close(progress)
     os.set_inheritable(control, False)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
@@ -244,21 +271,21 @@ def _run_python_agent(progress: int) -> None:
             os._exit(0)
 
     atexit.register(exit_at_once)
-    import_module(AGENT_MAIN).main(progress)
+    import_module(_AGENT_MAIN).main(progress)
     has_finished = True
 
 
-def _main(descriptor: int, preload: list[str], scratch_folders: list[str]) -> None:
+def _main(settings: Settings) -> None:
     with suppress(PermissionError):  # In the sandbox it leads a session, and so a group, already.
         os.setpgid(0, 0)  # It has to outlast its guard's SIGTERM, to end its children in turn.
     gc.disable()
-    for module in preload:
-        import_module(module)
+    if settings.preloads:
+        import_module(_AGENT_MAIN)
     gc.freeze()  # A collection in a child would otherwise copy every page that it shares with us.
     gc.enable()
-    if descriptors := _Server(socket.socket(fileno=descriptor), scratch_folders).run():
+    if descriptors := _Server(settings).run():
         _become_agent(*descriptors)
 
 
 if __name__ == "__main__":
-    _main(**json.loads(sys.argv[1]))
+    _main(Settings(*json.loads(sys.argv[1])))

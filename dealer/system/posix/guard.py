@@ -1,28 +1,34 @@
-"""The one way to start a process: so that it and its children cannot outlive us."""
+"""Start processes in a group, which a small shell kills when we end."""
 
 import os
 import secrets
-import shutil
 import signal
 import subprocess
-import tempfile
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from cardhall.dealer.system.interface import CLEAN_UP_SECONDS, SAME_HASHES, BaseGuard
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+assert sys.platform != "win32"
 
 _SCRIPT = Path(__file__).with_name("guard.sh")
 _MARK_VARIABLE = "CARDHALL_GUARD"
-_CLEAN_UP_SECONDS = 5.0
 
 
-class ProcessGroupGuard:
+class Guard(BaseGuard):
     """A tiny shell that leads a process group, and kills the group when our pipe to it closes.
 
     It starts before what it guards, so there is no moment at which a process is unguarded.
     """
 
     def __init__(self, remove: Path | None = None) -> None:
+        """`remove` is a folder that goes when the processes have."""
         self._mark = secrets.token_hex()
         self._guarded: list[subprocess.Popen[bytes]] = []
         self._shell = subprocess.Popen(
@@ -35,16 +41,20 @@ class ProcessGroupGuard:
         )
 
     def start(
-        self, command: Sequence[str], environment: Mapping[str, str], **options: Any
+        self,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        inherit: Sequence[int] = (),
+        **options: Any,
     ) -> subprocess.Popen[bytes]:
-        # With one hash seed, an agent that loops over a set plays alike in every process.
-        marked = {"PYTHONHASHSEED": "0", **environment, _MARK_VARIABLE: self._mark}
-        process = subprocess.Popen(command, env=marked, process_group=self._shell.pid, **options)
+        marked = {**SAME_HASHES, **environment, _MARK_VARIABLE: self._mark}
+        process = subprocess.Popen(
+            command, env=marked, process_group=self._shell.pid, pass_fds=inherit, **options
+        )
         self._guarded = [each for each in self._guarded if each.returncode is None] + [process]
         return process
 
     def close(self) -> None:
-        """End whatever is left, and wait for it."""
         if self._shell.returncode is not None:
             return
         assert self._shell.stdin
@@ -53,22 +63,23 @@ class ProcessGroupGuard:
         with suppress(ProcessLookupError, PermissionError):
             os.kill(self._shell.pid, signal.SIGCONT)
         with suppress(subprocess.TimeoutExpired):
-            self._shell.wait(_CLEAN_UP_SECONDS)
+            self._shell.wait(CLEAN_UP_SECONDS)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._shell.pid, signal.SIGKILL)
         for process in (self._shell, *self._guarded):
             process.kill()
             with suppress(subprocess.TimeoutExpired):
-                process.wait(_CLEAN_UP_SECONDS)
+                process.wait(CLEAN_UP_SECONDS)
 
 
-class ScratchFolder:
-    """A private temporary folder that is removed however this process ends."""
+def become(words: Sequence[str], folder: str, environment: Mapping[str, str]) -> NoReturn:
+    """Have a program take the place of this process. Raises `OSError` if it does not start."""
+    os.chdir(folder)
+    os.execvpe(words[0], list(words), environment)
 
-    def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="cardhall-"))
-        self._guard = ProcessGroupGuard(remove=self.path)
 
-    def close(self) -> None:
-        self._guard.close()
-        shutil.rmtree(self.path, ignore_errors=True)
+def inherited_connection(number: int) -> "Connection[Any, Any]":
+    """The end of a `multiprocessing.Pipe` that `Guard.start` has passed down to this process."""
+    from multiprocessing.connection import Connection  # Only workers need it.
+
+    return Connection(number)

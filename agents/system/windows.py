@@ -1,0 +1,153 @@
+"""The agents' side of the system interface on Windows. `posix.py` says what each name is for."""
+
+import _winapi
+import errno
+import msvcrt
+import os
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from queue import Empty, Queue
+from types import FrameType
+
+from cardhall.agents.system import interface
+from cardhall.agents.system.interface import READ_BYTES, Pipe, ViolentEnd
+
+assert sys.platform == "win32"
+
+LIMITS_RETRANSMISSION = False
+"""Windows gives up on a cut link after five retransmissions by itself. Wine refuses the option,
+and libzmq then drops every connection."""
+TERMINATION_VARIABLE = "CARDHALL_TERMINATION_EVENT"
+"""Holds the handle of the event that the dealer sets where POSIX would send SIGTERM."""
+PROGRAM_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
+"""Of the files that Windows can start, in the order in which it tries them."""
+
+_QUEUED_PIECES = 16
+"""With so many unread, a program that goes on printing has to wait, as it would for a full pipe."""
+_TERMINATED = 1
+_ERROR_STATUSES = range(0xC0000000, 0xD0000000)
+"""A process that the system ends has one of these NTSTATUS values as its exit code."""
+_VIOLENT_ENDS = {
+    0xC0000005: ViolentEnd("an access violation", interface.BAD_POINTER),
+    0xC000001D: ViolentEnd("an illegal instruction", interface.MISSING_RETURN),
+    0xC0000094: ViolentEnd("an integer division error", interface.DIVISION_BY_ZERO),
+    0xC00000FD: ViolentEnd("a stack overflow", "endless recursion or a very large local array"),
+    0xC0000135: ViolentEnd("a missing DLL", "a compiler's folder that is not on the PATH"),
+    0xC0000409: ViolentEnd("a fatal error", interface.ABORTED),
+}
+
+
+class InputPipe(interface.BaseInputPipe):
+    """An input pipe that a thread flushes, since that waits until the reader has taken all.
+
+    Peeking at the reading end would block for as long as the program itself waits to read.
+    """
+
+    def __init__(self, pipe: Pipe) -> None:
+        super().__init__(pipe)
+        self._drained: threading.Event | None = None
+        """Set once all that has been written is read. `None` until somebody asks."""
+
+    def write(self, data: bytes) -> None:
+        self._drained = None
+        super().write(data)
+
+    def is_drained(self) -> bool:
+        if self._drained is None:
+            self._drained = threading.Event()
+            _in_background(self._flush, os.dup(self._pipe.fileno()), self._drained)
+        return self._drained.is_set()
+
+    @staticmethod
+    def _flush(descriptor: int, drained: threading.Event) -> None:
+        with suppress(OSError):  # The program has ended without reading.
+            os.fsync(descriptor)
+            drained.set()
+        os.close(descriptor)
+
+
+class OutputPipes(interface.BaseOutputPipes):
+    """Output pipes with a thread each, since Windows cannot wait for one of several pipes."""
+
+    def __init__(self, pipes: Sequence[Pipe]) -> None:
+        super().__init__(pipes)
+        self._pieces: Queue[tuple[Pipe, bytes]] = Queue(_QUEUED_PIECES)
+        for pipe in pipes:
+            _in_background(self._relay, pipe)
+
+    def read(self, seconds: float) -> list[tuple[Pipe, bytes]]:
+        try:
+            pieces = [self._pieces.get(timeout=seconds)]
+        except Empty:
+            return []
+        pieces += [self._pieces.get() for _ in range(self._pieces.qsize())]
+        self.open = [pipe for pipe in self.open if (pipe, b"") not in pieces]
+        return pieces
+
+    def close(self) -> None:
+        self.open = []
+        self.read(0)  # A thread may be waiting for room in the queue.
+
+    def _relay(self, pipe: Pipe) -> None:
+        """The thread closes its own pipe, since a close from outside would wait for the read."""
+        with pipe, suppress(OSError):
+            while pipe in self.open and (data := os.read(pipe.fileno(), READ_BYTES)):
+                self._pieces.put((pipe, data))
+        self._pieces.put((pipe, b""))
+
+
+def call_before_termination(function: Callable[[FrameType], object]) -> None:
+    def wait(event: int, main_thread: int) -> None:
+        _winapi.WaitForSingleObject(event, _winapi.INFINITE)
+        function(sys._current_frames()[main_thread])
+        os._exit(_TERMINATED)
+
+    if event := os.environ.pop(TERMINATION_VARIABLE, None):
+        _in_background(wait, int(event), threading.get_ident())
+
+
+def find_program(word: str, folder: Path) -> str | None:
+    """As in cmd, the folder goes before the PATH, and the suffix may be left out."""
+    has_folder = Path(word).name != word
+    places = [folder] if has_folder else [folder, *map(Path, os.get_exec_path())]
+    suffixes = [""] if word.lower().endswith(PROGRAM_SUFFIXES) else PROGRAM_SUFFIXES
+    files = (place / f"{word}{suffix}" for place in places for suffix in suffixes)
+    # A program from the Microsoft Store is a link that cannot be followed, so `isfile` denies it.
+    found = (file for file in files if os.path.lexists(file) and not os.path.isdir(file))  # noqa: PTH112 - never raises
+    return next((str(file.absolute()) for file in found), None)
+
+
+def inherited_file(number: int) -> int:
+    return msvcrt.open_osfhandle(number, os.O_RDWR | os.O_NOINHERIT)
+
+
+def is_broken_pipe(error: OSError) -> bool:
+    return error.errno in (errno.EPIPE, errno.EINVAL)
+
+
+def is_small(pid: int, limit: int) -> bool:
+    """Threads do not count here, since the system's loader keeps a few in every process."""
+    import psutil  # Only the adapter for programs needs it, and every agent imports this file.
+
+    with suppress(psutil.Error, OSError):
+        process = psutil.Process(pid)
+        return process.memory_info().rss < limit and not process.children()
+    return False
+
+
+def runnable(words: Sequence[str], folder: str) -> list[str]:
+    """Windows would look in our own folders rather than the child's, and only for an .exe."""
+    return [find_program(words[0], Path(folder)) or words[0], *words[1:]]
+
+
+def violent_end(status: int) -> ViolentEnd | None:
+    if status not in _ERROR_STATUSES:
+        return None
+    return _VIOLENT_ENDS.get(status, ViolentEnd(f"the Windows error 0x{status:X}"))
+
+
+def _in_background(function: Callable[..., None], *arguments: object) -> None:
+    threading.Thread(target=function, args=arguments, daemon=True).start()

@@ -1,0 +1,156 @@
+"""Start each agent as the child of a fork server, in or out of the sandbox."""
+
+import json
+import os
+import pickle
+import resource
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+
+from cardhall.dealer.system.interface import (
+    PLAIN_OUTPUT,
+    TERM_SECONDS,
+    BaseSpawner,
+    Child,
+    OnOutput,
+    StartOrder,
+)
+from cardhall.dealer.system.posix import fork_server, forked_child, guard
+
+assert sys.platform != "win32"
+
+IS_MACOS = sys.platform == "darwin"
+
+_SPARE_SANDBOXES = 4
+"""So many stay up without an agent in them, so that starting that agent again is only a fork."""
+_OPEN_FILES = 1024
+"""What Linux allows by default. macOS allows 256, and each agent takes four of ours."""
+_RECEIPT_SECONDS = 10.0
+
+
+class Spawner(BaseSpawner):
+    """The owner of the fork servers: one for all agents, or one in each sandbox."""
+
+    def __init__(self) -> None:
+        _allow_open_files()
+        self._selector = selectors.DefaultSelector()
+        self._guard: guard.Guard | None = None
+        self._servers: list[_ForkServer] = []
+        """The least recently used first."""
+
+    def start(self, order: StartOrder, on_output: OnOutput) -> Child:
+        with ExitStack() as theirs, ExitStack() as ours:
+            briefing = theirs.enter_context(tempfile.TemporaryFile())
+            pickle.dump((order.name, order.environment, order.command), briefing)
+            briefing.write(order.source)
+            briefing.seek(0)
+            control, far_control = socket.socketpair()
+            pipe, far_pipe = os.pipe()
+            ours.enter_context(control)
+            ours.callback(os.close, pipe)
+            theirs.enter_context(far_control)
+            theirs.callback(os.close, far_pipe)
+
+            server = self._server_for(order)
+            progress = order.progress.fileno()
+            server.request([far_control.fileno(), briefing.fileno(), far_pipe, progress])
+            ours.pop_all()
+        server.child = forked_child.ForkedChild(
+            server.process, control, pipe, self._selector, on_output, bool(order.confinement)
+        )
+        return server.child
+
+    def fileno(self) -> int:
+        return self._selector.fileno()
+
+    def news(self, seconds: float) -> list[Callable[[], None]]:
+        return [key.data for key, _ in self._selector.select(seconds)]
+
+    def close(self) -> None:
+        with self._selector:
+            for server in self._servers:
+                server.close()
+            if self._guard:
+                self._guard.close()
+
+    def _server_for(self, order: StartOrder) -> "_ForkServer":
+        owner = order.confinement and order.confinement.owner
+        free = [each for each in self._servers if owner is None or each.is_empty]
+        server = next((each for each in free if each.owner == owner and each.is_alive), None)
+        for spare in free[:-_SPARE_SANDBOXES]:
+            if spare is not server:
+                self._servers.remove(spare)
+                spare.close()
+        if server:
+            self._servers.remove(server)
+        self._guard = self._guard or guard.Guard()
+        self._servers.append(server or _ForkServer(self._guard, order))
+        return self._servers[-1]
+
+
+class _ForkServer:
+    """The dealer's handle on a running `fork_server.py`."""
+
+    def __init__(self, its_guard: guard.Guard, first_order: StartOrder) -> None:
+        confinement = first_order.confinement
+        self.owner = confinement and confinement.owner
+        self.child: Child | None = None
+        """The latest one."""
+        prefix, environment = confinement.build() if confinement else ([], dict(os.environ))
+        self._requests, theirs = socket.socketpair()
+        with theirs:
+            settings = fork_server.Settings(
+                descriptor=theirs.fileno(),
+                preloads=not (IS_MACOS or (confinement and first_order.command)),
+                sends_receipts=IS_MACOS,
+                term_seconds=TERM_SECONDS,
+                scratch_folders=confinement.scratch_folders if confinement else (),
+            )
+            self.process = its_guard.start(
+                # -P keeps the script's neighbours from standing in for an agent's own imports.
+                [*prefix, sys.executable, "-P", fork_server.__file__, json.dumps(settings)],
+                environment | PLAIN_OUTPUT,
+                [theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+            )
+        assert self.process.stdout
+        os.set_blocking(self.process.stdout.fileno(), False)
+
+    @property
+    def is_alive(self) -> bool:
+        return self.process.poll() is None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.child is None or self.child.ending is not None or not self.is_alive
+
+    def request(self, descriptors: Sequence[int]) -> None:
+        self.process.send_signal(signal.SIGCONT)  # A stopped server would start nobody.
+        # If the server has gone, the child's control socket closes, which tells it.
+        with suppress(ConnectionError, TimeoutError):
+            socket.send_fds(self._requests, [b"+"], descriptors)
+            if IS_MACOS:  # It may lose descriptors that their sender closes before they arrive.
+                self._requests.settimeout(_RECEIPT_SECONDS)
+                self._requests.recv(1)
+
+    def close(self) -> None:
+        self._requests.close()
+        self.process.kill()
+        self.process.wait()
+        assert self.process.stdout
+        self.process.stdout.close()
+
+
+def _allow_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < _OPEN_FILES:
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

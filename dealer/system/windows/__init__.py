@@ -1,0 +1,1 @@
+"""The dealer's side of the system interface on Windows. `posix` says what each name is for."""

@@ -1,0 +1,8 @@
+@echo off
+rem Runs the tests, after any set-up that is needed.  Arguments go to pytest.
+setlocal
+cd /d "%~dp0.."
+call scripts\setup.cmd test
+if errorlevel 1 exit /b 1
+.venv\Scripts\python.exe -m pytest %*
+exit /b %errorlevel%
