@@ -20,7 +20,8 @@ class Watchdog:
         self.busy_since: float | None = None
         """`None` while the agent waits for its dealer."""
         self._seconds = seconds
-        self._thread, self._caller = threading.get_ident(), sys._getframe(1)
+        self._thread = threading.get_ident()
+        self._caller: FrameType | None = sys._getframe(1)
         self._closed = threading.Event()
         if on_sigterm:
             system.call_before_termination(self._report_if_late)
@@ -29,6 +30,8 @@ class Watchdog:
 
     def close(self) -> None:
         self._closed.set()
+        # A thread that still waits would keep the agent alive, and so its open files unflushed.
+        self._caller = None
 
     def _report_if_late(self, frame: FrameType) -> None:
         if self.busy_since and perf_counter() > self.busy_since + self._seconds:
@@ -46,6 +49,7 @@ class Watchdog:
                 reported = since
 
     def _report(self, frame: FrameType) -> bool:
-        if stack := own_stack(frame, self._caller):
+        caller = self._caller
+        if stack := caller and own_stack(frame, caller):
             sys.stderr.write(f"\nOut of time, and still at:\n{stack}")
         return bool(stack)

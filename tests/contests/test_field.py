@@ -1,5 +1,6 @@
 """Who is entered from a folder, and which files belong to an entrant."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -13,6 +14,7 @@ from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT
+from tests.support.system import not_on_windows
 
 ON_EXPERT = "from cardhall.agents.gofish.expert import Expert\nclass Mine(Expert): pass"
 
@@ -90,8 +92,8 @@ def test_subclasses_play_and_skipped_files_are_stored_with_the_reason():
     result = tournament("class", games=2, out="out", in_process=True)
     assert {agent.name: agent.forfeits for agent in result.agents} == {"ann": 0, "bob": 0}
     assert Path("out/logs/skipped.txt").read_text().splitlines() == [
-        "class/late.pdf: not a file of Python, C++, C, Java or JavaScript",
-        "class/tools.py: no class in it descends from an agent class that can be found here",
+        f"class{os.sep}late.pdf: not a file of Python, C++, C, Java or JavaScript",
+        f"class{os.sep}tools.py: no class in it descends from an agent class that can be found here",
     ]
 
 
@@ -130,6 +132,7 @@ def test_a_run_of_the_first_release_resumes_without_a_file_that_it_skipped(cardh
         ("./compiled bot.py", ["compiled", "bot.py"]),
     ],
 )
+@not_on_windows("has no env, and no mark for executable files")
 def test_a_commands_own_files_hold_no_installed_program(command, own):
     for name in ("bot.py", "compiled", "runtime/bin/node"):
         Path(write(name, "#!/bin/sh")).chmod(0o755)

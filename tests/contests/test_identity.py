@@ -133,6 +133,8 @@ def test_a_class_has_one_fingerprint_in_every_process(run_cell):
     script = f"""{CELL}
 from cardhall.dealer.entrants.identity import fingerprint
 from cardhall.dealer.entrants.specs import parse_entrant
+from tests.support.programs import PYTHON
+from tests.support.system import not_on_windows
 print(fingerprint(parse_entrant(Mine, "gofish")))"""
     command = [sys.executable, write("script.py", script)]
     prints = {
@@ -151,7 +153,7 @@ def test_a_change_is_noticed_in_a_module_on_the_path_and_in_a_commands_setting(m
     before = print_of("far:Bot")
     bot("elsewhere/far.py", "1/0")
     assert print_of("far:Bot") != before
-    assert print_of("cmd:sh --share=1/4") != print_of("cmd:sh --share=3/4")
+    assert print_of(f"cmd:{PYTHON} --share=1/4") != print_of(f"cmd:{PYTHON} --share=3/4")
 
 
 def test_a_new_revision_changes_a_built_in_and_its_subclasses_alone(monkeypatch):
@@ -203,6 +205,7 @@ def test_but_not_with_a_revised_built_in_and_then_it_still_opens(
     assert len(cardhall("games", "out").out.splitlines()) == 3
 
 
+@not_on_windows("has no env, and never ran the first release")
 def test_the_first_releases_fingerprint_of_a_command_counted_its_interpreter():
     Path(write("bin/node", "#!/bin/sh")).chmod(0o755)
     write("bot.js", "play()")

@@ -8,12 +8,14 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import InputError, StartError, match, play, testing, tournament
+from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.processes import building
 from cardhall.protocol.gofish import Ask
 from cardhall.protocol.skipbo import Build
 from tests.support.bots import bot, write
 from tests.support.commands import needs, needs_bubblewrap
 from tests.support.programs import c_program
+from tests.support.system import CACHE_VARIABLE, needs_sh
 
 STARTERS = [
     pytest.param("my bot.cpp", marks=needs("c++")),
@@ -40,8 +42,8 @@ needs_c = needs("cc", "c++", "make")
 @pytest.fixture(autouse=True)
 def builds(tmp_path_factory, monkeypatch):
     """The folder of this test's builds."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(cache := tmp_path_factory.mktemp("cache")))
-    return cache / "cardhall" / "builds"
+    monkeypatch.setenv(CACHE_VARIABLE, str(tmp_path_factory.mktemp("cache")))
+    return cache_folder() / "builds"
 
 
 def plays(spec, **options):
@@ -87,6 +89,7 @@ def test_new_refuses_a_language_that_has_no_starter(cardhall):
 
 
 @needs_c
+@needs_sh
 def test_a_program_is_built_once_for_each_content(builds, monkeypatch):
     compiler = write("counting", '#!/bin/sh\necho >> "$(dirname "$0")/count"\nexec cc "$@"\n')
     Path(compiler).chmod(0o755)
@@ -196,6 +199,7 @@ def test_a_missing_compiler_says_what_to_install(file, advice, monkeypatch):
 
 
 @needs_c
+@needs_sh
 def test_a_build_has_a_limit_of_its_own(monkeypatch):
     c_program("ann/bot.c")
     write("ann/build.txt", "sleep 3; cc bot.c")

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from cardhall.protocol.lines import message_line, read_move
 from tests.support.bots import bot
 from tests.support.commands import PATIENCE, ROOT, run, started
 from tests.support.programs import script
+from tests.support.system import IS_WINDOWS, needs_fork, needs_signals
 
 FIRST_MOVE = "return view.legal_moves[0]"
 LISTENER = "sys.stdin = (print(l, end='', file=open('heard', 'a')) or l for l in sys.stdin)"
@@ -103,11 +105,17 @@ def test_a_move_may_be_printed_loosely():
         ("move = 'ask 1 99'", "illegal move: asked for rank 99"),
         ("while True: sys.stdout.write('x' * 999)", "over 4,096 bytes without ending"),
         ("while True: print()", "over 4,096 bytes without ending"),
-        ("os.kill(os.getpid(), signal.SIGSEGV)", "killed: .*SIGSEGV .often a bad pointer"),
+        pytest.param(
+            "os.kill(os.getpid(), signal.SIGSEGV)",
+            "killed: .*SIGSEGV .often a bad pointer",
+            marks=needs_signals,
+        ),
         ("sys.exit(3)", "exited: its program ended with status 3$"),
         ("print(move); break", "in the middle of a game: read on until the input ends"),
         ("os.close(1); time.sleep(99)", "closed its stdout"),
-        ("os.fork() and sys.exit(4); time.sleep(99)", "ended with status 4"),
+        pytest.param(
+            "os.fork() and sys.exit(4); time.sleep(99)", "ended with status 4", marks=needs_fork
+        ),
     ],
 )
 def test_a_mistake_is_named_with_its_cure(go, reason):
@@ -157,7 +165,7 @@ def test_a_program_that_ends_before_it_is_greeted_cannot_start(monkeypatch):
 
     monkeypatch.setattr(subprocess, "Popen", AlreadyEnded)
     with pytest.raises(Fault, match="before it read a line"):
-        Program(["true"], ".")
+        Program([sys.executable, "-c", ""], ".")
 
 
 def test_an_exit_after_one_game_costs_no_game_and_is_named(cardhall, capsys):
@@ -192,7 +200,7 @@ def test_it_takes_a_remote_seat_and_plays_on_after_a_crash():
         assert "Played 6 games" in run("agent", spec, "--join", dealer.ticket()).stderr
         shown = dealer.finish().stdout
     assert "Forfeits of remote: exited 1" in shown
-    assert "SIGABRT" in shown
+    assert ("its program" if IS_WINDOWS else "SIGABRT") in shown
 
 
 def test_debug_saves_the_exact_input(cardhall):
@@ -204,9 +212,8 @@ def test_debug_saves_the_exact_input(cardhall):
     saved = Path("input.txt").read_text()
     assert (saved.count("go\n"), saved[-3:]) == (3, "go\n")
     assert heard.startswith(saved)
-    again = subprocess.run(
-        ["sh", "-c", shown.out.splitlines()[-1]], capture_output=True, timeout=PATIENCE, check=True
-    )
+    line = shown.out.splitlines()[-1]
+    again = subprocess.run(line, shell=True, capture_output=True, timeout=PATIENCE, check=True)  # noqa: S602
     assert again.stdout.decode() == shown.err
     assert "would overwrite an agent" in cardhall(*debug[:-1], "lines.py", status=2).err
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cardhall.protocol.games import GAMES
 from tests.support.commands import PATIENCE, ROOT
+from tests.support.system import IS_WINDOWS, needs_links
 
 LAYERS = ("agents", "dealer", "protocol")
 NOT_PACKAGED = shutil.ignore_patterns("__pycache__", "javascript")
@@ -21,7 +22,12 @@ def test_the_wheel_holds_every_file_under_the_cardhall_namespace():
         shutil.copytree(ROOT / layer, layer, ignore=NOT_PACKAGED)
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, name)
-    expected = {f"cardhall/{f}" for layer in LAYERS for f in Path(layer).rglob("*") if f.is_file()}
+    expected = {
+        f"cardhall/{f.as_posix()}"
+        for layer in LAYERS
+        for f in Path(layer).rglob("*")
+        if f.is_file()
+    }
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], check=True, capture_output=True, timeout=PATIENCE)
     with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
@@ -29,6 +35,7 @@ def test_the_wheel_holds_every_file_under_the_cardhall_namespace():
     assert {f"cardhall/{layer}/py.typed" for layer in LAYERS} <= expected
 
 
+@needs_links
 def test_type_checkers_see_all_three_layers():
     assert PROJECT["tool"]["mypy"]["packages"] == [f"cardhall.{layer}" for layer in LAYERS]
     for layer in LAYERS:
@@ -36,7 +43,8 @@ def test_type_checkers_see_all_three_layers():
 
 
 def test_the_play_script_plays_in_the_callers_folder():
-    subprocess.run([ROOT / "scripts" / "play", "--seed", "1"], check=True, timeout=PATIENCE)
+    script = ROOT / "scripts" / ("play.cmd" if IS_WINDOWS else "play")
+    subprocess.run([script, "--seed", "1"], check=True, timeout=PATIENCE)
     assert "# seed: 1\n" in Path("gofish_results.txt").read_text()
 
 

@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.bots import write
 from tests.support.commands import PATIENCE, ROOT
+from tests.support.system import IS_WINDOWS
 
 PRECIOUS = ".venv/precious.txt"
 
@@ -25,7 +26,7 @@ def clone():
 
 def setup():
     return subprocess.run(
-        ["scripts/setup"],
+        [Path("scripts/setup.cmd" if IS_WINDOWS else "scripts/setup")],
         env=os.environ | {"PYTHON": sys.executable},
         capture_output=True,
         text=True,
@@ -36,8 +37,8 @@ def setup():
 
 def users_venv():
     """Its pip only notes what it is asked to do."""
-    venv.create(".venv", symlinks=True)
-    packages = next(Path(".venv/lib").glob("*/site-packages"))
+    venv.create(".venv", symlinks=not IS_WINDOWS)
+    packages = next(Path(".venv").rglob("site-packages"))
     write(packages / "pip.py", "import sys; print(*sys.argv, file=open('pip.log', 'a'))")
     write(PRECIOUS, "mine")
 

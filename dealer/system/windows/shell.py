@@ -20,6 +20,7 @@ _SHELL = [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c"]
 _QUOTED = re.compile(
     r""" "[^"]*" | (?<!\S) (?P<single> '[^']*' (?:"'"'[^']*')* ) (?!\S) """, re.VERBOSE
 )
+_ESCAPE = re.compile(r'\\[\\"]')
 _NO_COMMAND = re.compile(r"\s*($|#|::|@?rem\b|@?echo off)", re.IGNORECASE)
 
 
@@ -32,7 +33,10 @@ def split_command(line: str) -> list[str]:
     def in_double_quotes(quoted: re.Match[str]) -> str:
         return subprocess.list2cmdline(shlex.split(quoted[0])) if quoted["single"] else quoted[0]
 
-    return mslex.split(_QUOTED.sub(in_double_quotes, line), like_cmd=False, ucrt=True)
+    line = _QUOTED.sub(in_double_quotes, line)
+    if _ESCAPE.sub("", line).count('"') % 2:
+        raise ValueError("No closing quotation")
+    return mslex.split(line, like_cmd=False, ucrt=True)
 
 
 def join_command(words: Sequence[str]) -> str:

@@ -1,0 +1,1 @@
+"""What must hold on every system, and what is special to one."""

@@ -1,0 +1,147 @@
+"""The same results, files and promises on every system."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cardhall.dealer import match, play, tournament
+from cardhall.dealer.common.files import file_stem
+from cardhall.dealer.contests.reporting.redaction import without_folders
+from tests.support.bots import bot
+from tests.support.commands import ROOT, run, started
+from tests.support.programs import script
+from tests.support.real_bots import crasher
+from tests.support.results import stored_games
+
+FIXTURES = ROOT / "tests" / "fixtures"
+FROM_WINDOWS = ("tournament", "class", "con=memory", "--games", 4, "--seed", 1, "--workers", 1)
+
+
+def test_a_seed_gives_the_results_file_that_linux_gave(cardhall):
+    shutil.copytree(FIXTURES / "version-1/bots", "bots")
+    record = json.loads((FIXTURES / "version-1/gofish.json").read_bytes())
+    seats = [f"{name}={spec}" for name, spec in zip(record["names"], record["agents"], strict=True)]
+    options = [word for name, value in record["options"].items() for word in (f"--{name}", value)]
+    cardhall("play", *seats, *options, "--seed", record["seed"])
+    expected = (FIXTURES / "version-1/gofish_results.txt").read_bytes()
+    assert Path("gofish_results.txt").read_bytes() == expected
+
+
+def test_a_folder_from_windows_resumes_and_has_the_standings_of_a_new_run(cardhall):
+    """The field has names in both cases, and an entrant with a data file that has changed."""
+    shutil.copytree(FIXTURES / "from-windows", ".", dirs_exist_ok=True)
+    stored = {name: Path("out", name).read_bytes() for name in ("standings.csv", "standings.json")}
+    Path("class/ben/notes.txt").write_text("It may write to this.")
+    assert "holds this run: all its" in cardhall(*FROM_WINDOWS, "--out", "out").err
+    cardhall(*FROM_WINDOWS, "--out", "again")
+    assert {name: Path("again", name).read_bytes() for name in stored} == stored
+    assert stored_games("again") == stored_games("out")
+
+
+def test_any_names_get_files_of_their_own():
+    names = ["con", "CON", "con?", "a?b", "a*b", "Ann", "ann", "lpt1"]
+    agent = bot(top="print('hello')")
+    tournament(*(f"{name}={agent}" for name in names), games=2, in_process=True, out="out")
+    stems = ["Ann", "CON~.2", "a_b", "a_b.2", "ann.2", "con_", "con~", "lpt1~"]
+    for folder in ("logs", "feedback"):
+        assert sorted(file.stem for file in Path("out", folder).iterdir()) == sorted(stems)
+
+
+@pytest.mark.parametrize("name", ["console", "com", "com10", "nul-2", "Ann"])
+def test_a_name_that_only_looks_like_a_device_keeps_its_file(name):
+    assert file_stem(name) == name
+
+
+def test_a_spec_may_be_any_path_of_this_system():
+    file = Path(bot("my bots/first try.py")).absolute()
+    program = script(name="my bots/lines.py").rpartition(" my bots")[0]
+    program += f' "{Path("my bots", "lines.py")}"'
+    result = play(f"{file}:Bot", f"Ann={file.parent}{os.sep}first try.py", program, seed=1)
+    assert (list(result.scores), result.forfeits) == (["Bot", "Ann", "lines"], {})
+
+
+@pytest.mark.parametrize("encoding", ["", "cp437"])
+def test_any_name_and_suit_is_printed(encoding):
+    agent = bot(top="print('♠')")
+    with started("play", f"李={agent}", "random", env={"PYTHONIOENCODING": encoding}) as game:
+        shown = game.finish()
+    name, suit = ("\\u674e", "\\u2660") if encoding else ("李", "♠")
+    assert f"{name} is dealt" in shown.stdout
+    assert f"[{name}] {suit}" in shown.stderr
+
+
+def test_a_reader_that_goes_away_costs_no_result():
+    with started("play", "--in-process") as game:
+        game.process.stdout.close()
+        assert (game.process.stderr.read(), game.process.wait()) == ("", 0)
+        game.process.stdout = None
+    assert "Books: " in Path("gofish_results.txt").read_text()
+
+
+@pytest.mark.parametrize("doom", ["os.abort()", "time.sleep(999)"])
+def test_a_crash_or_a_hang_costs_only_its_game(doom):
+    options = {"games": 8, "seed": 1, "workers": 1}
+    found = match(crasher("bot.py", 0.2, doom), "memory", timeout=1, **options).agents[0]
+    right = match(crasher("twin.py", 0.2, "1 / 0"), "memory", in_process=True, **options).agents[0]
+    assert 0 < right.forfeits < 4
+    assert (found.wins, found.ties, found.forfeits) == (right.wins, right.ties, right.forfeits)
+
+
+def test_an_agent_that_hangs_is_told_its_line():
+    shown = run("play", bot(choose="time.sleep(999)"), "random", "--timeout", 0.3)
+    assert "still at:" in shown.stderr
+    assert "time.sleep(999)" in shown.stderr
+
+
+def test_an_agent_that_computes_out_of_turn_stands_still_and_then_plays_on():
+    count = """
+        import itertools, threading
+        def count(file=open("count", "wb", buffering=0)):
+            for _ in itertools.count():
+                sum(range(100_000)), file.write(b".")
+        threading.Thread(target=count, daemon=True).start()
+    """
+    wait_for_the_pause = """
+        while not os.path.exists("paused"):
+            before = os.stat("count").st_size
+            time.sleep(1)
+            if os.stat("count").st_size == before:
+                open("paused", "w")
+    """
+    result = play(bot("patient.py", wait_for_the_pause), bot("ponder.py", top=count), timeout=60)
+    assert result.forfeits == {}
+
+
+def test_the_time_that_python_takes_to_start_makes_no_agent_a_slow_starter(monkeypatch):
+    """A slow starter would keep its process, and so its globals, from one game to the next."""
+    slow_python = Path("site", "sitecustomize.py")
+    slow_python.parent.mkdir()
+    slow_python.write_text("import time; time.sleep(1)")
+    monkeypatch.setenv("PYTHONPATH", str(slow_python.parent.absolute()))
+    monkeypatch.setattr("cardhall.dealer.runner.trial.CHEAP_START_SECONDS", 0.9)
+    monkeypatch.setattr("cardhall.dealer.runner.trial.TRIAL_GAMES", 2)
+    counter = bot(
+        top="games = []", methods="def __init__(self): games.append(1); print(len(games))"
+    )
+    match(counter, "random", games=2, seed=1, workers=1, out="out")
+    log = Path("out/logs/bot.log").read_text()
+    assert "new process" in log
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r'File "C:\Users\Jan Doe\class\bot.py", line 3',
+        r'File "\\server\home\Jan Doe\bot.py", line 3',
+        r"No such file: 'C:\\Users\\Jan Doe\\bot.py'",
+        r"cannot read C:\Users\Jan Doe\class\bot.py: it is damaged",
+        "cannot read C:/Users/Jan/bot.py: it is damaged",
+    ],
+)
+def test_a_page_shows_no_folder_of_windows(text):
+    shown = without_folders(text)
+    assert "bot.py" in shown
+    assert not any(word in shown for word in ("Jan", "Users", "server", "C:"))

@@ -1,0 +1,33 @@
+"""The ways of macOS, as far as Linux can be made to follow them."""
+
+import json
+
+import pytest
+
+from cardhall.dealer import play
+from cardhall.dealer.system.posix import spawner
+from tests.support.bots import bot
+from tests.support.commands import started
+from tests.support.programs import script
+
+
+@pytest.fixture
+def as_on_macos(monkeypatch):
+    monkeypatch.setattr(spawner, "IS_MACOS", True)
+
+
+@pytest.mark.usefixtures("as_on_macos")
+def test_agents_that_start_a_python_of_their_own_play_the_same_game():
+    is_fresh = "assert sys.orig_argv[1:3] == ['-P', '-m']"
+    found = play(bot(top=is_fresh), "memory", seed=1)
+    assert found.plays == play(bot(), "memory", seed=1, in_process=True).plays
+    assert play(script(), "memory").forfeits == {}
+
+
+def test_a_large_field_plays_where_few_files_may_be_open():
+    few_files = ("/bin/sh", "-c", 'ulimit -S -n 64 && exec "$@"', "sh")
+    field = [f"bot{number}=random" for number in range(20)]
+    command = ("tournament", *field, "--against", "memory", "--games", 2, "--workers", 1, "--json")
+    with started(*command, prefix=few_files) as contest:
+        result = json.loads(contest.finish().stdout)
+    assert (result["games"], result["absent"]) == (40, {})
