@@ -91,9 +91,9 @@ def test_subclasses_play_and_skipped_files_are_stored_with_the_reason():
     write("class/tools.py", "class Counter(dict): pass")
     result = tournament("class", games=2, out="out", in_process=True)
     assert {agent.name: agent.forfeits for agent in result.agents} == {"ann": 0, "bob": 0}
-    assert Path("out/logs/skipped.txt").read_text().splitlines() == [
-        f"class{os.sep}late.pdf: not a file of Python, C++, C, Java or JavaScript",
-        f"class{os.sep}tools.py: no class in it descends from an agent class that can be found here",
+    assert Path("out/logs/skipped.txt").read_text().replace(os.sep, "/").splitlines() == [
+        "class/late.pdf: not a file of Python, C++, C, Java or JavaScript",
+        "class/tools.py: no class in it descends from an agent class that can be found here",
     ]
 
 

@@ -16,7 +16,9 @@ from cardhall.dealer.entrants.identity import fingerprint, is_unchanged
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import PATIENCE, ROOT
+from tests.support.programs import PYTHON
 from tests.support.results import stored_games
+from tests.support.system import not_on_windows
 
 CELL = """
 import dataclasses, enum, functools, logging, re, threading
@@ -133,8 +135,6 @@ def test_a_class_has_one_fingerprint_in_every_process(run_cell):
     script = f"""{CELL}
 from cardhall.dealer.entrants.identity import fingerprint
 from cardhall.dealer.entrants.specs import parse_entrant
-from tests.support.programs import PYTHON
-from tests.support.system import not_on_windows
 print(fingerprint(parse_entrant(Mine, "gofish")))"""
     command = [sys.executable, write("script.py", script)]
     prints = {

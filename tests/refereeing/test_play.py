@@ -14,7 +14,7 @@ from cardhall.dealer import Deck
 from cardhall.protocol.cards import spell
 from tests.support.bots import bot, write
 from tests.support.commands import BIN, PATIENCE, run, started
-from tests.support.system import needs_terminal
+from tests.support.system import QUOTE, SHELL, needs_terminal
 from tests.support.terminal import on_terminal
 
 RESULTS = Path("gofish_results.txt")
@@ -202,9 +202,13 @@ FULL = spell(Deck.stacked(""))
         (["greedy", "random"], 2, "add --game skipbo"),
         (["absent.py", "random"], 2, "no such agent file: absent.py"),
         (["absent:Bot", "random"], 2, "there is no module absent"),
-        (["sh bot.js", "random"], 2, "or 'cmd:sh bot.js' if it speaks ZeroMQ"),
+        (
+            [f"{SHELL} bot.js", "random"],
+            2,
+            f"or {QUOTE}cmd:{SHELL} bot.js{QUOTE} if it speaks ZeroMQ",
+        ),
         (["cmd:absent-program", "random"], 2, "no such program"),
-        (["cmd:a 'b", "random"], 2, "no closing quotation"),
+        ([f"cmd:a {QUOTE}b", "random"], 2, "no closing quotation"),
         (["a,b=random", "random"], 2, "the name 'a,b' must be printable"),
         (["#a=random", "random"], 2, "the name '#a'"),
         (["a\nWinner=random", "random"], 2, r"the name 'a\nWinner'"),
@@ -217,7 +221,11 @@ FULL = spell(Deck.stacked(""))
         (["--timeout", "nan"], 2, "above 0"),
         (["--seed", "a\nb"], 2, "printable"),
         (["--listen", "udp://x"], 2, "cannot listen on"),
-        (["--results", "nowhere/r.txt"], 2, "cannot write the results file nowhere/r.txt"),
+        (
+            ["--results", "nowhere/r.txt"],
+            2,
+            f"cannot write the results file {Path('nowhere/r.txt')}",
+        ),
         (["--results", "."], 2, "it is a folder"),
         (["--results", "empty.py", "empty.py", "random"], 2, "would overwrite an agent"),
         (["--record", RESULTS], 2, "would overwrite the results file"),

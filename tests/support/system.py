@@ -15,6 +15,9 @@ CACHE_VARIABLE = "WIN_PD_OVERRIDE_LOCAL_APPDATA" if IS_WINDOWS else "XDG_CACHE_H
 """With this, platformdirs is told where the user's cache lies."""
 OWN_CONSOLE = {"creationflags": subprocess.CREATE_NO_WINDOW} if IS_WINDOWS else {}
 """Options for `Popen`. On Windows, Ctrl-C goes to all processes of a console."""
+SHELL = "cmd" if IS_WINDOWS else "sh"
+QUOTE = '"' if IS_WINDOWS else "'"
+"""What that shell puts around a word with spaces."""
 INTERRUPTED = 130
 KILLED = 1 if IS_WINDOWS else -signal.SIGKILL
 
