@@ -16,6 +16,7 @@ from cardhall.agents.hosting import (
     load,
     serve,
 )
+from cardhall.dealer import system
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.specs import parse_entrant, split_name
@@ -113,7 +114,6 @@ def _adapter(entrant: Entrant) -> AgentSource:
 def _become(command: Command, ticket: Ticket) -> NoReturn:
     """Replace this process with the command's program."""
     try:
-        os.chdir(command.folder)
-        os.execvpe(command.words[0], command.words, os.environ | {TICKET_VARIABLE: str(ticket)})
+        system.become(command.words, command.folder, os.environ | {TICKET_VARIABLE: str(ticket)})
     except OSError as error:
         raise Fault(Cause.NO_START, f"cannot run its program: {error.strerror}") from None

@@ -1,6 +1,5 @@
 """`cardhall debug`."""
 
-import shlex
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import click
 
 from cardhall.agents.hosting import AgentSource, own_traceback
+from cardhall.dealer import system
 from cardhall.dealer.cli.kept_games import find_name, kept_game, kept_game_arguments
 from cardhall.dealer.cli.options import PATH
 from cardhall.dealer.cli.stdout import show
@@ -89,10 +89,9 @@ def debug(
     finally:
         sys.breakpointhook = debugger
     if save_input:
-        command = f"cd {shlex.quote(agent.folder)} && {shlex.join(agent.command)}"
-        file = shlex.quote(str(save_input.absolute()))
+        command = system.redirected_command(agent.command, agent.folder, str(save_input.absolute()))
         show(printable(f"Wrote {save_input}. To run it again, or in a debugger:"))
-        show(printable(f"  {command} < {file}"))
+        show(printable(f"  {command}"))
 
 
 def _write_page(

@@ -8,6 +8,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from cardhall.dealer import system
 from cardhall.dealer.common.files import FilePath
 from cardhall.dealer.common.log import LogStyle
 from cardhall.dealer.errors import InputError
@@ -87,8 +88,7 @@ class RunOptions(OptionGroup):
 
     def hiding(self, *files: Path | None) -> Self:
         """Keep these from sandboxed agents, and any file that our stdout or stderr goes to."""
-        streams = (Path("/proc/self/fd/1"), Path("/proc/self/fd/2"))
-        hidden = (*files, self.tickets_file, *streams)
+        hidden = (*files, self.tickets_file, *system.OUTPUT_LINKS)
         return replace(self, private=tuple(file.resolve() for file in hidden if file))
 
     def start_seconds(self, *, is_remote: bool) -> float:

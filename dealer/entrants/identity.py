@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cardhall.agents.hosting import FIRST_REVISION, AgentSource, all_players
+from cardhall.dealer import system
 from cardhall.dealer.common.files import decode
 from cardhall.dealer.entrants.agent_files import (
     CODE_SUFFIXES,
@@ -135,7 +136,7 @@ def _module_paths(name: str, source: AgentSource) -> list[Path]:
 def _only_code(files: Iterable[Path], named: Sequence[Path]) -> list[Path]:
     def is_code(file: Path) -> bool:
         by_name = file.suffix.lower() in CODE_SUFFIXES or file.name == COMMAND_FILE
-        return by_name or file in named or os.access(file, os.X_OK)
+        return by_name or file in named or system.is_executable(file)
 
     return [file for file in files if is_code(file) and os.access(file, os.R_OK)]
 

@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from cardhall.agents.hosting import PEOPLE, AgentClass, AgentSource, all_players, builtins_of
+from cardhall.dealer import system
+from cardhall.dealer.common.files import has_folder
 from cardhall.dealer.entrants.archives import archive_stem, is_archive, unpacked
 from cardhall.dealer.entrants.commands import (
     LINES_PREFIX,
@@ -261,14 +263,15 @@ def _is_agents_file_name(file: Path) -> bool:
 
 def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
     if " " in spec.strip() and shutil.which(spec.split()[0]):
+        lines, zeromq = (system.join_command([p + spec]) for p in (LINES_PREFIX, ZEROMQ_PREFIX))
         return (
-            f"unknown agent '{spec}': for a command, write '{LINES_PREFIX}{spec}' if it reads and "
-            f"prints lines, or '{ZEROMQ_PREFIX}{spec}' if it speaks ZeroMQ"
+            f"unknown agent '{spec}': for a command, write {lines} if it reads and "
+            f"prints lines, or {zeromq} if it speaks ZeroMQ"
         )
     bare, bracket, _ = spec.rpartition("(")
     if bracket and (_is_path(bare) or bare in builtins_of(game)):
         return f"cannot read the parameters of {spec}: write them as in {bare}(depth=3)"
-    if os.sep in location or _is_agents_file_name(Path(location)):
+    if has_folder(location) or _is_agents_file_name(Path(location)):
         return f"no such agent file: {location}"
     if class_name:
         return f"unknown agent '{spec}': there is no module {location} here"

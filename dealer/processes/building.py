@@ -20,7 +20,12 @@ from cardhall.dealer.entrants.agent_files import all_files
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.languages import is_compiled, is_for_tools, is_source
 from cardhall.dealer.errors import CardhallError, StartError, why
-from cardhall.dealer.processes.compilers import BUILD_VARIABLES, build_command, run_command
+from cardhall.dealer.processes.compilers import (
+    BUILD_VARIABLES,
+    build_command,
+    build_files,
+    run_command,
+)
 from cardhall.dealer.processes.sandbox import BUILD_INSIDE, Sandbox
 from cardhall.protocol.limits import MAX_DETAIL_LENGTH
 
@@ -78,6 +83,7 @@ class _Build:
         if sum(file.stat().st_size for file in self._files) > MAX_SOURCE_BYTES:
             raise StartError(f"its files are over the limit of {MAX_SOURCE_BYTES:,} bytes to build")
         self._command = build_command(program, self._files)
+        self._added = build_files(program)
 
     def result(self) -> tuple[list[str], Path]:
         """The command that runs it, and the folder that it was built in."""
@@ -110,7 +116,7 @@ class _Build:
         settings = [os.environ.get(name) for name in BUILD_VARIABLES]
         place = str(BUILD_INSIDE if self._sandbox else _builds())
         digest = hashlib.sha256(
-            repr((self._command, given, tool.st_mtime, settings, place)).encode()
+            repr((self._command, self._added, given, tool.st_mtime, settings, place)).encode()
         )
         for file in self._files:
             digest.update(repr((str(file.relative_to(self._folder)), file.stat().st_mode)).encode())
@@ -126,7 +132,9 @@ class _Build:
                 data = decode(data).replace("\r\n", "\n").encode()
             copy.write_bytes(data)
             shutil.copymode(file, copy)
-        return set(copies.values())
+        for name, data in self._added.items():
+            (built / name).write_bytes(data)
+        return {*copies.values(), *(built / name for name in self._added)}
 
     def _run_in(self, built: Path) -> None:
         prefix: Sequence[str] = ()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cardhall.dealer import system
@@ -49,7 +49,7 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
     assert program.build
     folder, (kind, source) = Path(program.folder), program.build
     if kind == "script":
-        return system.script_command(source)
+        return system.shell_script(source).command
     if kind == "make":
         return [_find("make"), "-f", source]
     main = folder / source
@@ -71,6 +71,13 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
         start = [*_compiler("CC", "cc"), "-O2", *_words("CFLAGS"), "-x", "c"]
     includes = [f"-I{path}" for path in headers]
     return [*start, "-g", *includes, *map(here, sources), "-o", _EXECUTABLE, "-lm"]
+
+
+def build_files(program: Command) -> Mapping[str, bytes]:
+    """What that command needs beside the entrant's own files."""
+    assert program.build
+    kind, source = program.build
+    return system.shell_script(source).files if kind == "script" else {}
 
 
 def run_command(program: Command, built: Path, seen_as: Path, copied: set[Path]) -> list[str]:

@@ -39,5 +39,5 @@ is_broken_pipe = _agents_side.is_broken_pipe
 join_command = shell.join_command
 prepare_terminal = shell.prepare_terminal
 redirected_command = shell.redirected_command
-script_command = shell.script_command
+shell_script = shell.shell_script
 split_command = shell.split_command

@@ -28,6 +28,14 @@ class Activity(NamedTuple):
     """Those that run, or that wait for a core or a disk. With none, the agent is asleep."""
 
 
+class Script(NamedTuple):
+    """Shell commands, ready to run."""
+
+    command: list[str]
+    files: Mapping[str, bytes]
+    """What must be written first, by name, into the folder where it runs."""
+
+
 class Confinement(NamedTuple):
     """The sandbox that an agent must run in."""
 

@@ -19,7 +19,7 @@ from cardhall.protocol.lines import message_line, read_move
 from tests.support.bots import bot
 from tests.support.commands import PATIENCE, ROOT, run, started
 from tests.support.programs import script
-from tests.support.system import IS_WINDOWS, needs_fork, needs_signals
+from tests.support.system import IS_WINDOWS, needs_fork, needs_signals, not_on_windows
 
 FIRST_MOVE = "return view.legal_moves[0]"
 LISTENER = "sys.stdin = (print(l, end='', file=open('heard', 'a')) or l for l in sys.stdin)"
@@ -112,7 +112,11 @@ def test_a_move_may_be_printed_loosely():
         ),
         ("sys.exit(3)", "exited: its program ended with status 3$"),
         ("print(move); break", "in the middle of a game: read on until the input ends"),
-        ("os.close(1); time.sleep(99)", "closed its stdout"),
+        pytest.param(
+            "os.close(1); time.sleep(99)",
+            "closed its stdout",
+            marks=not_on_windows("runs a venv's Python under a launcher, which keeps stdout open"),
+        ),
         pytest.param(
             "os.fork() and sys.exit(4); time.sleep(99)", "ended with status 4", marks=needs_fork
         ),

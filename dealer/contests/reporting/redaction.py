@@ -11,7 +11,10 @@ from cardhall.protocol.faults import Cause
 
 _FOLDERS = re.compile(
     r"""
-      (?<=['"]) ~?/ [^'"<>]* /               # in quotes, where a name may have spaces
+      (?<=['"]) [A-Za-z]:[\\/] [^'"<>]* [\\/]  # on Windows, in quotes
+    | (?<=['"]) \\\\ [^'"<>]* \\             # on a network share
+    | \b [A-Za-z]:[\\/]+ (?:[^\s\\/'"<>]+ (?:[ ][^\s\\/'"<>]+)?? [\\/]+)*
+    | (?<=['"]) ~?/ [^'"<>]* /               # in quotes, where a name may have spaces
     | (?<![\w/:<.]) (?:~|\.\.?)?/ (?:[^\s/'"<>]+ (?:[ ][^\s/'"<>]+)?? /)+
     """,
     re.VERBOSE,

@@ -5,6 +5,8 @@ import signal
 import sys
 from collections.abc import Sequence
 
+from cardhall.dealer.system.interface import Script
+
 assert sys.platform != "win32"
 
 INTERRUPTS = (signal.SIGTERM, signal.SIGHUP)
@@ -26,9 +28,9 @@ def redirected_command(words: Sequence[str], folder: str, input_file: str) -> st
     return f"cd {shlex.quote(folder)} && {shlex.join(words)} < {shlex.quote(input_file)}"
 
 
-def script_command(script: str) -> list[str]:
-    """The command that runs the lines of a script, and stops at the first that fails."""
-    return ["sh", "-ec", script]
+def shell_script(text: str) -> Script:
+    """What runs the lines of this text, and stops at the first that fails."""
+    return Script(["sh", "-ec", text], {})
 
 
 def prepare_terminal() -> None:

@@ -14,7 +14,7 @@ import psutil
 
 from cardhall.agents.system import runnable
 from cardhall.dealer.system.interface import CLEAN_UP_SECONDS, SAME_HASHES, BaseGuard
-from cardhall.dealer.system.windows import kernel, shell
+from cardhall.dealer.system.windows import kernel
 
 assert sys.platform == "win32"
 
@@ -39,10 +39,8 @@ class Guard(BaseGuard):
         inherit: Sequence[int] = (),
         **options: Any,
     ) -> subprocess.Popen[bytes]:
-        words, variables = (
-            runnable(command, options.get("cwd", ".")),
-            {**SAME_HASHES, **environment},
-        )
+        words = runnable(command, options.get("cwd", os.curdir))
+        variables = {**SAME_HASHES, **environment}
         if command[0] == sys.executable and sys.prefix != sys.base_prefix:
             # A venv's python.exe only starts the real one with this variable, which we do faster.
             words[0], variables["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], command[0]
@@ -52,7 +50,7 @@ class Guard(BaseGuard):
         for handle in inherit:
             os.set_handle_inheritable(handle, True)
         process = subprocess.Popen(
-            shell.command_line(words),
+            words,
             env=variables,
             creationflags=flags,
             startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": list(inherit)}),

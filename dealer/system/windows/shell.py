@@ -12,16 +12,20 @@ from collections.abc import Sequence
 import colorama
 import mslex
 
+from cardhall.dealer.system.interface import Script
+
 assert sys.platform == "win32"
 
 INTERRUPTS = (signal.SIGBREAK,)
 
-_SHELL = [os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c"]
 _QUOTED = re.compile(
     r""" "[^"]*" | (?<!\S) (?P<single> '[^']*' (?:"'"'[^']*')* ) (?!\S) """, re.VERBOSE
 )
 _ESCAPE = re.compile(r'\\[\\"]')
 _NO_COMMAND = re.compile(r"\s*($|#|::|@?rem\b|@?echo off)", re.IGNORECASE)
+_CONTROL = re.compile(r"\s*(@|if\b|for\b|call\b)", re.IGNORECASE)
+_STOP_ON_FAILURE = 'if not "%errorlevel%"=="0" exit /b %errorlevel%'
+_SCRIPT_FILE = ".build.cmd"
 
 
 def split_command(line: str) -> list[str]:
@@ -47,17 +51,14 @@ def redirected_command(words: Sequence[str], folder: str, input_file: str) -> st
     return f"cd /d {mslex.quote(folder)} && {join_command(words)} < {mslex.quote(input_file)}"
 
 
-def script_command(script: str) -> list[str]:
-    lines = [line.strip() for line in script.splitlines() if not _NO_COMMAND.match(line)]
-    return [*_SHELL, "&&".join(lines)]
-
-
-def command_line(words: Sequence[str]) -> str:
-    """The one text that Windows gives a new process. Unlike other programs, cmd takes it raw."""
-    *start, last = words
-    if start == _SHELL:
-        return f'{subprocess.list2cmdline(start)} "{last}"'
-    return subprocess.list2cmdline(words)
+def shell_script(text: str) -> Script:
+    """cmd goes on after a failure, and never returns from a batch file that it did not `call`."""
+    lines = ["@echo off"]
+    for line in text.splitlines():
+        if not _NO_COMMAND.match(line):
+            lines += [line if _CONTROL.match(line) else f"call {line}", _STOP_ON_FAILURE]
+    content = "\r\n".join([*lines, ""]).encode("oem", "replace")
+    return Script(["cmd", "/d", "/c", f".\\{_SCRIPT_FILE}"], {_SCRIPT_FILE: content})
 
 
 def prepare_terminal() -> None:
