@@ -71,6 +71,7 @@ def is_ours() -> bool:
 
 
 def create() -> None:
+    python = Path(sys.executable).resolve()  # With .venv activated, ours is a link inside it.
     if VENV.exists():
         try:
             shutil.rmtree(VENV)
@@ -79,7 +80,7 @@ def create() -> None:
     VENV.mkdir()
     # Marked first, so that what an interrupted set-up leaves is not taken for the user's.
     (VENV / "installed-nothing").touch()
-    run(sys.executable, "-m", "venv", VENV, failure=NO_VENV)
+    run(python, "-m", "venv", VENV, failure=NO_VENV)
 
 
 def adopt() -> None:
