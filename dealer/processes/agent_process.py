@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from cardhall.agents.hosting import NO_PROGRESS, table_in_progress
+from cardhall.agents.hosting import NO_PROGRESS, TABLE_MARK, table_in_progress
 from cardhall.agents.system.start_time import ready_at
 from cardhall.dealer.processes.output import LineBuffer, OutputSink
 from cardhall.dealer.system.interface import Activity, BaseSpawner, StartOrder
@@ -66,5 +66,5 @@ class AgentProcess:
             self._lines.flush()
 
     def _take_output(self, data: bytes) -> None:
-        self._last_output = (self._last_output + data)[-_KEPT_OUTPUT_BYTES:]
+        self._last_output = TABLE_MARK.sub(b"", self._last_output + data)[-_KEPT_OUTPUT_BYTES:]
         self._lines.write(data)

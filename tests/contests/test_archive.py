@@ -56,7 +56,6 @@ def set_term(key, value):
         ("UPDATE entrants SET absence = 'ill' WHERE number = 0", "too few"),
         ("UPDATE contest SET timeout = 'long'", "Expected `float`"),
         ("DELETE FROM contest", "exactly one contest"),
-        (set_term("game", '"snap"'), "unknown game"),
         (set_term("options", "{}"), "its options"),
         (set_term("deals", 0), "its number of deals"),
         (set_term("deals", 1), "more games than"),
@@ -75,6 +74,15 @@ def test_every_command_refuses_an_edited_archive(cardhall, edit, cause):
         assert "out/games.sqlite was edited or is damaged" in line
         assert cause in line
     assert Path("out/standings.json").read_bytes() == standings
+
+
+def test_every_command_refuses_an_archive_of_a_game_that_is_not_installed(cardhall):
+    cardhall(*MATCH)
+    with closing(sqlite3.connect("out/games.sqlite")) as database, database:
+        database.executescript(set_term("game", '"snap"'))
+    for command in (MATCH, ("games", "out"), ("replay", "out", 1)):
+        [line] = cardhall(*command, status=2).err.splitlines()
+        assert "out/games.sqlite: unknown game 'snap'" in line
 
 
 def test_a_contest_plays_on_past_a_reader_and_stores_every_game_once_it_lets_go():

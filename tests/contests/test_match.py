@@ -104,7 +104,8 @@ def test_a_hang_after_the_game_costs_nothing_and_is_waited_for_only_once(monkeyp
 
 def test_the_last_output_reaches_the_log():
     match(bot(methods=at_the_end("print('over')")), "random", games=4, workers=2, out="out")
-    assert Path("out/logs/bot.log").read_text() == "over\n" * 4
+    lines = Path("out/logs/bot.log").read_text().splitlines(keepends=True)
+    assert sorted(lines) == [f"[game {number}] over\n" for number in (1, 2, 3, 4)]
 
 
 def test_an_agent_that_loops_over_a_set_plays_alike_in_every_process():
