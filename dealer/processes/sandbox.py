@@ -17,6 +17,7 @@ from cardhall.dealer.processes.compilers import BUILD_VARIABLES
 from cardhall.dealer.processes.mounts import Mounts
 from cardhall.dealer.processes.scratch import ScratchFolder
 from cardhall.dealer.processes.usage import usable_cores
+from cardhall.protocol.games import GAMES
 
 ENDPOINT_INSIDE = "ipc:///run/dealer"
 """A sandbox has no network, so the dealer's socket is a file in it."""
@@ -137,6 +138,7 @@ def _runtime(words: Sequence[str]) -> Iterator[Path]:
     layers = [Path(__file__).parents[2] / layer for layer in ("agents", "protocol")]
     python = [sys.prefix, sys.base_prefix, site.getusersitepackages(), _FORK_SERVER]
     yield from (*map(Path, (*_SYSTEM, *python)), *layers)
+    yield from _plug_ins()
     yield from Path("/etc").glob("java*")
     yield from _links_from(Path(sys.executable))
     # The interpreter need not be the first word, as in `env FLAG=1 python bot.py`.
@@ -144,6 +146,13 @@ def _runtime(words: Sequence[str]) -> Iterator[Path]:
         is_relative_path = os.sep in word and not Path(word).is_absolute()
         if not is_relative_path and (found := shutil.which(word)):
             yield from _installation(Path(found).absolute())
+
+
+def _plug_ins() -> Iterator[Path]:
+    """The code of the games in use, which after an editable install lies outside our Python."""
+    for game in GAMES.plug_ins_in_use():
+        package = sys.modules[type(game).__module__.partition(".")[0]]
+        yield from map(Path, getattr(package, "__path__", [package.__file__]))
 
 
 def _installation(program: Path) -> Iterator[Path]:
