@@ -3,15 +3,23 @@
     .venv/bin/pip install atheris
     .venv/bin/python scripts/fuzz.py frames -max_total_time=600
 
-The targets are `frames` (what agents send) and `files` (decks, saves and records). Further
-arguments go to libFuzzer. A finding is any exception but the reader's one error.
+The targets are `frames` (what agents send), `files` (decks, saves and records), `lines` (what a
+program prints), `specs`, `archives` (with downloads and notebooks) and `results` (pasted into a
+test). Further arguments go to libFuzzer. A finding is any exception but the reader's one error.
 """
 
+import io
+import json
+import os
+import re
 import sys
+import tarfile
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Any
 
 import atheris
 
@@ -19,14 +27,20 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer import Deck, InputError, play
     from cardhall.dealer.cli.skipbo.saves import format_save, parse_save
     from cardhall.dealer.common.files import read_text
+    from cardhall.dealer.entrants.archives import Unpacker
+    from cardhall.dealer.entrants.downloads import open_download
+    from cardhall.dealer.entrants.notebooks import notebook_code
+    from cardhall.dealer.entrants.specs import name_problem, parse_entrant
     from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text
+    from cardhall.dealer.testing import decide
     from cardhall.protocol.cards import spell
     from cardhall.protocol.codec import Reader, pack
     from cardhall.protocol.envelopes import Failure, Hello, Reply
     from cardhall.protocol.faults import ProtocolError
     from cardhall.protocol.games import GAMES
     from cardhall.protocol.gofish.messages import Fish, Give
+    from cardhall.protocol.lines import message_line, read_move
     from cardhall.protocol.skipbo.board import Board
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -75,9 +89,85 @@ def file_samples() -> Iterator[bytes]:
     yield record.read_bytes()
 
 
+def read_line(data: bytes) -> None:
+    for game in GAMES.values():
+        if move := read_move(game, data.decode(errors="replace")):
+            message_line(move)
+
+
+def line_samples() -> Iterator[bytes]:
+    for game in GAMES.values():
+        yield from (message_line(move).encode() for move in game.actions[::20])
+
+
+def read_spec(data: bytes) -> None:
+    """No agent starts, so nothing that a spec names is run."""
+    spec = os.fsdecode(data)
+    if "\0" not in spec and not re.search(r"[/~]|\.\.", spec):  # It stays in the scratch folder.
+        with suppress(InputError):
+            assert name_problem(parse_entrant(spec, "gofish").name) is None
+
+
+def spec_samples() -> Iterator[bytes]:
+    Path("bot.py").write_text("class Mine: ...")
+    yield from (b"A=bot.py:Mine(depth=3, style=['a', {1: 2.5}])", b"search(rollouts=5)", b"remote")
+    yield from (b"stdio:python 'my bot.py' -x", b"B=cmd:python bot.py", b"bot:Mine")
+
+
+def read_archive(data: bytes) -> None:
+    for name in ("bot.zip", "bot.tar", "bot.tgz"):
+        with suppress(InputError):
+            Unpacker().open(PurePosixPath(name), data)
+    file = Path("download.zip")
+    file.write_bytes(data)
+    with suppress(InputError), open_download(file) as download:
+        for submission in download.submissions:
+            with suppress(InputError):
+                submission.contents()
+    with suppress(ValueError):
+        notebook_code(data.decode(errors="replace"))
+
+
+def archive_samples() -> Iterator[bytes]:
+    def zipped(files: dict[str, bytes]) -> bytes:
+        with io.BytesIO() as buffer:
+            with zipfile.ZipFile(buffer, "w") as archive:
+                for name, content in files.items():
+                    archive.writestr(name, content)
+            return buffer.getvalue()
+
+    one = zipped({"a/bot.py": b"pass", "a/b/c.txt": b""})
+    yield one
+    yield zipped({"doejan_41_90_bot.zip": one, "doejan_LATE_41_91_bot-1.py": b""})
+    yield zipped({"Jan Doe_52_assignsubmission_file_/bot.py": b""})
+    for compression in ("w", "w:gz"):
+        with tarfile.open("sample", compression) as archive:  # type: ignore[call-overload]
+            archive.addfile(tarfile.TarInfo("a/bot.py"))
+        yield Path("sample").read_bytes()
+    cell = {"cell_type": "code", "source": ["%time x\n", "import IPython\n", "class A: ..."]}
+    yield json.dumps({"cells": [cell]}).encode()
+
+
+def read_results(data: bytes) -> None:
+    with suppress(InputError):
+        decide("random", after=data.decode(errors="replace"))
+
+
+def results_samples() -> Iterator[bytes]:
+    games: list[dict[str, Any]] = [{"rules": "pairs"}, {"rules": "classic"}, {"game": "skipbo"}]
+    for options in games:
+        play("random", "random", seed=1, results="results.txt", in_process=True, **options)
+        lines = Path("results.txt").read_bytes().splitlines(keepends=True)
+        yield from (b"".join(lines[:count]) for count in range(8, 24))
+
+
 TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
     "frames": (read_frame, frame_samples),
     "files": (read_file, file_samples),
+    "lines": (read_line, line_samples),
+    "specs": (read_spec, spec_samples),
+    "archives": (read_archive, archive_samples),
+    "results": (read_results, results_samples),
 }
 
 
@@ -85,11 +175,13 @@ def main(arguments: list[str]) -> None:
     if not arguments or arguments[0] not in TARGETS:
         sys.exit(__doc__)
     target, samples = TARGETS[arguments[0]]
+    findings = f"-artifact_prefix={Path.cwd()}/"
+    os.chdir(SCRATCH.name)
     corpus = Path(SCRATCH.name, "corpus")
     corpus.mkdir()
     for number, sample in enumerate(samples()):
         (corpus / str(number)).write_bytes(sample)
-    atheris.Setup([sys.argv[0], str(corpus), *arguments[1:]], target)
+    atheris.Setup([sys.argv[0], str(corpus), findings, *arguments[1:]], target)
     atheris.Fuzz()
 
 

@@ -1,9 +1,10 @@
 """A long contest of real bots, disturbed at random. It fails if a game or a resource is lost.
 
-Agents, fork servers and workers are killed or stopped, and the whole run is paused.
-Usage: .venv/bin/python scripts/soak.py [GAMES_A_PAIRING]
+Agents, fork servers and workers are killed or stopped, the whole run is paused, and the dealer is
+killed and started again.
 """
 
+import argparse
 import json
 import os
 import random
@@ -23,10 +24,15 @@ from sample_bots import BOTS, EARN_FORFEITS, write_field
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 SECONDS_BETWEEN_BLOWS = (1, 4)
+PARTS = ["server", "worker"]
 TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 4 * TIMEOUT_SECONDS
-MAX_RUNS = 5
+MAX_FAILURES = 5
 """A run gives up when its worker is killed three times over the same games, and is resumed."""
+GAMES = {"match": 1000, "tournament": 40, "ladder": 40}
+"""By default; for each pairing, but for the match."""
+MATCH_TABLE = ("thinks", "has_globals", "leaks", "crashes", "hangs")
+SECONDS_TO_VANISH = 5
 ALLOWED_GROWTH = 1.25
 """Of a peak, from the first half to the second. Finished units may queue behind a disturbed one."""
 
@@ -49,8 +55,10 @@ def games_in(folder: Path) -> list[tuple[object, ...]]:
 def strike(dealer: psutil.Process, workers: list[psutil.Process]) -> str:
     """Do one harm that no bot is to blame for, and say which."""
     servers = [p for w in workers for p in w.children() if "fork_server" in " ".join(p.cmdline())]
-    blow = random.choice(["agent killed"] * 12 + ["run paused"] * 2 + ["server", "worker"])
-    if blow == "agent killed":
+    blow = random.choice(["agent killed"] * 12 + ["run paused", "dealer killed"] * 2 + PARTS)
+    if blow == "dealer killed":
+        dealer.kill()
+    elif blow == "agent killed":
         random.choice([agent for server in servers for agent in server.children()]).kill()
     elif blow == "run paused":
         everybody = [dealer, *dealer.children(recursive=True)]
@@ -95,28 +103,34 @@ def growth(samples: list[Sample]) -> list[str]:
     return [name for name, before, after in peaks if after > before * ALLOWED_GROWTH]
 
 
-def main(games: int) -> None:
+def command(kind: str, games: int, field: Path) -> list[str]:
+    entrants = [field / f"{name}.py" for name in MATCH_TABLE] if kind == "match" else [field]
+    flags = f"--games {games} --timeout {TIMEOUT_SECONDS} --seed soak --workers 2"
+    return [CARDHALL, kind, *map(str, entrants), *flags.split()]
+
+
+def soak(kind: str, games: int) -> None:
     with tempfile.TemporaryDirectory() as name:
         folder, temp = Path(name), Path(name, "temp")
         temp.mkdir()
-        contest = [CARDHALL, "tournament", str(write_field(folder / "bots", BOTS))]
-        contest += f"--games {games} --timeout {TIMEOUT_SECONDS} --seed soak --workers 2".split()
+        contest = command(kind, games, write_field(folder / "bots", BOTS))
         environment = os.environ | {"TMPDIR": str(temp)}
         samples: list[Sample] = []
         seen: set[psutil.Process] = set()
-        for _ in range(MAX_RUNS):
+        statuses: list[int] = []
+        while 0 not in statuses:
+            if sum(status != -signal.SIGKILL for status in statuses) == MAX_FAILURES:
+                sys.exit("the disturbed contest failed")
             dealer = psutil.Popen([*contest, "--out", folder / "rough"], env=environment)
             more_samples, more_seen = torment(dealer)
             samples, seen = samples + more_samples, seen | more_seen
-            if not dealer.returncode:
-                break
-        else:
-            sys.exit("the disturbed contest failed")
+            statuses.append(dealer.returncode)
+        _, survivors = psutil.wait_procs(seen, SECONDS_TO_VANISH)
         subprocess.run([*contest, "--out", folder / "calm"], check=True, stdout=subprocess.DEVNULL)
 
         rough, calm = games_in(folder / "rough"), games_in(folder / "calm")
         agents = json.loads((folder / "rough" / "standings.json").read_text())["agents"]
-        print(f"{len(rough):,} games, {len(samples)} blows")
+        print(f"{len(rough):,} games, {len(samples)} blows; the runs ended with {statuses}")
         failures = {
             "games that differ from an undisturbed contest": [
                 ours[0] for ours, theirs in zip(rough, calm, strict=True) if ours != theirs
@@ -126,7 +140,7 @@ def main(games: int) -> None:
                 for each in agents
                 if each["forfeits"] and each["name"] not in EARN_FORFEITS
             ],
-            "processes left": [process for process in seen if process.is_running()],
+            "processes left": survivors,
             "temporary files left": list(temp.iterdir()),
             "growing": growth(samples),
         }
@@ -136,4 +150,8 @@ def main(games: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 40)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kind", choices=GAMES)
+    parser.add_argument("games", type=int, nargs="?")
+    arguments = parser.parse_args()
+    soak(arguments.kind, arguments.games or GAMES[arguments.kind])
