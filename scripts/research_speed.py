@@ -112,8 +112,9 @@ def main() -> None:
     }.items():
         playout, first, each = microseconds_each(games.playouts, games.first_samples, games.samples)
         print(
-            f"{title}: a playout {playout:,.0f} µs; a decision's first sample {first / playout:.2f} "
-            f"of that, and each of {SAMPLES_PER_DECISION} {each / playout:.2f}"
+            f"{title}: a playout {playout:,.0f} µs; a decision's first sample "
+            f"{first / playout:.2f} of that, and each of {SAMPLES_PER_DECISION} "
+            f"{each / playout:.2f}"
         )
     for game in (GOFISH.name, SKIPBO.name):
         works = (partial(steps_of_one_seat, game), partial(steps_of_all_seats, game))

@@ -9,7 +9,7 @@ import click
 
 from cardhall.agents.hosting import AgentSource, own_traceback
 from cardhall.dealer import system
-from cardhall.dealer.cli.kept_games import find_name, kept_game, kept_game_arguments
+from cardhall.dealer.cli.kept_games import kept_game, kept_game_arguments
 from cardhall.dealer.cli.options import PATH
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.files import require_outputs, write_whole
@@ -17,6 +17,7 @@ from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.storing.archive import FILE_NAME
 from cardhall.dealer.entrants.agent_files import all_files
 from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.pages.decisions import debugging_page, decisions_with_output

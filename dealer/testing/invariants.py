@@ -3,9 +3,11 @@
 import pickle
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from contextlib import suppress
 from itertools import zip_longest
 from random import Random
 
+from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.codec import Reader, pack
@@ -36,7 +38,11 @@ def check_game(game: str | type[Game], *, games: int = DEFAULT_GAMES) -> None:
     __tracebackhide__ = True
     definition = find_game(game) if isinstance(game, str) else game()
     definition.check_definition()
-    tables = [(size, settle_options(definition, size, {})) for size in definition.seats]
+    smallest, *larger = definition.seats
+    tables = [(smallest, settle_options(definition, smallest, {}))]
+    for size in larger:
+        with suppress(InputError):  # The default options may leave too few cards for so many.
+            tables.append((size, settle_options(definition, size, {})))
     tables += [(case.players, case.options) for case in definition.cases]
     Random(0).shuffle(tables)
     for number in range(games):
@@ -59,12 +65,14 @@ class _RandomGame:
 
     def check(self) -> None:
         referee = Referee(self._game, self._setup)
+        self._check_cards(referee.state, "the state")
         while not referee.state.over:
             _require(len(self._moves) < MAX_MOVES, "the game does not end: add a stalemate")
             legal = referee.state.legal_moves
             _require(bool(legal), "the game is not over, but there is no legal move")
             self._moves.append(self._rng.choice(legal))
             referee.play(self._moves[-1])
+            self._check_cards(referee.state, "the state")
         moves = self._moves
         for _ in range(_SWAPS_PER_GAME):
             self._check_secrecy(self._rng.choice(self._seats))
@@ -73,7 +81,6 @@ class _RandomGame:
     def _check_positions(self, moves: list[Move]) -> None:
         referee, self._moves = Referee(self._game, self._setup, watched=True), []
         for move in (*moves, None):
-            self._check_cards(referee.state, "the state")
             is_edge = move is None or not self._moves
             if is_edge or self._rng.random() * len(moves) < _CLOSE_LOOKS:
                 self._check_moves(referee.state)

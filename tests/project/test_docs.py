@@ -15,8 +15,11 @@ from pathlib import Path
 import click
 import pytest
 
+from cardhall.agents import Agent
 from cardhall.dealer import cli, play
 from cardhall.dealer.cli.skipbo.command import main as skipbo
+from cardhall.dealer.testing import check_game
+from cardhall.protocol import Game
 from tests.support.commands import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,7 +37,7 @@ def has_examples(page):
 
 
 def run_python(code, capsys):
-    """Returns how many things were checked: tests, agents, environments and printed lines."""
+    """Returns how many things were checked: tests, games, agents, environments and printed lines."""
     named = re.match(r"# (\w+\.py)", code)
     file = Path(named[1] if named else "example.py")
     file.write_text(code, "utf-8")
@@ -49,12 +52,20 @@ def run_python(code, capsys):
             value()
         elif name == "env":
             assert value.agents == [], "the game was played to its end"
-        elif hasattr(value, "choose") and value.__module__ == "example":
+        elif name == "terminated":
+            assert value, "the game was played to its end"
+        elif is_its_own(value, Game):
+            check_game(value, games=1)
+        elif is_its_own(value, Agent):
             assert play(value, "random", seed=1, in_process=True).forfeits == {}
         else:
             continue
         checked += 1
     return checked
+
+
+def is_its_own(value, base):
+    return isinstance(value, type) and issubclass(value, base) and value.__module__ == "example"
 
 
 def first_legal_action(observation, mask):

@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 import json
+import re
 from importlib import import_module
 from pathlib import Path
 
@@ -48,7 +49,8 @@ INTERNAL_OF = {
 
 def parameters(function):
     found = inspect.signature(function).parameters.values()
-    return [str(each.replace(annotation=each.empty)) for each in found if each.name != "self"]
+    written = [str(each.replace(annotation=each.empty)) for each in found if each.name != "self"]
+    return [re.sub(r"<function .*>", "<function>", each) for each in written]
 
 
 def members(value):

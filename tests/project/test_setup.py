@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.bots import write
 from tests.support.commands import PATIENCE, ROOT
-from tests.support.system import IS_WINDOWS
+from tests.support.system import IS_WINDOWS, not_on_windows
 
 PRECIOUS = ".venv/precious.txt"
 
@@ -73,3 +73,15 @@ def test_our_own_venv_is_made_anew_after_a_move():
     script["install"]("base")
     assert not Path(".venv/stale").exists()
     assert commands[0][1:3] == ("-m", "venv")
+
+
+@not_on_windows("cannot remove a Python that is running")
+def test_our_own_venv_is_made_anew_while_it_is_activated(monkeypatch):
+    venv.create(".venv", symlinks=True)
+    write(".venv/installed-nothing", "")
+    monkeypatch.setattr("sys.executable", str(Path(".venv/bin/python").absolute()))
+    script = runpy.run_path("scripts/make_venv.py")
+    exists = []
+    script["create"].__globals__["run"] = lambda python, *_, failure: exists.append(python.exists())
+    script["create"]()
+    assert exists == [True]

@@ -211,7 +211,7 @@ class Hearts(Game):
     events = (Started, Received, Passed, Played, Took)
     moves = (Pass, Play)
     actions = (*PASSES.values(), *PLAYS.values())
-    scene = Scene(piles, face, lambda event, names: None)
+    scene = Scene(piles, face)
 
     def deal(self, names: Any, options: Any, deck: Any, shuffle: Any) -> tuple[State, Any]:
         state = HeartsState(names, [deck[seat::PLAYERS] for seat in SEATS])
