@@ -141,7 +141,7 @@ def archive_samples() -> Iterator[bytes]:
     yield zipped({"doejan_41_90_bot.zip": one, "doejan_LATE_41_91_bot-1.py": b""})
     yield zipped({"Jan Doe_52_assignsubmission_file_/bot.py": b""})
     for compression in ("w", "w:gz"):
-        with tarfile.open("sample", compression) as archive:  # type: ignore[call-overload]
+        with tarfile.open("sample", compression) as archive:
             archive.addfile(tarfile.TarInfo("a/bot.py"))
         yield Path("sample").read_bytes()
     cell = {"cell_type": "code", "source": ["%time x\n", "import IPython\n", "class A: ..."]}

@@ -37,7 +37,7 @@ def has_examples(page):
 
 
 def run_python(code, capsys):
-    """Returns how many things were checked: tests, games, agents, environments and printed lines."""
+    """Returns how many tests, games, agents, environments and printed lines were checked."""
     named = re.match(r"# (\w+\.py)", code)
     file = Path(named[1] if named else "example.py")
     file.write_text(code, "utf-8")
