@@ -59,7 +59,7 @@ def picture_report(page: Page, scratch: Path) -> None:
 
 
 def picture_seat(page: Page, scratch: Path) -> None:
-    command = [Path(sys.executable).with_name("cardhall"), "play", *SEAT_GAME]
+    command = [str(Path(sys.executable).with_name("cardhall")), "play", *SEAT_GAME]
     with subprocess.Popen(
         command,
         cwd=scratch,

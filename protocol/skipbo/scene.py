@@ -99,8 +99,9 @@ def _gesture(move: Move, view: View) -> Gesture:
 
 _HOW_TO_PLAY = (
     "The first to play all cards of their stock wins. The build piles go up from 1 to 12, and SB "
-    "stands for any number. Build with your hand, the top of your stock and the tops of your "
-    "discard piles. To end your turn, put a card from your hand on one of your discard piles."
+    "stands for any number: a pile's count says which. Build with your hand, the top of your stock "
+    "and the tops of your discard piles. To end your turn, put a card from your hand on one of "
+    "your discard piles."
 )
 
 SCENE = Scene(_piles, _face, _act_out, _gesture, _HOW_TO_PLAY)

@@ -2,14 +2,11 @@
 
 import json
 import re
-import shutil
 from contextlib import contextmanager
-from pathlib import Path
 
 from websockets.sync.client import connect
 
-from tests.support.bots import write
-from tests.support.commands import PATIENCE, ROOT, started
+from tests.support.commands import PATIENCE, started
 
 NO_SCREEN = dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
 """No test should open the browser of whoever runs it."""
@@ -25,14 +22,6 @@ def next_address(running):
         if found := re.search(r"To play as (.*), open (http://127\.0\.0\.1:\d+/\w+)$", line):
             return found[1], found[2]
     raise AssertionError("no address was printed")
-
-
-def with_hearts():
-    """The environment of a command that has the example game installed."""
-    write("site/hearts-1.dist-info/METADATA", "Name: hearts\nVersion: 1\n")
-    write("site/hearts-1.dist-info/entry_points.txt", "[cardhall.games]\nhearts = hearts:Hearts\n")
-    shutil.copy(ROOT / "docs" / "examples" / "hearts" / "hearts.py", "site")
-    return {"PYTHONPATH": str(Path("site").resolve())}
 
 
 class BarePage:

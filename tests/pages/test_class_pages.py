@@ -53,6 +53,12 @@ def test_feedback_has_the_record_the_faults_the_output_and_games_to_watch(visit)
     page.wait_for_selector(".theatre .table")
 
 
+def test_feedback_gives_no_time_to_an_agent_that_never_decided(visit):
+    tournament(bot("ann.py", "raise ValueError"), "memory", "random", games=2, **QUICKLY)
+    for name, times in (("ann", 0), ("memory", 1)):
+        assert visit(f"out/feedback/{name}.html").get_by_text("slowest decision").count() == times
+
+
 def test_feedback_holds_nothing_of_anybody_else(tmp_path):
     flaky("ann"), flaky("bob")
     write("class/cid.py", "import ann\nclass Mine(ann.Bot): pass\n")

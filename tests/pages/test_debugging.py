@@ -11,6 +11,7 @@ from cardhall.dealer.records.replay import open_record, steps
 from cardhall.protocol.cards import rank_plural, spell
 from cardhall.protocol.common import TURN
 from tests.pages.games import HOSTILE_TEXT
+from tests.pages.looking import PHONE, boxes, resize
 from tests.support.bots import bot, write
 
 TALKS = "self.n = getattr(self, 'n', 0) + 1; print('at', self.n, *view.hand)"
@@ -85,6 +86,13 @@ def test_the_page_marks_where_another_agent_differs(cardhall, visit, violations,
         assert then == f"Recorded: Ask random for {rank_plural(recorded.rank)}"
         page.get_by_label("Next difference").click()
     assert violations(page) == []
+
+
+def test_a_phone_shows_the_table_and_the_decision_together(cardhall, visit, turns):
+    cardhall(*DEBUG, "mine.py", "--html", "why.html")
+    page = opened(visit)
+    resize(page, PHONE)
+    assert boxes(page.locator(".decision pre"))[0]["bottom"] <= PHONE["height"]
 
 
 def test_a_fault_and_any_amount_of_any_output_stay_text(cardhall, visit, turns):

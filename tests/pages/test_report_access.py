@@ -14,11 +14,11 @@ from cardhall.dealer.contests.reporting import samples
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import ALIKE_NAMES, ARABIC, HEBREW
 from tests.pages.looking import PHONE, left_to_right, resize, uncut_texts
-from tests.pages.seats import with_hearts
 from tests.pages.test_report import QUICKLY, REPORT, counts
 from tests.pages.test_viewer import STEP_AND_LIST_FLYING
 from tests.support.bots import bot
 from tests.support.commands import run
+from tests.support.plugins import install_hearts
 
 REASON = "the hand has no card of that rank, which I never expected to happen at all"
 TICKET_PARTS = ("strong", "small")
@@ -172,7 +172,7 @@ def test_the_games_of_a_large_field_stay_within_bounds_and_serve_everybody(monke
 def test_where_the_low_score_wins_a_lead_is_measured_from_the_lowest(visit):
     players = [f"{name}=random" for name in "abcd"]
     arguments = ("--game", "hearts", "--games", 24, "--seed", 1, "--in-process", "--out", "out")
-    run("match", *players, *arguments, env=with_hearts())
+    run("match", *players, *arguments, env=install_hearts())
     with closing(sqlite3.connect("out/games.sqlite")) as database:
         rows = database.execute("SELECT number, scores FROM games").fetchall()
     lowest_first = {number: sorted(map(int, scores.split(","))) for number, scores in rows}

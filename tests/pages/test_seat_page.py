@@ -12,12 +12,14 @@ from cardhall.protocol.games import GAMES
 from cardhall.protocol.skipbo import Build, Discard
 from tests.pages.conftest import DESKTOP
 from tests.pages.games import HOSTILE_NAME
-from tests.pages.looking import PHONE, boxes, resize, smallest_text
-from tests.pages.seats import command, next_address, with_hearts
+from tests.pages.looking import PHONE, boxes, resize, smallest_text, uncut_texts
+from tests.pages.seats import command, next_address
 from tests.support.bots import write
 from tests.support.commands import PATIENCE
+from tests.support.plugins import install_hearts
 
 RECORDED = ("--seed", 1, "--record", "game.json")
+SMALL_LAPTOP = {"width": 1024, "height": 700}
 # Clicking from within the page is many times quicker than through Playwright.
 PLAY_OUT = """() => new Promise((done) => {
     const play = () => {
@@ -27,6 +29,10 @@ PLAY_OUT = """() => new Promise((done) => {
         setTimeout(play);
     };
     play();
+})"""
+IS_ON_TOP_AT_ITS_CENTRE = """(all) => all.map((each) => {
+    const {x, y, width, height} = each.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === each;
 })"""
 
 
@@ -127,7 +133,7 @@ def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
 
 def test_a_plug_in_game_is_played_by_its_cards(sit_down):
     players = ("random", "browser", "random", "random")
-    dealer, page = sit_down("--game", "hearts", *players, env=with_hearts())
+    dealer, page = sit_down("--game", "hearts", *players, env=install_hearts())
     page.locator(".pick").first.wait_for()
     assert page.locator(".prompt p").text_content() == "Your turn to pass: choose a lit card."
     assert page.locator(".pick").count() == 13
@@ -136,6 +142,26 @@ def test_a_plug_in_game_is_played_by_its_cards(sit_down):
     assert page.locator(".result h2").text_content() == shown[-2]
     assert "forfeits" not in "".join(shown)
     assert page.locator(".log li").count() == len(("Deal", *range(12 + 52), "End"))
+
+
+def test_each_card_of_a_large_hand_can_be_hit_on_a_phone(sit_down):
+    _, page = sit_down("--game", "hearts", "browser", *["random"] * 3, env=install_hearts())
+    page.locator(".pick").first.wait_for()
+    resize(page, PHONE)
+    lefts = [box["left"] for box in boxes(page.locator(".playable"))]
+    assert lefts[-1] - lefts[0] > PHONE["width"] * 2 / 3
+    # Voice control and screen readers press a button at its centre.
+    assert page.locator(".pick").evaluate_all(IS_ON_TOP_AT_ITS_CENTRE) == [True] * 13
+
+
+def test_a_table_of_six_fits_a_laptop_and_its_names_can_be_told_apart(sit_down):
+    _, page = sit_down("browser", *["memory"] * 5)
+    page.locator(".pick").first.wait_for()
+    names = page.locator(".far .name")
+    assert uncut_texts(names) == names.all_text_contents()
+    resize(page, SMALL_LAPTOP)
+    assert page.evaluate("document.documentElement.scrollHeight") == SMALL_LAPTOP["height"]
+    assert [text[-2:] for text in uncut_texts(names)] == ["ry", "-2", "-3", "-4", "-5"]
 
 
 def test_a_reload_and_a_second_tab_return_to_the_game_and_a_double_click_plays_once(
@@ -198,6 +224,19 @@ def test_the_second_of_two_people_waits_and_sees_an_ask_when_it_is_made(
     ben.locator(".log").get_by_text("Ann asks Ben").wait_for()
     assert "Ann is dealt 7 cards" in log_of(ben)
     assert "Ben is dealt 7 cards" in log_of(ann)
+
+
+def test_a_person_who_waits_for_another_is_not_told_to_play(stack, open_tab):
+    players = ("Ann=browser", "Ben=browser")
+    dealer = stack.enter_context(command("play", "--game", "skipbo", *players, *RECORDED))
+    ann = open_tab(dict(next_address(dealer) for _ in players)["Ann"])
+    ann.locator(".fan .pick").last.click()
+    assert ann.locator(".own .status").text_content() == "to play"
+    label = ann.locator(".own .target").last.get_attribute("aria-label")
+    ann.locator(".own .target").last.click()
+    ann.get_by_text(label).wait_for()
+    assert ann.locator(".own .status").text_content() == ""
+    assert ann.locator(".prompt p").text_content().startswith(f"You chose “{label}”.")
 
 
 def test_a_dealer_that_has_gone_is_said_so(sit_down):

@@ -16,6 +16,7 @@ from cardhall.protocol.skipbo import Build
 from cardhall.protocol.skipbo.rules import card_face
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT, NAMES, played
 from tests.support.commands import run
+from tests.support.plugins import install_hearts
 from tests.support.referees import players_in
 
 SUIT_LETTERS = str.maketrans("♣♦♥♠", "CDHS", "\ufe0e")
@@ -242,3 +243,13 @@ def test_replay_writes_the_page():
     Path("game.json").write_text(format_record(record), "utf-8")
     assert "Wrote game.html" in run("replay", "game.json", "--html", "game.html").stderr
     assert Path("game.html").read_text("utf-8") == viewer_page(record)
+
+
+def test_a_game_without_options_has_only_its_seed_for_a_subtitle(visit):
+    env = install_hearts()
+    arguments = ("--game", "hearts", *["random"] * 4, "--seed", 2, "--in-process")
+    run("play", *arguments, "--record", "game.json", env=env)
+    run("replay", "game.json", "--html", "game.html", env=env)
+    page = visit("game.html")
+    page.locator(".seat").first.wait_for()
+    assert page.locator(".facts").text_content() == "seed 2"

@@ -3,6 +3,8 @@
 import { html } from "viewer/dom.js";
 import { nameTag, sentence } from "viewer/names.js";
 
+const TO_PLAY = "to play";
+
 /** The seat's number, as agents know it, on its colour, wherever a seat is meant. */
 export function seatChip(seat) {
   return html(`span.chip.seat-${seat}`, { "aria-hidden": true, "data-seat": seat });
@@ -30,12 +32,20 @@ export class SeatView {
   }
 
   show(frame, plays) {
-    const status = this.#statusIn(frame);
     const speech = plays.findLast((play) => play.speech?.seat === this.#seat)?.speech;
-    this.element.dataset.status = status;
-    this.#status.textContent = status;
+    this.#showStatus(this.#statusIn(frame));
     this.#score.textContent = frame.scores[this.#seat];
     this.#bubble.replaceChildren(...(speech ? sentence(speech.text) : []));
+  }
+
+  /** For a game in progress, where the turn can pass on before a frame says so. */
+  showTurn(isToPlay) {
+    this.#showStatus(isToPlay ? TO_PLAY : "");
+  }
+
+  #showStatus(status) {
+    this.element.dataset.status = status;
+    this.#status.textContent = status;
   }
 
   #statusIn({ result, turn }) {
@@ -45,7 +55,7 @@ export class SeatView {
     if (result?.winners.includes(this.#seat)) {
       return result.winners.length === 1 ? "wins" : "ties";
     }
-    return turn === this.#seat ? "to play" : "";
+    return turn === this.#seat ? TO_PLAY : "";
   }
 }
 

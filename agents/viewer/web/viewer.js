@@ -16,7 +16,8 @@ export function openViewer(host, replay, subtitle = "") {
   const root = host.appendChild(fromTemplate("viewer"));
   const part = (selector) => root.querySelector(selector);
   part("h1").textContent = replay.title;
-  part(".facts").append(...sentence(subtitle || `${replay.options} · seed ${replay.seed}`));
+  const facts = [replay.options, `seed ${replay.seed}`].filter(Boolean).join(" · ");
+  part(".facts").append(...sentence(subtitle || facts));
   part(".score-label").textContent = replay.scoreLabel;
 
   const closing = new AbortController();

@@ -29,7 +29,8 @@ function ownFigures({ standing, isRated }) {
     return {};
   }
   const figures = standingFigures(standing, isRated);
-  return { ...figures, "slowest decision": standing.slowest_decision };
+  const hasDecided = standing.slowest_decision_seconds > 0;
+  return hasDecided ? { ...figures, "slowest decision": standing.slowest_decision } : figures;
 }
 
 function problem(heading, detail) {

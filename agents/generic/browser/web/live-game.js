@@ -205,7 +205,10 @@ export class LiveGame {
     }
     this.#table.show(step, OWN_VIEW, milliseconds, carriesDone);
     this.#log.show(step, OWN_VIEW);
-    this.#part(".caption").replaceChildren(...lineElements(this.#replay, step, OWN_VIEW));
+    // The deal has a line or two for each player, which would push the page past the screen.
+    const lines =
+      step === 0 ? ["The cards are dealt."] : lineElements(this.#replay, step, OWN_VIEW);
+    this.#part(".caption").replaceChildren(...lines);
   }
 
   /** Say whose move it is, and offer the moves once the table has caught up. */
@@ -219,13 +222,16 @@ export class LiveGame {
     const { title, names, seat } = this.#replay;
     document.title = `${isOwnTurn ? "Your turn · " : ""}${title}: ${names[seat]}`;
     if (isOwnTurn) {
+      this.#table.seatViews[seat].showTurn(true);
       this.#picker.offer(this.#turn.moves);
     } else if (isOver) {
       this.#say("The game is over.");
     } else if (isBehind || this.#timer !== null) {
       this.#say("");
     } else {
-      this.#say(`${this.#played ? `${this.#played.label}. ` : ""}Waiting for the others…`);
+      const chosen = this.#played ? `You chose “${this.#played.label}”. ` : "";
+      this.#table?.seatViews[seat].showTurn(false);
+      this.#say(`${chosen}Waiting for the others…`);
     }
   }
 
