@@ -125,9 +125,10 @@ def test_a_game_has_a_link_of_its_own(visit, contest):
         assert page.get_by_role("dialog").count() == 0
 
 
-def test_nothing_is_hidden_on_a_phone(visit, contest):
+@pytest.mark.parametrize("width", [PHONE["width"], 768, 960, 1100, 1400])
+def test_nothing_is_hidden_at_any_width(visit, contest, width):
     page = visit(contest.report)
-    resize(page, PHONE)
+    resize(page, PHONE | {"width": width})
     cells = page.locator("section:not(#cross-table) tbody :is(th, td)")
     written = ["".join(text.split()) for text in cells.all_text_contents()]
     assert ["".join(text.split()) for text in uncut_texts(cells)] == written

@@ -14,6 +14,11 @@ SEATS = range(PLAYERS)
 TWO_OF_CLUBS = Card(2, "C")
 POINTS = {card: 1 for card in ALL_CARDS if card.suit == "H"} | {Card(12, "S"): 13}
 HEIGHT = {card: (card.suit, (card.rank - 2) % 13) for card in ALL_CARDS}  # The ace is high.
+HOW_TO_PLAY = (
+    "Pass three cards, then follow suit if you can. The highest card of the suit that was led "
+    "takes the trick. Each heart that you take costs 1, and the queen of spades 13. Take them all, "
+    "and the others get the 26 instead."
+)
 
 Cards = tuple[Card, ...]
 
@@ -211,7 +216,7 @@ class Hearts(Game):
     events = (Started, Received, Passed, Played, Took)
     moves = (Pass, Play)
     actions = (*PASSES.values(), *PLAYS.values())
-    scene = Scene(piles, face)
+    scene = Scene(piles, face, how_to_play=HOW_TO_PLAY)
 
     def deal(self, names: Any, options: Any, deck: Any, shuffle: Any) -> tuple[State, Any]:
         state = HeartsState(names, [deck[seat::PLAYERS] for seat in SEATS])
