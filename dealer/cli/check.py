@@ -68,7 +68,7 @@ def check(
     Examples:
       cardhall check mybot.py
       cardhall check --game skipbo "cmd:node bot.js"
-      cardhall check submissions.zip --rules pairs --seats 2 --sandbox --csv checked.csv
+      cardhall check class.zip --rules pairs --sandbox --csv checked.csv
     """
     run_options = take_run_options(options).hiding(csv)
     checker = Checker(game, seats, options, seeds.resolve(seed), run_options)

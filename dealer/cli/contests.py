@@ -87,7 +87,7 @@ def tournament(
     Examples:
       cardhall tournament a.py b.py memory random
       cardhall tournament bots/ expert --sandbox --timeout 1 --out contest
-      cardhall tournament submissions.zip --against memory --against expert --out grades
+      cardhall tournament class.zip --against memory --out grades
     """
     settings = _settings(**values)
     _hold(arrange_tournament(agents, settings, against, seats), settings, as_json)

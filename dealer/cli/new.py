@@ -21,7 +21,9 @@ from cardhall.protocol.text import printable
 @click.argument("file", type=PATH, metavar="FILE")
 @game_option
 def new(file: Path, game: str) -> None:
-    """Write a working starter agent, in Python, C++, Java or JavaScript. It never overwrites.
+    """Write a working starter agent.
+
+    The file's suffix chooses Python, C++, Java or JavaScript. An existing file is never replaced.
 
     \b
     Examples:

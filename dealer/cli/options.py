@@ -18,20 +18,22 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 _BUILTINS = "".join(
-    f"  {', '.join(name for name in players.builtins if name not in PEOPLE):<54}"
+    f"  {', '.join(name for name in players.builtins if name not in PEOPLE):<34}"
     f"built in for {'every game' if game == ANY_GAME else GAMES[game].title}\n"
     for game, players in all_players().items()
 )
 AGENT_HELP = f"""\b
 AGENT is [NAME=]SPEC, and SPEC is one of:
 {_BUILTINS}\
-  mybot.py, mybot.ipynb, mybot.py:Class, module:Class   your Python agent
-  "mybot.py(depth=3)"                                   the same, with parameters
-  mybot.cpp, mybot.c, MyBot.java, mybot.js              a program that reads and prints lines
-  "stdio:ruby bot.rb", "cmd:node agent.js"              any command, with lines or with ZeroMQ
-  folder/, mybot.zip                                    its agent, makefile or cmd.txt
-  remote                                                a seat for `cardhall agent`
-  browser, human                                        you, in a web page or at the terminal"""
+  mybot.py, mybot.ipynb             your Python agent
+  mybot.py:Class, module:Class      one class of a file or a module
+  "mybot.py(depth=3)"               any of these, with parameters
+  mybot.cpp, .c, .java, .js         a program that reads and prints lines
+  "stdio:ruby bot.rb"               any command that does
+  "cmd:node agent.js"               a command that speaks ZeroMQ
+  folder/, mybot.zip                its agent, makefile or cmd.txt
+  remote                            a seat for `cardhall agent`
+  browser, human                    you, in a web page or at the terminal"""
 FIELD_HELP = f"""FIELD is any mix of AGENTs, folders or zips of them, and Canvas or Moodle zips.
 
 {AGENT_HELP}"""

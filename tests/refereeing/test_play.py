@@ -179,10 +179,11 @@ def test_help_has_examples_and_there_is_a_version(cardhall):
         r"^  (\w+)  ", cardhall("--help").out.partition("Commands:")[2], re.MULTILINE
     )
     assert "play" in commands
+    assert "...\n" not in cardhall("--help").out.partition("Commands:")[2]
     for command in commands:
-        assert re.search(
-            rf"Examples:\n(.*\n)*.*cardhall {command}", cardhall(command, "--help").out
-        )
+        shown = cardhall(command, "--help").out
+        assert re.search(rf"Examples:\n(.*\n)*.*cardhall {command}", shown)
+        assert max(map(len, shown.splitlines())) <= 80
     assert re.fullmatch(r"cardhall \d+\.\d+\.\d+\n", cardhall("--version").out)
 
 
