@@ -11,6 +11,7 @@ from tests.support import capture
 from tests.support.commands import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures" / "version-1"
+VERSION_2 = FIXTURES.with_name("version-2")
 CROWD = " ".join(f"{name}=random" for name in "ABCDEFGHIJKL")
 
 
@@ -21,17 +22,19 @@ def test_a_record(cardhall, game):
 
 
 @pytest.mark.parametrize(
-    ("folder", "command"),
+    ("stored", "command"),
     [
-        (
-            "tournament",
-            f"tournament bots memory {CROWD} --games 2",
-        ),
-        ("match", "match greedy random greedy --game skipbo --stock 4 --games 6"),
+        (FIXTURES / "tournament", f"tournament bots memory {CROWD} --games 2"),
+        (FIXTURES / "match", "match greedy random greedy --game skipbo --stock 4 --games 6"),
+        (VERSION_2 / "gauntlet", "tournament bots --against memory --against random --games 4"),
+        (VERSION_2 / "tables", "tournament bots memory random --seats 3 --games 3"),
+        (VERSION_2 / "ladder", "ladder bots memory random"),
     ],
+    ids=lambda value: getattr(value, "name", ""),
 )
-def test_an_out_folder(cardhall, folder, command):
-    shutil.copytree(FIXTURES, ".", dirs_exist_ok=True)
+def test_an_out_folder(cardhall, stored, command):
+    shutil.copytree(stored.parent, ".", dirs_exist_ok=True)
+    folder = stored.name
     expected = json.loads(Path(folder, "standings.json").read_text())
     cardhall(*command.split(), "--out", folder, "--in-process")
     found = json.loads(Path(folder, "standings.json").read_text())
