@@ -59,8 +59,9 @@ class PileEncoder(BaseEncoder):
     """The piles of the game's scene as numbers. Actions number the game's `actions`.
 
     The piles in the middle come first, then your own, then each other player's in the order of
-    play. Each gives its size. One in which you see cards also gives, for each different card of
-    the deck, the share of its copies that you see there.
+    play. Each gives its size. One in which you see cards also gives two rows, with an entry for
+    each different card: the share of its copies that you see there, and 1/n if its highest copy
+    is the n-th from the top. The game's `extra_numbers` come last.
     """
 
     def __init__(self, game: "Game") -> None:
@@ -79,9 +80,16 @@ class PileEncoder(BaseEncoder):
         for pile in sorted(piles, key=lambda p: -1 if p.seat is None else order.index(p.seat)):
             numbers.append(fraction(len(piles[pile]), len(self._game.cards)))
             if seen_in(pile, self._game.cards, seat):
-                seen = Counter(seen_in(pile, piles[pile], seat))
-                numbers += [fraction(seen[card], copies) for card, copies in self._copies.items()]
-        return numbers
+                numbers += self._rows(seen_in(pile, piles[pile], seat))
+        return [*numbers, *self._game.extra_numbers(state.view(seat))]
+
+    def _rows(self, cards: Sequence[Hashable]) -> list[float]:
+        seen = Counter(cards)
+        heights = {card: 1 / (len(cards) - place) for place, card in enumerate(cards)}
+        return [
+            *(fraction(seen[card], copies) for card, copies in self._copies.items()),
+            *(heights.get(card, 0.0) for card in self._copies),
+        ]
 
     def _moves(self) -> Sequence[Move]:
         return self._game.actions

@@ -172,6 +172,10 @@ class Game(ABC):
         """A new one, for one seat of a training environment."""
         return PileEncoder(self)
 
+    def extra_numbers(self, view: Any) -> Sequence[float]:
+        """What that encoder adds to the piles, such as a bid: always equally many, from 0 to 1."""
+        return ()
+
     def players_in(self, lines: Sequence[Word]) -> tuple[str, ...]:
         """The names, if these lines begin a results file of this game. Only the test kit asks."""
         return ()
@@ -185,8 +189,16 @@ class Game(ABC):
         parts = ("title", "score_label", "seats", "cards", "events", "moves", "actions", "scene")
         if missing := [part for part in parts if not hasattr(self, part)]:
             raise TypeError(f"it has no {' and no '.join(missing)}")
-        if not 2 <= self.seats[0] <= self.seats[-1] <= MAX_PLAYERS:
+        sizes = self.seats if isinstance(self.seats, Sequence) else ()
+        if not sizes or not 2 <= sizes[0] <= sizes[-1] <= MAX_PLAYERS:
             raise TypeError(f"its seats must be a range within 2 to {MAX_PLAYERS} players")
+        for part in ("events", "talk", "reveals", "moves", "prompts", "answers", "actions"):
+            require_tuple(self, part)
+        for unlisted in {type(action) for action in self.actions} - set(self.moves):
+            raise TypeError(f"{unlisted.__name__} is in `actions`, but not in `moves`")
+        for kind in self.messages:
+            if not hasattr(kind, "tag"):
+                raise TypeError(f'{kind.__name__} has no tag: give it one, as in tag="played"')
         if len(self.actions) > MAX_ACTIONS:
             raise TypeError(f"it has {len(self.actions)} actions, and the limit is {MAX_ACTIONS}")
         for name, *_ in self.options:
@@ -233,3 +245,8 @@ class Game(ABC):
             f"{self.score_label}: {', '.join(scores)}",
             f"{'Winner' if len(winners) == 1 else 'Tie'}: {', '.join(winners)}",
         ]
+
+
+def require_tuple(game: Game, part: str) -> None:
+    if not isinstance(getattr(game, part), tuple):
+        raise TypeError(f"`{part}` must be a tuple; one of a single item has a comma, as in (X,)")

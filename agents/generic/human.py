@@ -11,6 +11,8 @@ from cardhall.protocol.scene import Pile
 from cardhall.protocol.text import counted
 
 _WIDTH = 80
+_GLUE = "\N{NO-BREAK SPACE}"
+"""Keeps the words of one move on one line."""
 
 
 class Human(Person[Any]):
@@ -23,14 +25,18 @@ class Human(Person[Any]):
         if scores := getattr(view, "scores", ()):
             named = (f"{name} {score}" for name, score in zip(view.names, scores, strict=True))
             lines.append(f"{self.game.score_label}: {', '.join(named)}")
+        for name, value in view._asdict().items():
+            if name != "seat" and isinstance(value, str | int):
+                lines.append(f"{name.replace('_', ' ').capitalize()}: {value}")
         for pile in sorted(piles, key=lambda pile: pile.seat == view.seat):
             if cards := piles[pile]:
                 owner = "" if pile.seat is None else f"{view.names[pile.seat]}'s "
                 label = "Your " if pile.seat == view.seat else owner
                 label += pile.label.lower() if label else pile.label
                 lines.append(f"{label}: {_as_seen(pile, cards, view.seat)}")
-        lines.append(f"Your moves: {', '.join(' '.join(_words(m)) for m in view.legal_moves)}")
-        return "\n".join(fill(line, _WIDTH, subsequent_indent="  ") for line in lines)
+        lines.append(f"Your moves: {', '.join(_GLUE.join(_words(m)) for m in view.legal_moves)}")
+        wrapped = "\n".join(fill(line, _WIDTH, subsequent_indent="  ") for line in lines)
+        return wrapped.replace(_GLUE, " ")
 
     def interpret(self, words: str, view: Any) -> Move:
         typed, moves = words.split(), {" ".join(_words(m)).lower(): m for m in view.legal_moves}
@@ -45,7 +51,7 @@ class Human(Person[Any]):
 
 
 def _words(move: Move) -> list[str]:
-    return list(map(str, vars(move).values()))
+    return [str(value) for value in vars(move).values() if value is not None]
 
 
 def _as_seen(pile: Pile, cards: Sequence[Hashable], seat: int) -> str:

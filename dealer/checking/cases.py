@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from cardhall.agents.hosting import RANDOM
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.specs import parse_entrants, with_distinct_names
-from cardhall.dealer.errors import CardhallError
+from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.output import Collector
 from cardhall.dealer.referee.games import settle_options
 from cardhall.dealer.referee.outcome import Forfeit, Outcome
@@ -43,6 +44,9 @@ class Verdict(NamedTuple):
 def cases_for(game: Game, seats: Sequence[int], given: Mapping[str, object]) -> list[Case]:
     """The game's cases that fit these table sizes, if any, and the options that are not `None`."""
     settled = {size: settle_options(game, size, given) for size in seats or game.seats[:1]}
+    if not seats and not game.cases:
+        with suppress(InputError):  # The options may leave too few cards for so many.
+            settled[game.seats[-1]] = settle_options(game, game.seats[-1], given)
     chosen = {name: value for name, value in min(settled.items())[1].items() if given.get(name)}
     cases = [
         case

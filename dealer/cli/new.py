@@ -34,8 +34,11 @@ def new(file: Path, game: str) -> None:
     starters = players_of(game).starters()
     by_language = {language_of(starter): starter for starter in starters.values()}
     if is_source(file) and (language_of(file) or "") not in by_language:
+        others = f"choose one of {', '.join(starters)}"
+        if len(starters) == 1:
+            others = f"{GAMES[game].title} has one only in Python"
         raise InputError(
-            f"there is no starter for {file.suffix}: choose one of {', '.join(starters)}. "
+            f"there is no starter for {file.suffix}: {others}. "
             "docs/languages.md tells how to play in any other language"
         )
     if not is_source(file) and file.suffix.lower() != ".py":

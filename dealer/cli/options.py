@@ -94,7 +94,7 @@ def _rule_flags() -> Iterator[Callable[[F], F]]:
     for name in dict.fromkeys(option.name for option in options):
         first, *_ = sharing = [option for option in options if option.name == name]
         metavar = "|".join(dict.fromkeys(option.metavar for option in sharing))
-        text = " ".join(dict.fromkeys(option.help for option in sharing))
+        text = "\n\n".join(dict.fromkeys(option.help for option in sharing))
         yield click.option(_flag(name), type=first.kind, metavar=metavar, help=text)
 
 

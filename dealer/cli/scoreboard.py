@@ -21,6 +21,7 @@ from cardhall.dealer.contests.standings import (
     Standing,
     TournamentResult,
 )
+from cardhall.dealer.records.results import doubt_about_rules
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import counted, printable
 
@@ -40,9 +41,9 @@ def print_report(
     # Names are text, never markup; and a narrow terminal may wrap a row, but not cut a figure.
     console = Console(markup=False, emoji=False, highlight=False, width=_UNLIMITED_WIDTH)
     terms = manifest.terms
-    options = options_in_words(terms.options)
+    options = f" ({options_in_words(terms.options)})" if terms.options else ""
     console.print(
-        f"{GAMES[terms.game].title} ({options}): {counted(result.games, 'game')}, "
+        f"{GAMES[terms.game].title}{options}: {counted(result.games, 'game')}, "
         f"{counted(result.decisions, 'decision')}, {result.seconds:.1f} s, seed {result.seed}\n"
     )
     console.print(_standings(result))
@@ -166,6 +167,8 @@ def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterat
                 sandbox=manifest.sandbox,
             )
             yield f"  see it: {command_line('replay', out, number) if out else again}"
+            if doubt := doubt_about_rules(manifest.terms.game, manifest.entries[entrant].spec):
+                yield f"  {doubt}"
 
 
 def _other_notes(result: ContestResult, manifest: Manifest) -> Iterator[str]:

@@ -12,6 +12,10 @@ class MissingGame(InputError):
 
 
 def find_game(name: str) -> Game:
+    if not isinstance(name, str):
+        raise InputError(
+            f"a game is installed, and then named by its `name`, not given as {name!r}"
+        )
     if name.lower() not in GAMES:
         raise MissingGame(GAMES.why_missing(name.lower()))
     return GAMES[name.lower()]

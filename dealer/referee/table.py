@@ -4,11 +4,15 @@ from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Protocol
 
+from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.referee.outcome import Forfeit, Outcome, Timing, game_over
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.message import Event, Move, Prompt
+
+MAX_MOVES = 1_000_000
+"""No game of ours comes near this. It stops a plug-in whose rules let a game go on for ever."""
 
 
 class Seat(Protocol):
@@ -44,7 +48,7 @@ class Table:
         # If every seat is muted, nobody needs the events, and the state can skip making them.
         play = referee.play if referee.inboxes else state.step
         try:
-            while True:
+            while len(self.moves) < MAX_MOVES:
                 if move is not None:
                     play(move)
                     self.moves.append(move)
@@ -64,6 +68,8 @@ class Table:
                     events.clear()
                 if move is None:
                     return
+            else:
+                raise CardhallError(f"a game is at move {MAX_MOVES:,}: its rules need a stalemate")
         except Fault as fault:
             self.forfeit(state.seat, fault)
         else:

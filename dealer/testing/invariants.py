@@ -6,6 +6,9 @@ from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from random import Random
+from typing import get_args
+
+from msgspec import ValidationError
 
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.games import find_game, settle_options
@@ -17,8 +20,8 @@ from cardhall.protocol.envelopes import End
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game, Options
 from cardhall.protocol.lines import decision_lines, message_line, read_move
-from cardhall.protocol.message import Move
-from cardhall.protocol.scene import Pile
+from cardhall.protocol.message import Event, Move
+from cardhall.protocol.scene import Face, Pile
 from cardhall.protocol.state import Events, State
 
 DEFAULT_GAMES = 20
@@ -26,6 +29,7 @@ MAX_MOVES = 100_000
 _CLOSE_LOOKS = 40
 """Of each game, about so many positions get the checks that take long."""
 _SWAPS_PER_GAME = 10
+_SAMPLES_FOR_VARIETY = 100
 _MOVES_SHOWN = 3
 
 
@@ -62,21 +66,38 @@ class _RandomGame:
         self._setup = Setup(tuple(f"Seat {seat}" for seat in range(players)), options, str(seed))
         self._seats = range(players)
         self._moves: list[Move] = []
+        self._reader = Reader(game.messages)
+        self._extra_counts: set[int] = set()
 
     def check(self) -> None:
         referee = Referee(self._game, self._setup)
+        for name in ("legal_moves", "scores"):
+            _require(not callable(getattr(referee.state, name)), f"`{name}` must be a property")
+        self._check_scene(referee.state)
         self._check_cards(referee.state, "the state")
         while not referee.state.over:
-            _require(len(self._moves) < MAX_MOVES, "the game does not end: add a stalemate")
-            legal = referee.state.legal_moves
-            _require(bool(legal), "the game is not over, but there is no legal move")
-            self._moves.append(self._rng.choice(legal))
-            referee.play(self._moves[-1])
+            referee.play(self._choose(referee.state))
             self._check_cards(referee.state, "the state")
         moves = self._moves
         for _ in range(_SWAPS_PER_GAME):
             self._check_secrecy(self._rng.choice(self._seats))
         self._check_positions(moves)
+
+    def _choose(self, state: State) -> Move:
+        _require(len(self._moves) < MAX_MOVES, "the game does not end: add a stalemate")
+        _require(bool(state.legal_moves), "the game is not over, but there is no legal move")
+        self._moves.append(self._rng.choice(state.legal_moves))
+        return self._moves[-1]
+
+    def _check_scene(self, state: State) -> None:
+        faces = [self._game.scene.face(card) for card in self._game.cards]
+        _require(all(isinstance(each, Face) for each in faces), "`face` must return a Face")
+        for part in (*self._game.scene.piles(state), *faces):
+            for name, kind in type(part).__annotations__.items():
+                if words := [word for word in get_args(kind) if isinstance(word, str)]:
+                    _require(
+                        getattr(part, name) in words, f"the {name} of {part} is none of {words}"
+                    )
 
     def _check_positions(self, moves: list[Move]) -> None:
         referee, self._moves = Referee(self._game, self._setup, watched=True), []
@@ -92,10 +113,17 @@ class _RandomGame:
         for event in (*referee.history, *referee.public_events):
             self._game.describe(event, self._setup.names)
         for events in referee.pending_events:
-            [received] = Reader(self._game.messages).from_dealer(pack([End(0, tuple(events))]))
-            for sent, read in zip(events, received.events, strict=True):
-                _require(sent == read, f"{sent} is not among `events`, or changes on the wire")
-                message_line(sent)
+            for event in events:
+                self._check_sending(event)
+
+    def _check_sending(self, event: Event) -> None:
+        try:
+            [received] = self._reader.from_dealer(pack([End(0, (event,))]))
+        except (TypeError, ValidationError) as error:
+            raise AssertionError(f"{event} cannot be sent: {error}") from None
+        is_same = received.events == (event,)
+        _require(is_same, f"{event} is not among `events`, or changes on the wire")
+        message_line(event)
 
     def _check_cards(self, state: State, what: str) -> None:
         found = Counter(card for pile in self._game.scene.piles(state).values() for card in pile)
@@ -107,7 +135,10 @@ class _RandomGame:
         if state.prompt is not TURN:
             return
         before, legal = pickle.dumps(state), state.legal_moves
-        _require(set(legal) <= set(self._game.actions), "a legal move is not in `actions`")
+        for move in legal:
+            _require(move in self._game.actions, f"the legal move {move} is not in `actions`")
+        state.copy().step(legal[0], [])
+        _require(pickle.dumps(state) == before, "a move on a copy changes the original")
         view = state.view(state.seat)
         _require(tuple(view.legal_moves) == tuple(legal), "the view has other legal moves")
         lines = [line for line in decision_lines(self._game, view) if line.startswith("legal ")]
@@ -135,7 +166,14 @@ class _RandomGame:
         tracker.follow(events)
         sample = self._game.sampler(events)(self._rng)
         self._check_cards(sample, "a sample")
+        again, once_more = (self._game.sampler(events)(Random(0)) for _ in range(2))
+        is_same = self._all_of(again) == self._all_of(once_more)
+        _require(is_same, "equal seeds give other samples: draw only from `rng`")
         view = state.view(seat)
+        numbers = self._game.extra_numbers(view)
+        self._extra_counts.add(len(numbers))
+        _require(len(self._extra_counts) == 1, "`extra_numbers` must always be equally many")
+        _require(all(0 <= each <= 1 for each in numbers), "`extra_numbers` must be from 0 to 1")
         for what, found in (("a sample", sample.view(seat)), ("its events", tracker.view())):
             wrong = [name for name in view._fields if getattr(view, name) != getattr(found, name)]
             _require(
@@ -157,6 +195,9 @@ class _RandomGame:
         other[first], other[second] = deck[second], deck[first]
         one, two = (Referee(self._game, self._deal(each)) for each in (deck, other))
         self._moves = []
+        is_hidden = one.pending_events[seat] == two.pending_events[seat]
+        if is_hidden and self._all_of(one.state) != self._all_of(two.state):
+            self._check_variety(one.pending_events[seat])
         while (seen := self._seen(one.state, seat)) == self._seen(two.state, seat):
             for pair in zip_longest(one.pending_events[seat], two.pending_events[seat]):
                 if pair[0] != pair[1]:
@@ -172,9 +213,15 @@ class _RandomGame:
             two.pending_events[seat].clear()
             if one.state.over or two.state.over or one.state.seat != two.state.seat:
                 return
-            self._moves.append(move := self._rng.choice(one.state.legal_moves))
-            one.play(move)
+            one.play(move := self._choose(one.state))
             two.play(move if move in (legal := two.state.legal_moves) else self._rng.choice(legal))
+
+    def _check_variety(self, events: Sequence[Event]) -> None:
+        """More than one deal fits these events."""
+        sampler, rng = self._game.sampler(events), Random(0)
+        first = self._all_of(sampler(rng))
+        varies = any(self._all_of(sampler(rng)) != first for _ in range(_SAMPLES_FOR_VARIETY))
+        _require(varies, "a sample is always the same, though the hidden cards may lie otherwise")
 
     def _deal(self, deck: list[Hashable]) -> tuple[State, Events]:
         return self._game.deal(self._setup.names, self._setup.options, deck, None)

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any, ClassVar
 
 from cardhall.protocol.cards import ALL_CARDS, Card, rank_plural, read_cards, spell
-from cardhall.protocol.game import Case, Game, Option, Options, SetupError, Shuffle
+from cardhall.protocol.game import Case, Game, Option, Options, SetupError, Shuffle, require_tuple
 from cardhall.protocol.gofish import position
 from cardhall.protocol.gofish.encoding import Encoder
 from cardhall.protocol.gofish.messages import (
@@ -92,6 +92,7 @@ class GoFish(Game):
     """The default first. A variant of the game names others here."""
 
     def __init__(self) -> None:
+        require_tuple(self, "rule_sets")
         for rules in self.rule_sets:
             if RULE_SETS.setdefault(rules.name, rules) != rules:
                 raise ValueError(f"other rules are called '{rules.name}': give these a new name")

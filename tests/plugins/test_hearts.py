@@ -146,7 +146,43 @@ def test_a_person_plays_by_typing_cards(env):
     assert "That could be pass " in shown.stderr
     assert "random's hand: 13 cards" in shown.stderr
     assert "random takes up cards" in shown.stderr
+    assert "pass\n" not in shown.stderr, "a move is never split over two lines"
     assert "forfeits" not in Path("hearts_results.txt").read_text()
+
+
+def test_a_forfeit_of_random_points_to_the_rules():
+    env = install_hearts("if move not in self.legal_moves:", "if move.tag == 'play':")
+    for command in (["play"], ["match", "--games", 4]):
+        shown = run(*command, "random", *THREE, *GAME, env=env)
+        assert "check_game" in shown.stdout + shown.stderr
+        assert "()" not in shown.stdout
+
+
+def test_rules_that_never_end_stop_the_run():
+    env = install_hearts(
+        "        if move not in self.legal_moves:", "        return\n        if 0:"
+    )
+    shown = run("match", "random", *THREE, *GAME, "--games", 4, "--in-process", env=env, status=1)
+    assert "its rules need a stalemate" in shown.stderr
+    assert "Traceback" not in shown.stderr
+
+
+def test_it_has_a_starter_in_python_alone(env):
+    assert "only in Python" in run("new", "mine.js", *GAME, env=env, status=2).stderr
+
+
+def test_the_numbers_tell_which_card_was_led_and_what_the_game_adds():
+    extra = "    def extra_numbers(self, view):\n        return [len(view.trick) / 4]\n\n"
+    hearts = import_hearts("    def sampler(", extra + "    def sampler(")
+    referee, encoder = Referee(hearts.Hearts(), Setup(NAMES, {}, "1")), hearts.Hearts().encoder()
+    for _ in range(12 + 3):
+        referee.play(referee.state.legal_moves[0])
+    for event in referee.pending_events[referee.state.seat]:
+        encoder.observe(event)
+    numbers = encoder.observation()
+    heights = dict(zip(hearts.ALL_CARDS, numbers[1 + 52 :], strict=False))
+    assert [heights[card] for card in referee.state.trick] == [1 / 3, 1 / 2, 1]
+    assert numbers[-1] == 3 / 4
 
 
 def test_both_kinds_of_environment_play_it(env, monkeypatch):

@@ -20,7 +20,7 @@ MISTAKES = {
     "a shallow copy": (
         "self.hands[:], self.passed[:]",
         "self.hands, self.passed[:]",
-        "refused|changes the",
+        "a move on a copy changes the original",
     ),
     "a view of all hands": (
         "self.hands[seat], self.trick",
@@ -39,7 +39,36 @@ MISTAKES = {
     ),
     "a forgetful sampler": ("state.passed[self.me] = self.given", "pass", "sample"),
     "an unlisted event": ("Played, Took)\n", "Played)\n", "not among `events`"),
-    "an unlisted action": ("(*PASSES.values(), ", "(*(), ", "not in `actions`"),
+    "an unlisted action": ("(*PASSES.values(), ", "(*(), ", r"Pass\(card=.* is not in `actions`"),
+    "scores as a method": (
+        "@property\n    def scores",
+        "def scores",
+        "`scores` must be a property",
+    ),
+    "a field of another type": (
+        "    points: int\n",
+        "    points: str\n",
+        r"Took\(.* cannot be sent: Expected `str`",
+    ),
+    "an unknown look": ('"Trick", "fan"', '"Trick", "row"', "look .*'row'.*fan"),
+    "an unknown audience": ('"stack", "to all"', '"stack", "all"', "shown .*'all'.*to all"),
+    "a face as text": ("Scene(piles, face,", "Scene(piles, str,", "`face` must return a Face"),
+    "a sampler with one guess": (
+        "return Sampler(events)",
+        "return lambda rng: Sampler(events)(Random(1))",
+        "always the same",
+    ),
+    "a sampler with its own luck": ("self.deal(rng)", "self.deal(Random())", "only from `rng`"),
+    "numbers out of range": (
+        "    def sampler(",
+        "    def extra_numbers(self, view):\n        return view.scores\n\n    def sampler(",
+        "from 0 to 1",
+    ),
+    "numbers that come and go": (
+        "    def sampler(",
+        "    def extra_numbers(self, view):\n        return [0] * view.seat\n\n    def sampler(",
+        "equally many",
+    ),
 }
 
 
@@ -64,6 +93,20 @@ def test_an_event_that_tells_of_hidden_cards_is_found(told):
     )
     with pytest.raises(AssertionError, match="only hidden cards differ"):
         check_game(hearts.Hearts, games=2)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "problem"),
+    [
+        ("moves = (Pass, Play)", "moves = (Play,)", "Pass is in `actions`, but not in `moves`"),
+        ("moves = (Pass, Play)", "moves = (Play)", "`moves` must be a tuple"),
+        ("seats = range(PLAYERS, PLAYERS + 1)", "seats = 4", "seats must be a range"),
+        ('class Took(Event, tag="took")', "class Took(Event)", "Took has no tag"),
+    ],
+)
+def test_a_slip_in_the_definition_is_named(old, new, problem):
+    with pytest.raises(TypeError, match=problem):
+        check_game(import_hearts(old, new).Hearts)
 
 
 def test_a_game_that_goes_on_too_long_is_found(monkeypatch):

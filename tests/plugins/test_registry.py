@@ -5,10 +5,12 @@ import re
 from pathlib import Path
 
 import click
+import pytest
 
 from cardhall import dealer
 from cardhall.dealer import cli, testing
 from cardhall.protocol.game import RESERVED_OPTIONS
+from cardhall.protocol.gofish import GoFish
 from tests.support.bots import bot
 from tests.support.commands import ROOT, run, run_json
 from tests.support.plugins import install
@@ -35,6 +37,10 @@ BROKEN = {
     "greedy": (
         SUBCLASS.format("SkipBo", "greedy", "options = (Option('seed', int, '', ''),)"),
         "'seed' is taken",
+    ),
+    "commaless": (
+        SUBCLASS.format("GoFish", "commaless", "rule_sets = (PAIRS)"),
+        "`rule_sets` must be a tuple",
     ),
     "usurper": (
         SUBCLASS.format("GoFish", "usurper", "rule_sets = (replace(PAIRS, hand_size=1),)"),
@@ -69,6 +75,17 @@ def test_a_broken_plug_in_says_why_and_breaks_no_other_game():
         last_line = run("play", "--game", name, env=env, status=2).stderr.splitlines()[-1]
         assert f"the game '{name}' is installed, but game_{name}:Mine fails" in last_line
         assert cause in last_line
+
+
+def test_a_game_without_cases_is_checked_at_its_smallest_and_largest_table():
+    env = install("plain", SUBCLASS.format("SkipBo", "plain", "cases = ()"), plain="plain:Mine")
+    shown = run("check", "greedy", "--game", "plain", "--stock", 2, env=env).stdout
+    assert re.findall(r"(\d) players", shown) == ["2", "6"]
+
+
+def test_a_game_is_named_by_text():
+    with pytest.raises(dealer.InputError, match="named by its `name`"):
+        dealer.play("random", "random", game=GoFish)
 
 
 def test_no_option_of_a_game_can_take_the_place_of_one_of_ours():

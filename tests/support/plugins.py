@@ -21,10 +21,11 @@ def install(module, text, **games):
     return {"PYTHONPATH": str(Path("site").resolve())}
 
 
-def install_hearts():
+def install_hearts(old="", new=""):
     project = tomllib.loads((HEARTS / "pyproject.toml").read_text("utf-8"))["project"]
     text = (HEARTS / "hearts.py").read_text("utf-8")
-    return install("hearts", text, **project["entry-points"]["cardhall.games"])
+    assert old in text
+    return install("hearts", text.replace(old, new), **project["entry-points"]["cardhall.games"])
 
 
 @cache
