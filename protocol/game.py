@@ -201,7 +201,9 @@ class Game(ABC):
                 raise TypeError(f'{kind.__name__} has no tag: give it one, as in tag="played"')
         if len(self.actions) > MAX_ACTIONS:
             raise TypeError(f"it has {len(self.actions)} actions, and the limit is {MAX_ACTIONS}")
-        for name, *_ in self.options:
+        for name, *_, choices in self.options:
+            if not choices and type(self).complete_options is Game.complete_options:
+                raise TypeError(f"'{name}' has no choices: list them, or define complete_options")
             if not re.fullmatch("[a-z][a-z0-9_]+", name) or name in RESERVED_OPTIONS:
                 raise TypeError(f"'{name}' is taken, or no lower-case word: rename that option")
         [(tag, uses)] = Counter(kind.tag for kind in self.messages).most_common(1)

@@ -47,7 +47,8 @@ def cases_for(game: Game, seats: Sequence[int], given: Mapping[str, object]) -> 
     if not seats and not game.cases:
         with suppress(InputError):  # The options may leave too few cards for so many.
             settled[game.seats[-1]] = settle_options(game, game.seats[-1], given)
-    chosen = {name: value for name, value in min(settled.items())[1].items() if given.get(name)}
+    smallest = settled[min(settled)]
+    chosen = {name: value for name, value in smallest.items() if given.get(name) is not None}
     cases = [
         case
         for case in game.cases

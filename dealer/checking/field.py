@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
 from cardhall.dealer.checking.cases import DEFAULT_SEED, Check, Verdict, cases_for
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import RunOptions, require_workers, takes_options
 from cardhall.dealer.common.waiting import result_of
-from cardhall.dealer.entrants.agent_files import main_paths, private_paths
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field, is_one_agent
+from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrant
 from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.processes.output import Output
@@ -81,15 +80,14 @@ class Checker:
     options: Mapping[str, object]
     seed: str
     run_options: RunOptions
-    field_paths: tuple[Path, ...] = ()
+    hidden: HiddenPaths | None = None
     """The files of all entrants, which the sandbox hides from the others."""
 
     def __post_init__(self) -> None:
         cases_for(GAMES[self.game], self.seats, self.options)  # It refuses what cannot be played.
 
     def start(self, entrant: Entrant) -> Check:
-        own = main_paths(entrant)
-        rivals = [path for path in self.field_paths if not any(p.is_relative_to(path) for p in own)]
+        rivals = self.hidden.from_entrant(entrant) if self.hidden else ()
         options = replace(self.run_options, private=(*self.run_options.private, *rivals))
         game = GAMES[self.game]
         return Check(game, cases_for(game, self.seats, self.options), entrant, self.seed, options)
@@ -109,7 +107,7 @@ class Checker:
 
     def run_all(self, entrants: Sequence[Entrant], workers: int | None) -> Iterator[AgentCheck]:
         require_workers(workers)
-        checker = replace(self, field_paths=tuple(p for e in entrants for p in private_paths(e)))
+        checker = replace(self, hidden=HiddenPaths(entrants))
         stays_here = self.run_options.in_process or any(each.is_remote for each in entrants)
         size = min(workers or default_workers(), len(entrants))
         if stays_here or size == 1:

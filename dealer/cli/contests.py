@@ -20,11 +20,10 @@ from cardhall.dealer.cli.progress import progress_bar
 from cardhall.dealer.cli.scoreboard import print_report
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.common.options import ContestOptions
+from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions
 from cardhall.dealer.contests.api import MATCH_GAMES, SPRT_GAMES, arrange_match, arrange_tournament
 from cardhall.dealer.contests.contest import Contest
 from cardhall.dealer.contests.ladder.ladder import Ladder
-from cardhall.dealer.contests.scheduling.schedule import PAIR
 from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN
 from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
 from cardhall.dealer.errors import FileInUse, InputError, StartError
@@ -74,12 +73,14 @@ def match(
     metavar="AGENT",
     help="Each entrant meets only this, all on the same deals; may be repeated.",
 )
-@click.option(
-    "--seats", type=int, default=PAIR, show_default=True, metavar="N", help="Players at a table."
-)
+@click.option("--seats", type=int, metavar="N", help="Players at a table.  [default: the fewest]")
 @_shared_options
 def tournament(
-    agents: tuple[str, ...], against: tuple[str, ...], seats: int, as_json: bool, **values: Any
+    agents: tuple[str, ...],
+    against: tuple[str, ...],
+    seats: int | None,
+    as_json: bool,
+    **values: Any,
 ) -> None:
     """Play a round robin or a gauntlet, and rate the agents.
 
@@ -119,6 +120,9 @@ def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -
             _watch(standing, agents, settings, as_json)
         else:
             _hold(standing, settings, as_json)
+
+
+ladder.params = [each for each in ladder.params if each.name not in REMOTE_OPTIONS]
 
 
 def _settings(game: str, seed: str | None, games: int | None, **options: Any) -> Settings:

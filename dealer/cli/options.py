@@ -9,7 +9,7 @@ import click
 
 from cardhall.agents.hosting import ANY_GAME, PEOPLE, all_players
 from cardhall.dealer.common.log import LogStyle
-from cardhall.dealer.common.options import OptionGroup, RunOptions
+from cardhall.dealer.common.options import OptionGroup, RunOptions, flag_for
 from cardhall.dealer.referee.games import find_game
 from cardhall.protocol.games import DEFAULT_GAME, GAMES
 
@@ -65,7 +65,7 @@ def flags_of(group: type[OptionGroup]) -> Callable[[F], F]:
         kind = each.metadata["kind"]
         flags.append(
             click.option(
-                _flag(each.name),
+                flag_for(each.name),
                 type=PATH if kind is Path else kind,
                 is_flag=kind is bool,
                 default=each.default,
@@ -75,10 +75,6 @@ def flags_of(group: type[OptionGroup]) -> Callable[[F], F]:
             )
         )
     return combined(*flags)
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
 
 
 running_options = combined(
@@ -95,7 +91,7 @@ def _rule_flags() -> Iterator[Callable[[F], F]]:
         first, *_ = sharing = [option for option in options if option.name == name]
         metavar = "|".join(dict.fromkeys(option.metavar for option in sharing))
         text = "\n\n".join(dict.fromkeys(option.help for option in sharing))
-        yield click.option(_flag(name), type=first.kind, metavar=metavar, help=text)
+        yield click.option(flag_for(name), type=first.kind, metavar=metavar, help=text)
 
 
 rule_options = combined(game_option, *_rule_flags())

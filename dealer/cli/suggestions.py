@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cardhall.dealer import system
-from cardhall.dealer.common.options import DEFAULT_TIMEOUT
+from cardhall.dealer.common.options import DEFAULT_TIMEOUT, flag_for
 from cardhall.dealer.runner.wave import ScheduledGame
 from cardhall.protocol.games import DEFAULT_GAME
 from cardhall.protocol.text import printable
@@ -27,5 +27,5 @@ def play_command(
         flags |= {**scheduled_game.options, "seed": scheduled_game.seed}
     if timeout != DEFAULT_TIMEOUT:
         flags["timeout"] = f"{timeout:g}"
-    words = [word for name, value in flags.items() for word in (f"--{name}", value)]
+    words = [word for name, value in flags.items() for word in (flag_for(name), value)]
     return command_line("play", *specs, *words, *["--sandbox"] * sandbox)

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import Field, dataclass, field, fields, replace
 from numbers import Real
 from pathlib import Path
@@ -20,6 +20,8 @@ REMOTE_START_SECONDS = 600.0
 """Somebody has to carry the ticket to the other machine."""
 MAX_WORKERS = 1024
 """Each is a process with agents of its own, and one machine has no use for more."""
+REMOTE_OPTIONS = ("listen", "tickets")
+"""They serve remote seats alone."""
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -27,6 +29,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 def option(default: Any, kind: type, metavar: str | None, help_text: str) -> Any:
     """A field that users may set. One without `option` is the dealer's own."""
     return field(default=default, metadata={"kind": kind, "metavar": metavar, "help": help_text})
+
+
+def flag_for(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 @dataclass(frozen=True)
@@ -123,7 +129,7 @@ def require_workers(workers: int | None) -> None:
         raise InputError(f"--workers must be at most {MAX_WORKERS}, not {workers}")
 
 
-def takes_options(*groups: type[OptionGroup]) -> Callable[[F], F]:
+def takes_options(*groups: type[OptionGroup], without: Container[str] = ()) -> Callable[[F], F]:
     """Show the keywords that a function takes out of its `**options` in `help` and in editors."""
 
     def decorate(function: F) -> F:
@@ -138,6 +144,7 @@ def takes_options(*groups: type[OptionGroup]) -> Callable[[F], F]:
             )
             for group in groups
             for each in group.declared()
+            if each.name not in without
         ]
         vars(function)["__signature__"] = signature.replace(parameters=[*own, *keywords, rest])
         return function

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import cast
 
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.common.options import ContestOptions, RunOptions, takes_options
+from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions, RunOptions, takes_options
 from cardhall.dealer.contests.contest import Contest
 from cardhall.dealer.contests.ladder.ladder import Ladder
 from cardhall.dealer.contests.scheduling.schedule import PAIR
@@ -53,7 +53,7 @@ def tournament(
     *agents: AgentSpec,
     games: int | None = None,
     against: "AgentSpec | Iterable[AgentSpec]" = (),
-    seats: int = PAIR,
+    seats: int | None = None,
     game: str = DEFAULT_GAME,
     seed: str | int | None = None,
     **options: object,
@@ -69,7 +69,7 @@ def tournament(
     return cast(TournamentResult, _hold(contest, settings))
 
 
-@takes_options(ContestOptions, RunOptions)
+@takes_options(ContestOptions, RunOptions, without=REMOTE_OPTIONS)
 def ladder(
     *agents: AgentSpec,
     games: int | None = None,
@@ -93,9 +93,9 @@ def arrange_match(
 
 
 def arrange_tournament(
-    agents: Sequence[AgentSpec], settings: Settings, against: Sequence[AgentSpec], seats: int
+    agents: Sequence[AgentSpec], settings: Settings, against: Sequence[AgentSpec], seats: int | None
 ) -> Contest:
-    if seats == PAIR:  # That is the default, which has to suit a game such as Hearts too.
+    if seats is None:
         seats = settings.game.seats[0]
     settle_options(settings.game, seats, settings.options)
     opponents = parse_entrants(against, settings.game.name)

@@ -107,7 +107,8 @@ class OutFolder:
         if (self.path / FILE_NAME).exists():
             self.archive = Archive(self.path)
             return
-        for name in (_STANDINGS_CSV, _STANDINGS_JSON, REPORT):
+        pages = [f"{FEEDBACK}/{page.name}" for page in self.path.glob(f"{FEEDBACK}/*.html")]
+        for name in (_STANDINGS_CSV, _STANDINGS_JSON, REPORT, *pages):
             if (self.path / name).exists():
                 raise InputError(f"{self.path} has a {name} of its own: choose another --out")
 

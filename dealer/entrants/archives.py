@@ -18,13 +18,11 @@ from typing import NamedTuple
 from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import by_parts, file_stem
-from cardhall.dealer.entrants.copies import File, Files, digest_of, keep_copy
+from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES, File, Files, digest_of, keep_copy
 from cardhall.dealer.entrants.languages import SOURCE_SUFFIXES
 from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES
 from cardhall.dealer.errors import CardhallError, InputError, why
 
-MAX_BYTES = 100 * 1024**2
-"""For one entrant: its archives, and all that comes out of them."""
 MAX_FILES = 10_000
 MAX_NESTED_ARCHIVES = 3
 MAX_NESTED_FOLDERS = 32
@@ -123,14 +121,14 @@ class Unpacker:
             else:
                 files = self.read(_members_of_tar(name, data))
         inner = list(filter(is_archive, files))
-        if len(inner) == 1 and not any(map(_is_code, files)):
+        if len(inner) == 1 and not any(map(is_code, files)):
             return self.open(inner[0], files[inner[0]].data, depth + 1)
         return without_wrapper(files)
 
     def _count(self, member: Member) -> None:
         self._bytes += member.size
         self._files += 1
-        if self._bytes > MAX_BYTES:
+        if self._bytes > MAX_ENTRANT_BYTES:
             raise _too_large()
         if self._files > MAX_FILES:
             raise InputError(f"it has more than the limit of {MAX_FILES:,} files")
@@ -164,7 +162,7 @@ def cached_copy(files: Files, name: str) -> Path:
     try:
         if not folder.is_dir():
             make_room_in(cache)
-            keep_copy(files, folder)
+        keep_copy(files, folder)
         os.utime(folder.parent)
     except (OSError, ValueError) as error:
         if isinstance(error, OSError) and error.errno not in _BAD_NAME_NUMBERS:
@@ -185,8 +183,8 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
 
 def _members_of_tar(name: PurePosixPath, data: bytes) -> Iterator[Member]:
     if name.suffix.lower() != ".tar":
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
+        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_ENTRANT_BYTES + 1)
+    if len(data) > MAX_ENTRANT_BYTES:
         raise _too_large()
     for info in tarfile.TarFile(fileobj=io.BytesIO(data)):
         if info.isfile():
@@ -195,9 +193,11 @@ def _members_of_tar(name: PurePosixPath, data: bytes) -> Iterator[Member]:
             yield Member(name_in_archive(info.name), len(content), is_executable, content.tobytes)
 
 
-def _is_code(path: PurePosixPath) -> bool:
+def is_code(path: PurePosixPath) -> bool:
     return path.suffix.lower() in (*PYTHON_SUFFIXES, *SOURCE_SUFFIXES)
 
 
 def _too_large() -> InputError:
-    return InputError(f"its files are over the limit of {MAX_BYTES // 1024**2} MiB when unpacked")
+    return InputError(
+        f"its files are over the limit of {MAX_ENTRANT_BYTES // 1024**2} MiB when unpacked"
+    )

@@ -5,11 +5,10 @@ from typing import NamedTuple, Self
 
 from cardhall.dealer import system
 from cardhall.dealer.entrants.agent_files import all_files, folder_of
-from cardhall.dealer.entrants.copies import File, Files, keep_copy
+from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES, File, Files, keep_copy
 from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.errors import InputError, why
-
-MAX_BUNDLE_BYTES = 100 * 1024 * 1024
 
 
 class AgentBundle(NamedTuple):
@@ -19,14 +18,17 @@ class AgentBundle(NamedTuple):
     files: Files
 
     @classmethod
-    def of(cls, entrant: Entrant) -> Self:
+    def of(cls, entrant: Entrant, hidden: HiddenPaths | None = None) -> Self:
+        """With `hidden`, it holds only what the entrant could read in the sandbox."""
         folder = folder_of(entrant)
         if folder is None or entrant.program is None:
             return cls(None, {})
         try:
             found = all_files(entrant)
-            if sum(file.stat().st_size for file in found) > MAX_BUNDLE_BYTES:
-                raise _cannot_copy(entrant, f"they are over {MAX_BUNDLE_BYTES:,} bytes")
+            if hidden:
+                found = hidden.visible_among(found, entrant)
+            if sum(file.stat().st_size for file in found) > MAX_ENTRANT_BYTES:
+                raise _cannot_copy(entrant, f"they are over {MAX_ENTRANT_BYTES:,} bytes")
             files = {
                 PurePosixPath(file.relative_to(folder).as_posix()): File(
                     file.read_bytes(), system.is_executable(file)

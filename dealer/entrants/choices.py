@@ -13,7 +13,7 @@ from cardhall.dealer.entrants.languages import is_for_tools, language_of
 from cardhall.dealer.errors import InputError
 from cardhall.protocol.text import printable
 
-_REVISION_MARK = re.compile(r"(?:[ _-]?(?:fix|fixed|new|final|updated|v?\d+))*$", re.IGNORECASE)
+_REVISION_MARK = re.compile(r"(?:[ _-]?(?:fix|fixed|new|final|updated|v?\d++))*$", re.IGNORECASE)
 """What people add to a name when they hand in a file again."""
 
 

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from cardhall.dealer import system
 from cardhall.dealer.common.files import move_into_place
 
+MAX_ENTRANT_BYTES = 100 * 1024**2
+"""The most that is copied for one entrant. An archive counts, and so does all that it holds."""
+
 _DIGEST_LENGTH = 24
 _EXECUTABLE_MODE = 0o755
 
@@ -34,8 +37,9 @@ def digest_of(files: Files) -> str:
 
 
 def keep_copy(files: Files, folder: Path) -> None:
-    """Make `folder`, unless it is there. It appears with all of its files, or not at all."""
+    """Make `folder` hold just these files. A new one appears with all of them, or not at all."""
     if folder.is_dir():
+        _restore(files, folder)
         return
     for name in files:
         if not all(map(system.can_hold_name, name.parts)):
@@ -44,13 +48,28 @@ def keep_copy(files: Files, folder: Path) -> None:
     draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
     try:
         for name, file in files.items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(file.data)
-            if file.is_executable:
-                (draft / name).chmod(_EXECUTABLE_MODE)
+            _write(file, draft / name)
         move_into_place(draft, folder)
     except OSError:
         if not folder.is_dir():  # Otherwise another run has just made the same copy.
             raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _restore(files: Files, folder: Path) -> None:
+    """Undo what an agent wrote when it last played from here, so that no run depends on another."""
+    kept = {folder / name: file for name, file in files.items()}
+    for path in list(folder.rglob("*")):
+        if path not in kept and not path.is_dir() and path.parent.name != "__pycache__":
+            path.unlink(missing_ok=True)
+    for path, file in kept.items():
+        if not path.is_file() or path.read_bytes() != file.data:
+            _write(file, path)
+
+
+def _write(file: File, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(file.data)
+    if file.is_executable:
+        path.chmod(_EXECUTABLE_MODE)

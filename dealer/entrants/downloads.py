@@ -6,8 +6,8 @@ Moodle:  Jan Doe_52001_assignsubmission_file_/bot.py, or the same without the sl
 
 import re
 import zipfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from cardhall.dealer.entrants.archives import (
     Unpacker,
     is_archive,
     is_clutter,
+    is_code,
     members_at,
     members_of_zip,
     name_in_archive,
@@ -25,6 +26,7 @@ from cardhall.dealer.entrants.archives import (
 )
 from cardhall.dealer.entrants.copies import File, Files
 from cardhall.dealer.entrants.folders import visible
+from cardhall.dealer.entrants.languages import BUILD_FILES
 
 # Canvas's numbers are long. Shorter ones are more likely a researcher's, as in net_64_128_relu.py.
 _CANVAS = re.compile(
@@ -68,16 +70,12 @@ class Submission(NamedTuple):
         for upload in sorted(self.uploads, key=lambda upload: upload.number):
             with reading(upload.own_name or "its folder"):
                 uploads += unpacker.read(_renamed(upload, each) for each in upload.members).items()
-        restored: Files = {}
-        for path, file in uploads:
-            own_name = _own_name(path, uploads)
-            restored.pop(own_name, None)  # Its place in the order is that of the later upload.
-            restored[own_name] = file
+        is_ordered = all(upload.number for upload in self.uploads)
+        restored = _restored(uploads, is_ordered=is_ordered)
         files: Files = {}
         for path, file in restored.items():
             is_packed = is_archive(path) and len(path.parts) == 1
             files |= unpacker.open(path, file.data) if is_packed else {path: file}
-        is_ordered = all(upload.number for upload in self.uploads)
         return without_wrapper(files), [path.name for path in restored if is_ordered]
 
 
@@ -142,6 +140,20 @@ def _parse(entry: str) -> re.Match[str] | None:
 
 def _renamed(upload: Upload, member: Member) -> Member:
     return member._replace(path=PurePosixPath(upload.own_name, *member.path.parts[1:]))
+
+
+def _restored(uploads: Sequence[tuple[PurePosixPath, File]], *, is_ordered: bool) -> Files:
+    """Without the marks of copies. A file replaces another only if it is known to be later."""
+    own_names = [_own_name(path, uploads) for path, _ in uploads]
+    uses = Counter(own_names)
+    restored: Files = {}
+    for (path, file), own_name in zip(uploads, own_names, strict=True):
+        name = own_name if is_ordered or uses[own_name] == 1 else path
+        if not (is_code(name) or is_archive(name) or name.name.lower() in BUILD_FILES):
+            restored[path] = file  # The number may belong to the name, as in f"layer-{n}.txt".
+        restored.pop(name, None)  # Its place in the order is that of the later upload.
+        restored[name] = file
+    return restored
 
 
 def _own_name(path: PurePosixPath, uploads: Iterable[tuple[PurePosixPath, File]]) -> PurePosixPath:

@@ -62,7 +62,8 @@ class Field:
         self._is_agent = is_agent
         self._problems: list[UnusablePath] = []
         self.entrants = with_distinct_names([each for spec in specs for each in self._enter(spec)])
-        self.notes += [f"{each.name} {each.remark}" for each in self.entrants if each.remark]
+        remarks = [f"{each.name} {each.remark}" for each in self.entrants if each.remark]
+        self.notes = list(dict.fromkeys(self.notes + remarks))  # An archive's field has them too.
 
     def require(self, fewest: int) -> None:
         """If too few are left without the specs that yield no agent, say what is wrong with one."""

@@ -20,6 +20,7 @@ from cardhall.dealer.common.files import decode
 from cardhall.dealer.entrants.agent_files import (
     CODE_SUFFIXES,
     all_files,
+    command_files,
     files_reached,
     folder_of,
     main_paths,
@@ -29,7 +30,7 @@ from cardhall.dealer.entrants.class_content import ClassContent, class_content
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.folders import COMMAND_FILE
 from cardhall.dealer.entrants.installed import is_installed_file
-from cardhall.dealer.entrants.languages import is_source
+from cardhall.dealer.entrants.languages import is_compiled, is_source
 from cardhall.dealer.entrants.python_files import is_notebook
 
 _MARK = "2:"
@@ -109,9 +110,20 @@ def _code_of(entrant: Entrant) -> _Code:
         # With no file of its own to run, the installed program is the agent.
         named = [Path(program.folder, program.words[0])]
     files = files_reached(named, folder_of(entrant))
-    if isinstance(program, Command) and program.build:  # What its author built is not used.
-        return _Code([file for file in files if is_source(file) and os.access(file, os.R_OK)])
+    if isinstance(program, Command) and program.build:
+        return _Code(_build_inputs(files, program))
     return _Code(_only_code(files, named))
+
+
+def _build_inputs(files: Sequence[Path], command: Command) -> list[Path]:
+    """Its sources and the scripts that it may run, but nothing that its author once built."""
+    assert command.build
+    readable = [file for file in files if os.access(file, os.R_OK)]
+    scripts = []
+    if command.build.kind != "compile":
+        named = [*command_files(command), Path(command.folder, "CMakeLists.txt")]
+        scripts = [file for file in _only_code(readable, named) if not is_compiled(file)]
+    return [file for file in readable if is_source(file) or file in scripts]
 
 
 def _module_files(paths: Sequence[Path]) -> list[Path]:

@@ -24,6 +24,7 @@ SOURCE_SUFFIXES = HEADER_SUFFIXES | LANGUAGES.keys() | {".rs", ".go", ".cs", ".k
 BUILD_FILE = "build.txt"
 """Holds the shell commands that build an entrant."""
 MAKEFILES = ("gnumakefile", "makefile", "makefile.txt")
+BUILD_FILES = (BUILD_FILE, *MAKEFILES)
 OTHER_ARCHIVES = (".rar", ".7z")
 
 _TOOLS_FOLDERS = frozenset({"test", "tests", "cmakefiles"})
@@ -51,7 +52,7 @@ def language_of(file: Path) -> str | None:
 
 
 def is_build_file(file: Path) -> bool:
-    return file.name.lower() in (BUILD_FILE, *MAKEFILES) and file.is_file()
+    return file.name.lower() in BUILD_FILES and file.is_file()
 
 
 def is_source(file: Path) -> bool:

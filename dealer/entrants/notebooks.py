@@ -80,9 +80,8 @@ def _is_experiment(statement: ast.stmt, experiments: set[str]) -> bool:
         return False
     if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Name | ast.Subscript):
         return True  # It only shows a value, or is a magic without its sign, such as `ls`.
-    names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    if experiments.isdisjoint(name.id for name in names if isinstance(name.ctx, ast.Load)):
+    assigned = _stored_in(statement)
+    if experiments.isdisjoint(_names_used(statement)):
         if isinstance(statement, ast.Assign):
             experiments -= assigned
         return False
@@ -91,6 +90,27 @@ def _is_experiment(statement: ast.stmt, experiments: set[str]) -> bool:
         return False
     experiments |= assigned
     return True
+
+
+def _names_used(statement: ast.stmt) -> set[str]:
+    """The names that it needs from earlier statements: not its own arguments or loop variables."""
+    used: set[str] = set()
+    own = _stored_in(statement) if isinstance(statement, ast.FunctionDef) else set()
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+            used.add(node.id)
+        elif isinstance(node, ast.AugAssign):
+            used |= _stored_in(node.target)
+        elif isinstance(node, ast.For | ast.comprehension):
+            own |= _stored_in(node.target)
+        elif isinstance(node, ast.arg):
+            own.add(node.arg)
+    return used - own
+
+
+def _stored_in(tree: ast.AST) -> set[str]:
+    names = (node for node in ast.walk(tree) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def _imported(statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:

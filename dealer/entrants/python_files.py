@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from importlib.util import decode_source
 from pathlib import Path
 
 from cardhall.dealer.common.files import decode
@@ -16,8 +17,13 @@ def is_notebook(file: Path) -> bool:
 
 def python_text(file: Path) -> str:
     """Raises `OSError`, or `ValueError` for a damaged notebook."""
-    text = decode(file.read_bytes())
-    return notebook_code(text) if is_notebook(file) else text
+    data = file.read_bytes()
+    if is_notebook(file):
+        return notebook_code(decode(data))
+    try:
+        return decode_source(data)  # As Python reads it, which heeds a `coding:` comment.
+    except (SyntaxError, ValueError, LookupError):
+        return decode(data)
 
 
 def parse_python(file: Path) -> ast.Module | None:

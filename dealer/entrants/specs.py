@@ -163,7 +163,7 @@ def _from_spec(spec: str, game: str, is_agent: AgentTest) -> Entrant:
         if is_archive(path) and not class_name:
             return _from_archive(spec, path.resolve(), name_from(archive_stem(path)))
         if language_of(path) and not class_name:
-            file = path.parent.resolve() / path.name
+            file = path.resolve()
             return Entrant(name_from(path.stem), spec, _program(file, file.parent))
         if not _is_python(path):
             raise InputError(advice_on(path, location))

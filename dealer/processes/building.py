@@ -17,6 +17,7 @@ from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import decode, write_whole
 from cardhall.dealer.entrants.agent_files import all_files
+from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.languages import is_compiled, is_for_tools, is_source
 from cardhall.dealer.errors import CardhallError, StartError, why
@@ -30,7 +31,6 @@ from cardhall.dealer.processes.sandbox import BUILD_INSIDE, Sandbox
 from cardhall.protocol.limits import MAX_DETAIL_LENGTH
 
 BUILD_SECONDS = 120.0
-MAX_SOURCE_BYTES = 100 * 1024**2
 
 _LOOK_SECONDS = 0.5
 _JAVA_BANNER = re.compile(r"^Picked up JAVA_TOOL_OPTIONS.*\n", re.MULTILINE)
@@ -77,11 +77,13 @@ class _Build:
         if program.build and program.build.kind == "compile":
             main = self._folder / program.build.source
             files = [f for f in files if f == main or not is_for_tools(f.relative_to(self._folder))]
-        if sandbox:  # We copy with our own rights, which a link or an #include must not borrow.
-            files = sandbox.visible_among(files, entrant)
+        if sandbox:
+            files = sandbox.hidden.visible_among(files, entrant)
         self._files = _without_old_products([file for file in files if os.access(file, os.R_OK)])
-        if sum(file.stat().st_size for file in self._files) > MAX_SOURCE_BYTES:
-            raise StartError(f"its files are over the limit of {MAX_SOURCE_BYTES:,} bytes to build")
+        if sum(file.stat().st_size for file in self._files) > MAX_ENTRANT_BYTES:
+            raise StartError(
+                f"its files are over the limit of {MAX_ENTRANT_BYTES:,} bytes to build"
+            )
         self._command = build_command(program, self._files)
         self._added = build_files(program)
 

@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from cardhall.dealer.entrants.hiding import copy_names
 from cardhall.dealer.errors import StartError
 
 MAX_FOLDER_ENTRIES = 20_000
@@ -71,13 +72,11 @@ class Mounts:
 
 def _visible_entries(folder: Path, hidden: set[Path]) -> list[Path]:
     real = folder.resolve()
-    names = {secret.name for secret in hidden if secret.parent == real}
-    # Caches, version control and backups (bot.py~, bot.py.bak) hold copies of hidden files.
-    copies = (".", "__pycache__", *(f"{name}{mark}" for name in names for mark in ".~"))
+    copies = copy_names(real, hidden)
     entries = [
         entry
         for entry in folder.iterdir()
-        if entry.name not in names and not entry.name.startswith(copies)
+        if real / entry.name not in hidden and not entry.name.startswith(copies)
     ]
     _require_at_most(MAX_FOLDER_ENTRIES, entries, folder)
     return [entry for entry in entries if entry.is_symlink() or entry.is_dir() or entry.is_file()]

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from cardhall.dealer.common.cache import cache_folder
-from cardhall.dealer.entrants.agent_files import folder_of, main_paths, private_paths
+from cardhall.dealer.entrants.agent_files import folder_of
 from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.processes.bubblewrap import MEMORY_BYTES, TEMP_BYTES, find_bubblewrap
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
 from cardhall.dealer.processes.mounts import Mounts
@@ -45,11 +45,10 @@ class Sandbox:
 
     def __init__(self, entrants: Iterable[Entrant], private: Iterable[Path]) -> None:
         self._bubblewrap = find_bubblewrap()
-        self._entrant_paths = {path for entrant in entrants for path in private_paths(entrant)}
-        self._private = {*private, cache_folder()}
         self._options: dict[tuple[str, Command | None], list[str]] = {}
         """By the entrant's name and command."""
         self._scratch = ScratchFolder()
+        self.hidden = HiddenPaths(entrants, [*private, self._scratch.path.resolve()])
         self._mounts = Mounts(self._scratch.path)
         # A socket's path has at most 107 bytes, which TMPDIR alone may pass. This one is short.
         self._scratch_descriptor = os.open(self._scratch.path, os.O_RDONLY)
@@ -69,30 +68,12 @@ class Sandbox:
         limits = [*bubblewrap.limits(), *[f"--fsize={TEMP_BYTES}"] * is_build]
         return [bubblewrap.program, *options, "--", *limits], _environment()
 
-    def visible_among(self, files: Iterable[Path], entrant: Entrant) -> list[Path]:
-        """Those that lie in the entrant's own folder, and are not hidden from it."""
-        own = folder_of(entrant) or Path()
-        # Its own folder may be a copy in the cache or in an --out folder, which are hidden.
-        hidden = {path for path in self._hidden_from(entrant) if path not in own.parents}
-        return [
-            file
-            for file in files
-            if _is_within(real := file.resolve(), {own}) and not _is_within(real, hidden)
-        ]
-
     def close(self) -> None:
         os.close(self._scratch_descriptor)
         self._scratch.close()
 
-    def _hidden_from(self, entrant: Entrant) -> set[Path]:
-        own = main_paths(entrant)
-        rivals = {
-            path for path in self._entrant_paths if not any(p.is_relative_to(path) for p in own)
-        }
-        return rivals | self._private | {self._scratch.path.resolve()}
-
     def _file_options(self, entrant: Entrant, command: Command | None, is_build: bool) -> list[str]:
-        hidden, folder = self._hidden_from(entrant), folder_of(entrant)
+        hidden, folder = self.hidden.from_entrant(entrant), folder_of(entrant)
         workplace = command.folder if command else str(folder or "/tmp")
         runtime = _runtime(command.words if command else ())
         libraries = [path for path in _python_path() if not _is_within(path.resolve(), hidden)]

@@ -76,7 +76,7 @@ class Worker(Generic[Task_contra, Result_co]):
         for _ in range(_TRIES):
             try:
                 connection = self._connection()
-                connection.send(task)
+                connection.send_bytes(dumps(task))
                 answer: Result_co | CardhallError = connection.recv()
             except (EOFError, OSError):
                 self._stop()

@@ -240,3 +240,9 @@ def test_a_command_that_the_locale_cannot_spell_is_a_clear_error():
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     output = run("play", "team", "random", status=2, env=plain)
     assert "set LC_ALL=C.UTF-8" in output.stderr
+
+
+def test_a_file_that_names_its_encoding_is_read_in_it():
+    text = Path(bot(top="assert ord('Д') == 0x414")).read_text("utf-8")
+    Path("bot.py").write_bytes(f"# coding: cp1251\n{text}".encode("cp1251"))
+    assert play("bot.py", "random", seed=1).forfeits == {}

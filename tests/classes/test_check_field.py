@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from cardhall.agents import GoFishAgent
 from cardhall.dealer import InputError, check
 from cardhall.dealer.checking import cases
 from cardhall.dealer.checking.cases import cases_for
@@ -93,3 +94,16 @@ def test_the_sandbox_hides_the_rest_of_the_field():
     for name in ("ann", "bob"):
         bot(f"class/{name}.py", f"assert os.listdir() == ['{name}.py']")
     assert check("class", seats=2, rules="pairs", sandbox=True).passed
+
+
+def test_classes_that_no_module_has_are_checked_in_workers():
+    class First(GoFishAgent):
+        def choose(self, view):
+            return view.legal_moves[0]
+
+    class Silent(GoFishAgent):
+        def choose(self, view):
+            pass
+
+    result = check(First, Silent, rules="pairs", seats=2, workers=2)
+    assert [agent.passed for agent in result.agents] == [True, False]

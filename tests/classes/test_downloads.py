@@ -134,7 +134,7 @@ def nested(depth):
     ],
 )
 def test_a_bad_upload_costs_only_its_student(hand_in, name, make, reason, monkeypatch, tmp_path):
-    monkeypatch.setattr(archives, "MAX_BYTES", 2 * 1024**2)
+    monkeypatch.setattr(archives, "MAX_ENTRANT_BYTES", 2 * 1024**2)
     uploads = {f"bad_41001_9000001_{name}": make(), "good_41002_9000002_bot.py": source()}
     found = entrants(hand_in(uploads))
     assert reason in found["bad"].absence
@@ -307,3 +307,48 @@ def test_a_notebook_plays_its_last_agent_whatever_fails_after_it():
         "print(view.hand)",
     )
     assert play(write("bot.ipynb", notebook(*cells)), "random", seed=1).forfeits == {}
+
+
+def test_a_name_that_an_experiment_used_can_be_used_again():
+    cells = [
+        "from cardhall.dealer import play\nfor i in range(3): x = play()",
+        "A = [i for i in range(2)]\nB = []\nfor i in range(2): B.append(i)",
+        "def double(x): return 2 * x",
+        "C = double(1)\nx += 1",
+        source("assert (A, B, C) == ([0, 1], [0, 1], 2)"),
+    ]
+    assert play(write("bot.ipynb", notebook(*cells)), "random", seed=1).forfeits == {}
+
+
+@pytest.mark.parametrize("upload", ["Ann_1_assignsubmission_file_/", "ann_41001_900000{}_"])
+def test_numbered_data_files_all_stay(upload):
+    reads = "for n in (1, 2): assert open(f'layer-{n}.txt').read() == str(n)"
+    files = {"bot.py": source(top=reads), "layer-1.txt": "1", "layer-2.txt": "2"}
+    uploads = {upload.format(n) + name: text for n, (name, text) in enumerate(files.items())}
+    [entrant] = entrants(write_zip("class.zip", uploads)).values()
+    assert files_of(entrant).items() >= files.items()
+
+
+def test_of_two_files_in_no_known_order_neither_is_lost():
+    files = {"bot (1).py": source("pass"), "bot.py": source()}
+    uploads = {f"Ann_1_assignsubmission_file_/{name}": text for name, text in files.items()}
+    [entrant] = entrants(write_zip("class.zip", uploads)).values()
+    assert files_of(entrant) == files
+    assert entrant.remark == "plays bot.py, and not bot (1).py."
+
+
+def test_a_long_number_in_a_name_holds_nobody_up():
+    assert list(entrants(write_zip("class.zip", {f"ann_101_10001_b_{'1' * 60}_b.py": source()})))
+
+
+def test_what_a_bot_writes_to_its_copy_is_gone_in_the_next_run():
+    learns = "assert open('a.txt').read() == '1'; open('a.txt', 'w'); open('b.txt', 'x')"
+    write_zip("bot.zip", {"bot.py": source(top=learns), "a.txt": "1"})
+    for _ in range(2):
+        assert play("bot.zip", "random", seed=1).forfeits == {}
+
+
+def test_a_zipped_class_has_each_note_once():
+    files = {"ann/agent.py": source(), "ann/old.py": source(), "bob/agent.py": source()}
+    notes = Field([write_zip("class.zip", files)], "gofish").notes
+    assert notes == ["ann plays agent.py, and not old.py."]

@@ -228,3 +228,35 @@ def test_the_watcher_hears_of_a_change_without_having_to_look(spec, monkeypatch)
     with closing(watching.FieldWatcher([spec], Path("out"))) as watcher:
         file.write_text("# new")
         assert watcher.wait()
+
+
+@needs_bubblewrap
+def test_a_copy_holds_nothing_that_the_sandbox_hides():
+    bot("bots/bob.py", top="SECRET = 1")
+    write("bots/bob.py.bak", "SECRET")
+    write("bots/__pycache__/bob.pyc", "SECRET")
+    write("bots/shared.txt", "for all")
+    wanted = "'bob.py', 'bob.py.bak', '__pycache__/bob.pyc', 'shared.txt'"
+    bot("bots/ann.py", top=f"WANTED = {wanted}")
+    bot("bots/cid/agent.py")
+    Path("bots/cid/notes.txt").symlink_to(Path(write("grades.txt", "SECRET")).resolve())
+    climb(games=2, in_process=False, sandbox=True)
+    copied = {(file.parent.name, file.name) for file in Path("out/versions").rglob("*.*")}
+    assert copied == {
+        ("ann", "ann.py"),
+        ("ann", "shared.txt"),
+        ("bob", "bob.py"),
+        ("cid", "agent.py"),
+    }
+
+
+def test_the_field_cannot_be_its_own_out_folder(bots):
+    with pytest.raises(InputError, match="bots holds the entrants: choose another --out"):
+        climb(out="bots")
+    assert not Path("bots/games.sqlite").exists()
+
+
+def test_feedback_that_is_not_ours_is_kept(bots):
+    write("out/feedback/bob.html", "by hand")
+    with pytest.raises(InputError, match=r"has a feedback/bob\.html of its own"):
+        climb()

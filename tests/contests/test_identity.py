@@ -216,3 +216,14 @@ def test_the_first_releases_fingerprint_of_a_command_counted_its_interpreter():
     assert is_unchanged(entrant, early.hexdigest(), fingerprint(entrant))
     write("bot.js", "cheat()")
     assert not is_unchanged(entrant, early.hexdigest(), fingerprint(entrant))
+
+
+@pytest.mark.parametrize("name", ["bot.py", "bot.ts", "bot.rs", "CMakeLists.txt", "play"])
+def test_all_code_of_an_entrant_that_is_built_counts(name):
+    write("built/build.txt", "true")
+    write("built/cmd.txt", "stdio:sh play")
+    found = set()
+    for text in ("1", "2"):
+        write(f"built/{name}", text)
+        found.add(fingerprint(parse_entrant("built", "gofish")))
+    assert len(found) == 2

@@ -264,3 +264,11 @@ def test_advice_fits_the_file(name, content, advice):
     with pytest.raises(InputError) as error:
         play(name, "random")
     assert advice in str(error.value)
+
+
+@needs_c
+@needs_sh
+def test_a_link_to_a_source_plays_as_that_source():
+    Path("latest").mkdir()
+    Path("latest/best.c").symlink_to(Path(c_program()).resolve())
+    assert plays("latest/best.c")

@@ -38,6 +38,10 @@ BROKEN = {
         SUBCLASS.format("SkipBo", "greedy", "options = (Option('seed', int, '', ''),)"),
         "'seed' is taken",
     ),
+    "open": (
+        SUBCLASS.format("SkipBo", "open", "complete_options = Game.complete_options"),
+        "'stock' has no choices",
+    ),
     "commaless": (
         SUBCLASS.format("GoFish", "commaless", "rule_sets = (PAIRS)"),
         "`rule_sets` must be a tuple",
@@ -81,6 +85,20 @@ def test_a_game_without_cases_is_checked_at_its_smallest_and_largest_table():
     env = install("plain", SUBCLASS.format("SkipBo", "plain", "cases = ()"), plain="plain:Mine")
     shown = run("check", "greedy", "--game", "plain", "--stock", 2, env=env).stdout
     assert re.findall(r"(\d) players", shown) == ["2", "6"]
+
+
+def test_an_option_of_two_words_is_written_as_its_flag():
+    options = """options = (*SkipBo.options, Option("free_cards", int, "N", "", (1, 0)))
+    def complete_options(self, players, chosen):
+        free_cards = chosen.pop("free_cards", 1)
+        return super().complete_options(players, chosen) | {"free_cards": free_cards}"""
+    env = install("free", SUBCLASS.format("SkipBo", "free", options), free="free:Mine")
+    game = ("--game", "free", "--stock", 2, "--free-cards")
+    broken = bot(choose="1/0", base="SkipBoAgent")
+    assert "--free-cards 0" in run("check", broken, *game, 0, env=env, status=1).stdout
+    contest = ("match", "greedy", "greedy", "--games", 2, "--in-process", "--out", "out", *game)
+    run(*contest, 0, env=env)
+    assert "it has --free-cards 0, not 1" in run(*contest, 1, env=env, status=2).stderr
 
 
 def test_a_game_is_named_by_text():

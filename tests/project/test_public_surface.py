@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from cardhall.agents.hosting import builtins_of
-from cardhall.dealer import cli, envs
+from cardhall.dealer import cli, decisions, envs, games
 from cardhall.protocol import Game
 from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
 from cardhall.protocol.faults import Cause
@@ -35,7 +35,8 @@ MODULES = (
 INTERNAL = {"tag", "type"}
 GAME_INTERNALS = {
     *("check_definition", "describe", "lineage", "low_score_wins", "messages"),
-    *("cases", "deck_in", "players_in", "talk", "view_lines"),
+    *("answers", "cases", "deck_in", "players_in", "prompts", "read_deck", "talk", "tracker"),
+    "view_lines",
 }
 INTERNAL_OF = {
     "Deck": {"parse"},
@@ -106,6 +107,9 @@ def outputs(cardhall):
     def keys(*arguments):
         return json.loads(cardhall(*arguments, "--json", "--in-process").out)
 
+    def columns(file):
+        return Path(file).read_text("utf-8-sig").split()[0].split(",")
+
     yield "play --json", keys("play")
     checked = keys("check", "random")
     yield "check --json", [*checked, *checked["cases"][0]]
@@ -113,7 +117,18 @@ def outputs(cardhall):
         result = keys(kind, "random", "memory", "--games", 2, "--out", kind)
         yield f"{kind} --json", [*result, *result["agents"][0]]
         yield f"{kind} --out", sorted(path.name for path in Path(kind).iterdir())
-        yield f"{kind} standings.csv", Path(kind, "standings.csv").read_text().split()[0].split(",")
+        yield f"{kind} standings.csv", columns(f"{kind}/standings.csv")
+    field = keys("check", "random", "memory", "--rules", "pairs", "--seats", 2, "--csv", "a.csv")
+    yield "check --json of a field", [*field, *field["agents"][0]]
+    yield "check --csv", columns("a.csv")
+    pair = ("random", "memory", "--games", 2)
+    gauntlet = keys("tournament", *pair, "--against", "expert", "--out", "gauntlet")
+    yield "a gauntlet's difference", gauntlet["differences"]["random"]["memory"]
+    yield "a gauntlet's standings.csv", columns("gauntlet/standings.csv")
+    yield "a ladder's version", keys("ladder", *pair, "--out", "ladder")["versions"]["random"][0]
+    yield "ladder standings.csv", columns("ladder/standings.csv")
+    yield "a row of games", next(games("match"))
+    yield "a row of decisions", next(decisions("match"))
     env = envs.gofish()
     env.reset(seed=1)
     observation = env.last()[0]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.common.files import file_stem
+from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.storing.archive import cannot_write
 from cardhall.dealer.contests.storing.history import History, StoredVersion
 from cardhall.dealer.entrants.agent_files import main_paths
@@ -18,6 +19,7 @@ from cardhall.dealer.entrants.copies import File, Files, digest_of, keep_copy
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.folders import COMMAND_FILE
+from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
 from cardhall.dealer.entrants.identity import fingerprint
 from cardhall.dealer.entrants.specs import name_from, parse_entrant, with_distinct_names
 from cardhall.dealer.errors import InputError
@@ -46,14 +48,16 @@ class Candidate(NamedTuple):
 class Copies:
     """The folder with a copy of every version that a ladder was given."""
 
-    def __init__(self, out: Path, game: str) -> None:
+    def __init__(self, out: Path, game: str, run_options: RunOptions) -> None:
         self._folder = out.resolve() / COPIES
         self._game = game
+        self._run_options = run_options.hiding(out)
 
     def submitted(self, field: Field, history: History) -> list[Candidate]:
         """The field as it is now, in the order of the names."""
         entrants = _with_lasting_names([*field.entrants, *_spoilt(field, history)], history)
-        return [self._keep(each) for each in sorted(entrants, key=lambda each: each.name)]
+        hidden = hidden_in_run(entrants, self._run_options)
+        return [self._keep(each, hidden) for each in sorted(entrants, key=lambda each: each.name)]
 
     def stored(self, version: StoredVersion) -> Candidate | None:
         """`None` if there is no copy of it that could start."""
@@ -62,12 +66,12 @@ class Copies:
         except InputError:
             return None
 
-    def _keep(self, entrant: Entrant) -> Candidate:
+    def _keep(self, entrant: Entrant, hidden: HiddenPaths | None) -> Candidate:
         arrived = datetime.now().astimezone().isoformat(timespec="seconds")
         spec = printable(entrant.spec)
         version = StoredVersion(entrant.name, "", entrant.student, spec, "", arrived)
         try:
-            if copy := self._copy(entrant):
+            if copy := self._copy(entrant, hidden):
                 version = version._replace(copy=copy)
                 entrant = self._entrant(version)._replace(remark=entrant.remark)
         except InputError as error:
@@ -78,12 +82,12 @@ class Copies:
         identity = f"{fingerprint(entrant)}+{mark}"
         return Candidate(entrant, version._replace(fingerprint=identity, absence=entrant.absence))
 
-    def _copy(self, entrant: Entrant) -> str:
+    def _copy(self, entrant: Entrant, hidden: HiddenPaths | None) -> str:
         """The spec of its copy. Built-ins, modules, classes and installed programs get none."""
         program = entrant.program
         if program is None or (isinstance(program, AgentSource) and program.kind != "file"):
             return ""
-        folder, files = AgentBundle.of(entrant)
+        folder, files = AgentBundle.of(entrant, hidden)
         if folder is None or not files:
             return ""
         main = ""

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from os import PathLike
+from os.path import isdir
+from pathlib import Path
 from time import perf_counter
 
 from cardhall.dealer.common.log import notify
@@ -33,8 +36,10 @@ UNRATED = "unrated"
 """The folder of the games that the pages show, since the rated deals must stay secret."""
 UNRATED_DEALS = 3
 UNRATED_REACH = 2
+"""Unrated games pair an entrant with this many neighbours on each side, in the order of names."""
 
 _FEW_STARTS = 8
+"""With more processes to start than this, workers are used from the beginning."""
 
 
 class Ladder:
@@ -49,10 +54,13 @@ class Ladder:
             )
         if (settings.games or 0) >= MAX_PAIRING_GAMES:
             raise InputError(f"--games must be below {MAX_PAIRING_GAMES:,} in a ladder")
+        folders = [spec for spec in specs if isinstance(spec, str | PathLike) and isdir(spec)]  # noqa: PTH112 - never raises
+        if any(Path(folder).resolve() == settings.out.resolve() for folder in folders):
+            raise InputError(f"{settings.out} holds the entrants: choose another --out")
         self._specs = specs
         self._settings = settings
         self._out = settings.out
-        self._copies = Copies(self._out, settings.game.name)
+        self._copies = Copies(self._out, settings.game.name, settings.run_options)
         self._failures: dict[str, Fault] = {}
         """By fingerprint, so that a version that hangs at its start does so only once."""
         self._seen: list[tuple[str, str]] | None = None

@@ -16,6 +16,7 @@ from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.running.cluster_task import Job
 from cardhall.dealer.contests.running.work import Unit, UnitResult, WorkerConfig
 from cardhall.dealer.entrants.bundle import AgentBundle
+from cardhall.dealer.entrants.hiding import hidden_in_run
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.output import Output
@@ -44,7 +45,8 @@ class Cluster:
         self._task = _checked_task()
         # Dask's nanny sets a hash seed of its own, which would change the order of agents' sets.
         self._environment = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
-        self._bundles = [AgentBundle.of(entrant) for entrant in config.entrants]
+        hidden = hidden_in_run(config.entrants, config.run_options)
+        self._bundles = [AgentBundle.of(entrant, hidden) for entrant in config.entrants]
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

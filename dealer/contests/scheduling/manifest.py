@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
-from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.common.options import RunOptions, flag_for
 from cardhall.dealer.contests.scheduling.schedule import PAIR, ContestSpec
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import is_unchanged
@@ -117,7 +117,7 @@ def _settings(manifest: Manifest) -> dict[str, object]:
         "--against": ", ".join(terms.names[group[0]] for group in terms.opponent_groups) or "none",
         "--seats": terms.table_size,
         "the agents": ", ".join(terms.names),
-        **{f"--{name}": value for name, value in terms.options.items()},
+        **{flag_for(name): value for name, value in terms.options.items()},
         "--sprt": f"with margin {terms.margin:g}" if terms.margin else "off",
         "--games": terms.deals * terms.seats,
         "--seed": terms.seed,

@@ -1,0 +1,52 @@
+"""Which files a sandboxed agent must not read, whether they are mounted or copied for it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from cardhall.dealer.common.cache import cache_folder
+from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.entrants.agent_files import folder_of, main_paths, private_paths
+from cardhall.dealer.entrants.entrant import Entrant
+
+
+class HiddenPaths:
+    """The files of a run's entrants, each hidden from the others, and those of the dealer."""
+
+    def __init__(self, entrants: Iterable[Entrant], dealers_own: Iterable[Path] = ()) -> None:
+        self._entrant_paths = {path for entrant in entrants for path in private_paths(entrant)}
+        self._dealers_own = {*dealers_own, cache_folder()}
+
+    def from_entrant(self, entrant: Entrant) -> set[Path]:
+        own = main_paths(entrant)
+        rivals = {
+            path for path in self._entrant_paths if not any(p.is_relative_to(path) for p in own)
+        }
+        return rivals | self._dealers_own
+
+    def visible_among(self, files: Iterable[Path], entrant: Entrant) -> list[Path]:
+        """We copy files with our own rights, which a link, an import or a name must not borrow."""
+        own, hidden = folder_of(entrant) or Path(), self.from_entrant(entrant)
+        named = set(main_paths(entrant))
+
+        def is_visible(real: Path) -> bool:
+            # Its own folder may lie in the cache or in an --out folder, which are hidden.
+            inside = [path for path in (real, *real.parents) if own in path.parents]
+            return real in named or (
+                bool(inside)
+                and not any(
+                    path.name.startswith(copy_names(path.parent, hidden)) for path in inside
+                )
+                and hidden.isdisjoint(inside)
+            )
+
+        return [file for file in files if is_visible(file.resolve())]
+
+
+def hidden_in_run(entrants: Iterable[Entrant], options: RunOptions) -> HiddenPaths | None:
+    return HiddenPaths(entrants, options.private) if options.sandbox else None
+
+
+def copy_names(folder: Path, hidden: set[Path]) -> tuple[str, ...]:
+    """How the names begin of caches, version control and backups, which copy hidden files."""
+    names = (secret.name for secret in hidden if secret.parent == folder)
+    return (".", "__pycache__", *(f"{name}{mark}" for name in names for mark in ".~"))
