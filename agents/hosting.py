@@ -5,6 +5,7 @@ from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of, pre
 from cardhall.agents.kit.client import Listener, collect_garbage_rarely, decline, serve
 from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
+from cardhall.agents.kit.hints import closest
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.kit.importing import private_imports
 from cardhall.agents.kit.labels import TABLE_MARK, LineLabels
@@ -41,6 +42,7 @@ __all__ = [
     "SeatHistory",
     "all_players",
     "builtins_of",
+    "closest",
     "collect_garbage_rarely",
     "decline",
     "follow_invitation",

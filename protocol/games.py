@@ -55,6 +55,8 @@ class Registry(Mapping[str, Game]):
         if name not in self and name in self._problems:
             origin = self._entry_points[name][0].value
             return f"the game '{name}' is installed, but {origin} fails: {self._problems[name]}"
+        if name.isdecimal():
+            return f"--game names a game: for a number of games, write --games {name}"
         return (
             f"unknown game '{one_line(name, _QUOTE_LENGTH)}': choose {' or '.join(self)}, "
             "or install the package that adds it"

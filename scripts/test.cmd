@@ -4,5 +4,5 @@ setlocal
 cd /d "%~dp0.."
 call scripts\setup.cmd test
 if errorlevel 1 exit /b 1
-.venv\Scripts\python.exe -m pytest %*
+.venv\Scripts\python.exe -m pytest @tests/options.txt %*
 exit /b %errorlevel%

@@ -103,4 +103,4 @@ def _no_move(line: str, example: Move) -> str:
     if line.lower().startswith(("legal ", f"{example.tag} ")) or line.replace(" ", "").isdigit():
         right = message_line(example).strip()
         return f"{printed}: print just what followed `legal`, such as '{right}'"
-    return f"{printed}: stdout is for moves alone, so print debug text to stderr"
+    return f"{printed}: stdout is for moves alone, so print debug text to stderr (cerr in C++)"

@@ -23,6 +23,7 @@ class MyAgent(GoFishAgent):
             self.asked_for.add((event.seat, event.rank))
         # To do better, import Gave and Booked too: after either, event.seat has no more cards of
         # event.cards[0].rank, so discard that pair.
+        # After that: a rank that you have just asked for in vain is unlikely to be there now.
 
     def choose(self, view: View) -> Ask:
         """Called on your turn. Return one of view.legal_moves. Try print(view).

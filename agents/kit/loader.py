@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of
+from cardhall.agents.kit.hints import closest
 from cardhall.agents.kit.importing import import_by_name, import_file
 from cardhall.agents.kit.players import BROWSER, all_players
 from cardhall.agents.kit.tracebacks import describe_error, own_traceback, remember_lines
@@ -110,7 +111,7 @@ def wrong_game(games: tuple[str, ...], wanted: str) -> Fault:
     """The fault of an agent that plays `games` at a table of another."""
     offered = " and ".join(games) or "no game"
     is_installed = not games or any(game in GAMES for game in games)
-    advice = "see --game" if is_installed else f"{offered} is not installed here"
+    advice = "--game chooses" if is_installed else f"{offered} is not installed here"
     return Fault(Cause.NO_START, f"it plays {offered}, but this game is {wanted} ({advice})")
 
 
@@ -155,6 +156,8 @@ def _load_classes(source: AgentSource, own_process: bool) -> dict[str, AgentClas
     if not source.class_name:
         # A notebook keeps its author's earlier attempts above the last one.
         candidates = _candidates(module)
+        if not candidates:
+            _require_base(module, label)
         return _by_game(candidates[-1:] if label.endswith(".ipynb") else candidates, label)
     if not hasattr(module, source.class_name):
         names = ", ".join(found.__name__ for found in _candidates(module)) or "none"
@@ -174,6 +177,16 @@ def _candidates(module: ModuleType) -> list[AgentClass]:
     own = [found for found in classes if found.__module__ == module.__name__] or classes
     finished = [found for found in own if not inspect.isabstract(found)] or own[-1:]
     return [found for found in finished if not found.__name__.startswith("_")] or finished
+
+
+def _require_base(module: ModuleType, label: str) -> None:
+    for found in vars(module).values():
+        if isinstance(found, type) and "choose" in vars(found) and not issubclass(found, Agent):
+            raise Fault(
+                Cause.NO_START,
+                f"{label} defines no agent class: {found.__name__} needs a base class, "
+                f"as in class {found.__name__}(GoFishAgent)",
+            )
 
 
 def _by_game(classes: list[AgentClass], label: str) -> dict[str, AgentClass]:
@@ -201,5 +214,10 @@ def _by_game(classes: list[AgentClass], label: str) -> dict[str, AgentClass]:
 
 def _finished(agent_class: AgentClass, label: str) -> AgentClass:
     if missing := ", ".join(sorted(agent_class.__abstractmethods__)):
-        raise Fault(Cause.NO_START, f"{agent_class.__name__} in {label} has no method {missing}")
+        summary = f"{agent_class.__name__} in {label} has no method {missing}"
+        if misspelt := closest(missing, vars(agent_class)):
+            summary += f", only {misspelt}"
+        elif hasattr(sys.modules.get(agent_class.__module__), missing):
+            summary += ": indent it, so that it is inside the class"
+        raise Fault(Cause.NO_START, summary)
     return agent_class

@@ -8,6 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 from types import FrameType
 
+from cardhall.agents.kit.hints import hint_for
+
 _STANDARD_LIBRARY = traceback.__file__.removesuffix("traceback.py")
 
 
@@ -15,6 +17,8 @@ def describe_error(error: BaseException) -> str:
     """`KeyError: 9 (mybot.py, line 12)`: the author's own line, even if a library raised it."""
     report = _report(error)
     what = f"{type(error).__name__}: {report}".removesuffix(": ")
+    if "Did you mean" not in what and (hint := hint_for(error)):  # Newer Pythons have their own.
+        what = f"{what.rstrip('.')}. {hint}"
     if not report.stack:
         return what
     authors = [frame for frame in report.stack if not is_library(frame.filename)]

@@ -9,7 +9,7 @@ READ_BYTES = 64 * 1024
 BAD_POINTER = "a bad pointer, an index out of range or endless recursion"
 ABORTED = "a failed assert or an uncaught exception"
 DIVISION_BY_ZERO = "a division by zero"
-MISSING_RETURN = "a function that lacks its return"
+MISSING_RETURN = "a function that lacks its return, or a % 0"
 
 Pipe = IO[bytes]
 

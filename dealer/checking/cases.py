@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cardhall.agents.hosting import RANDOM
+from cardhall.dealer.checking.spelling import misspelt_methods
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.specs import parse_entrants, with_distinct_names
@@ -85,7 +86,7 @@ class Check:
             runner.hold_trial(0, self._in_seat(0, self._cases[0]))
             runner.try_start([0])
             runner.pool.idle(IDLE_SECONDS)
-            self.warnings = runner.notes(0)
+            self.warnings = [*misspelt_methods(self._entrants[0]), *runner.notes(0)]
 
     def _try_case(self, runner: GameRunner, case: Case) -> Verdict:
         """In the first seat until it meets the corner, and then once in each of the others."""

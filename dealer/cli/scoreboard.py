@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from cardhall.dealer.cli.suggestions import command_line, play_command
+from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.wording import duration, options_in_words, percent
 from cardhall.dealer.contests.scheduling.manifest import Manifest
 from cardhall.dealer.contests.scoring.statistics import Estimate
@@ -178,7 +179,10 @@ def _other_notes(result: ContestResult, manifest: Manifest) -> Iterator[str]:
     for name, spec in specs.items():
         twin, _, suffix = name.rpartition("-")
         if suffix.isdigit() and name not in spec and specs.get(twin, spec) != spec:
-            yield f"{twin} is {specs[twin]}, and {name} is {spec}."
+            if Path(spec).is_relative_to(cache_folder()):  # That path would tell nobody anything.
+                yield f"{twin} and {name} are two entrants of one name."
+            else:
+                yield f"{twin} is {specs[twin]}, and {name} is {spec}."
     if isinstance(result, LadderResult):
         yield from _version_notes(result)
     if result.trusted:

@@ -18,6 +18,8 @@ FilePath = str | os.PathLike[str]
 MAX_TEXT_FILE_BYTES = 1024 * 1024
 IN_USE = "it is open in another program"
 
+_SOURCE_SUFFIXES = (".py", ".ipynb", ".c", ".cpp", ".java", ".js")
+"""A flag whose file name was forgotten takes the agent after it for that name."""
 _STEM_LENGTH = 48
 _DEVICE_MARK = "~"
 """Follows a name such as `con`, which Windows keeps for a device. No other stem has it."""
@@ -98,6 +100,8 @@ def require_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[Path, st
                 raise InputError(f"cannot write the {what} {path}: {IN_USE}. Close it there")
             if path.resolve() in taken and not path.is_char_device():
                 raise InputError(f"the {what} {path} would overwrite {taken[path.resolve()]}")
+            if path.suffix.lower() in _SOURCE_SUFFIXES and path.is_file():
+                raise InputError(f"the {what} {path} would overwrite a source file")
             taken[path.resolve()] = f"the {what}"
 
 

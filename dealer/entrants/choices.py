@@ -45,6 +45,13 @@ def remark_on(entrant: Entrant, left_out: Sequence[str] = ()) -> str:
     return printable(f"plays {main.name}, and not {listed(others)}.") if others else ""
 
 
+def with_replaced(remark: str, replaced: Sequence[str]) -> str:
+    if not replaced:
+        return remark
+    addition = printable(f"takes {listed(replaced)} from the latest upload that has it.")
+    return f"{remark} It {addition}" if remark else addition
+
+
 def _start_files(folder: Path) -> list[Path]:
     agents = outermost(list(filter(defines_agent, files_under(folder))))
     found = agents + programs_under(folder)

@@ -30,7 +30,7 @@ from cardhall.dealer.entrants.languages import BUILD_FILES
 
 # Canvas's numbers are long. Shorter ones are more likely a researcher's, as in net_64_128_relu.py.
 _CANVAS = re.compile(
-    r"(?P<name>.+?)_(?:late_)?(?P<student>\d{3,})_"
+    r"(?P<name>.+?)_(?P<late>late_)?(?P<student>\d{3,})_"
     r"(?:(?P<upload>\d{5,})_|(?=(?:text|link)\.html$))(?P<file>.+)",
     re.IGNORECASE,
 )
@@ -51,6 +51,17 @@ class Upload(NamedTuple):
     own_name: str
     """Empty for a folder."""
     members: Iterable[Member]
+    is_late: bool
+
+
+class Contents(NamedTuple):
+    """One student's files under their own names, unpacked, with later uploads on top."""
+
+    files: Files
+    order: list[str]
+    """The names of the uploads in their order, if that is known."""
+    replaced: list[str]
+    """The names of the files that a later upload has changed."""
 
 
 class Submission(NamedTuple):
@@ -60,23 +71,21 @@ class Submission(NamedTuple):
     student: str
     uploads: list[Upload]
 
-    def contents(self) -> tuple[Files, list[str]]:
-        """The files under their own names, with archives unpacked and later uploads on top.
-
-        With them come the names of the uploads in their order, if that is known.
-        """
+    def contents(self) -> Contents:
         unpacker = Unpacker()
         uploads: list[tuple[PurePosixPath, File]] = []
         for upload in sorted(self.uploads, key=lambda upload: upload.number):
             with reading(upload.own_name or "its folder"):
                 uploads += unpacker.read(_renamed(upload, each) for each in upload.members).items()
         is_ordered = all(upload.number for upload in self.uploads)
-        restored = _restored(uploads, is_ordered=is_ordered)
-        files: Files = {}
+        replaced: set[str] = set()
+        restored = _stacked(_restored(uploads, is_ordered=is_ordered), replaced)
+        unpacked: list[tuple[PurePosixPath, File]] = []
         for path, file in restored.items():
             is_packed = is_archive(path) and len(path.parts) == 1
-            files |= unpacker.open(path, file.data) if is_packed else {path: file}
-        return without_wrapper(files), [path.name for path in restored if is_ordered]
+            unpacked += unpacker.open(path, file.data).items() if is_packed else [(path, file)]
+        files = without_wrapper(_stacked(unpacked, replaced))
+        return Contents(files, [path.name for path in restored if is_ordered], sorted(replaced))
 
 
 class Download(NamedTuple):
@@ -124,7 +133,8 @@ def _sorted_out(entries: Mapping[str, Iterable[Member]]) -> Download:
         if found := _parse(entry):
             names.setdefault(found["student"], found["name"])
             number = int(found.groupdict().get("upload") or 0)
-            uploads[found["student"]].append(Upload(number, entry, found["file"], members))
+            is_late = bool(found.groupdict().get("late"))
+            uploads[found["student"]].append(Upload(number, entry, found["file"], members, is_late))
         else:
             others.append(entry)
     # One name with many numbers is a series of versions, as in bot_20260105_093000_best.py.
@@ -142,18 +152,27 @@ def _renamed(upload: Upload, member: Member) -> Member:
     return member._replace(path=PurePosixPath(upload.own_name, *member.path.parts[1:]))
 
 
-def _restored(uploads: Sequence[tuple[PurePosixPath, File]], *, is_ordered: bool) -> Files:
-    """Without the marks of copies. A file replaces another only if it is known to be later."""
+def _restored(
+    uploads: Sequence[tuple[PurePosixPath, File]], *, is_ordered: bool
+) -> Iterator[tuple[PurePosixPath, File]]:
+    """Without the marks of copies. Two files get one name only if their order is known."""
     own_names = [_own_name(path, uploads) for path, _ in uploads]
     uses = Counter(own_names)
-    restored: Files = {}
     for (path, file), own_name in zip(uploads, own_names, strict=True):
         name = own_name if is_ordered or uses[own_name] == 1 else path
         if not (is_code(name) or is_archive(name) or name.name.lower() in BUILD_FILES):
-            restored[path] = file  # The number may belong to the name, as in f"layer-{n}.txt".
-        restored.pop(name, None)  # Its place in the order is that of the later upload.
-        restored[name] = file
-    return restored
+            yield path, file  # The number may belong to the name, as in f"layer-{n}.txt".
+        yield name, file
+
+
+def _stacked(files: Iterable[tuple[PurePosixPath, File]], replaced: set[str]) -> Files:
+    """The last file of each name, in the place of that last one. Adds to `replaced`."""
+    latest: Files = {}
+    for path, file in files:
+        if latest.pop(path, file).data != file.data:
+            replaced.add(path.name)
+        latest[path] = file
+    return latest
 
 
 def _own_name(path: PurePosixPath, uploads: Iterable[tuple[PurePosixPath, File]]) -> PurePosixPath:

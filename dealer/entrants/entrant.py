@@ -50,6 +50,8 @@ class Entrant(NamedTuple):
     """Its author's number in a course's download."""
     remark: str = ""
     """Which of its files plays, if there was a choice."""
+    is_late: bool = False
+    """Whether the download marks any of its uploads as late."""
 
     @property
     def is_remote(self) -> bool:

@@ -8,7 +8,7 @@ from typing import TypeGuard
 
 from cardhall.dealer.common.files import FilePath
 from cardhall.dealer.entrants.archives import archive_stem, cached_copy, is_archive, unpacked
-from cardhall.dealer.entrants.choices import remark_on, superseded
+from cardhall.dealer.entrants.choices import remark_on, superseded, with_replaced
 from cardhall.dealer.entrants.detection import AgentTest, defines_agent, looks_like_agent
 from cardhall.dealer.entrants.downloads import Download, Submission, open_download
 from cardhall.dealer.entrants.entrant import Entrant
@@ -110,17 +110,21 @@ class Field:
         return students
 
     def _student(self, download: Path, submission: Submission) -> Entrant:
-        name = name_from(submission.name)
+        name = name_from(submission.name.replace(", ", " "))
         try:
-            files, order = submission.contents()
+            files, order, replaced = submission.contents()
             old = superseded(cached_copy(files, name), order)
             newest = {path: file for path, file in files.items() if str(path) not in old}
             entrant = self._entrant_at(cached_copy(newest, name), old)
+            entrant = entrant._replace(remark=with_replaced(entrant.remark, replaced))
         except InputError as error:
             entrant = Entrant(name, download.as_posix(), None, absence=printable(str(error)))
         uploads = [download / upload.entry for upload in submission.uploads]
         origins = tuple(uploads) if download.is_dir() else (download,)
-        return entrant._replace(name=name, origins=origins, student=submission.student)
+        is_late = any(upload.is_late for upload in submission.uploads)
+        return entrant._replace(
+            name=name, origins=origins, student=submission.student, is_late=is_late
+        )
 
     def _entrants_of_class(self, folder: Path) -> list[Entrant]:
         if not (entrants := self._entrants_among(visible(folder))):

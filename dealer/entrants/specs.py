@@ -273,6 +273,8 @@ def _not_found(spec: str, location: str, class_name: str, game: str) -> str:
         return f"cannot read the parameters of {spec}: write them as in {bare}(depth=3)"
     if has_folder(location) or _is_agents_file_name(Path(location)):
         return f"no such agent file: {location}"
+    if spec.isdecimal():
+        return f"unknown agent '{spec}': for a number of games, write --games {spec}"
     if class_name:
         return f"unknown agent '{spec}': there is no module {location} here"
     if others := [

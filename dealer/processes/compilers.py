@@ -27,6 +27,8 @@ _CLASSES = ".classes"
 """Hidden files are not copied into a build, so no entrant has these names."""
 _CPP_FLAGS = ("-std=gnu++2a", "-pthread")
 """C++20, under the name that older compilers know too."""
+_TRAP_MISSING_RETURN = ("-fsanitize=return", "-fsanitize-undefined-trap-on-error")
+"""With these, a function that lacks its `return` ends the program, instead of running wild."""
 _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 """The first spares threads. Without the second, Java may print a warning on stdout."""
 _METHOD_MAIN = b"\x00\x04main"
@@ -66,7 +68,8 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
         return [_find("javac"), *options, *map(here, sources)]
     headers = sorted({here(f.parent) for f in files if f.suffix.lower() in HEADER_SUFFIXES})
     if any(language_of(file) == CPP for file in sources):
-        start = [*_compiler("CXX", "c++"), *_CPP_FLAGS, "-O2", *_words("CXXFLAGS"), "-x", "c++"]
+        flags = [*_CPP_FLAGS, *_TRAP_MISSING_RETURN, "-O2", *_words("CXXFLAGS")]
+        start = [*_compiler("CXX", "c++"), *flags, "-x", "c++"]
     else:
         start = [*_compiler("CC", "cc"), "-O2", *_words("CFLAGS"), "-x", "c"]
     includes = [f"-I{path}" for path in headers]

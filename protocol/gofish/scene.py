@@ -56,8 +56,9 @@ def _gesture(move: Move, view: View) -> Gesture:
 
 _HOW_TO_PLAY = (
     "Choose one of your cards to ask another player for its rank. If they have any, you get them "
-    "and ask again. If not, you go fish: you draw from the pack. Cards of one rank make a book, "
-    "which is laid down for you. Whoever has the most books at the end wins."
+    "and ask again. If not, you go fish: you draw from the pack. Two cards of one rank make a book "
+    "(four, by the classic rules), which is laid down for you. Whoever has the most books at the "
+    "end wins."
 )
 
 SCENE = Scene(_piles, face, _act_out, _gesture, _HOW_TO_PLAY)

@@ -352,3 +352,25 @@ def test_a_zipped_class_has_each_note_once():
     files = {"ann/agent.py": source(), "ann/old.py": source(), "bob/agent.py": source()}
     notes = Field([write_zip("class.zip", files)], "gofish").notes
     assert notes == ["ann plays agent.py, and not old.py."]
+
+
+def test_the_gradebook_says_who_was_late_and_which_file_played():
+    uploads = {
+        "ann_41001_9000001_bot.py": source(),
+        "bob_41002_9000002_bot.py": source("1/0"),
+        "bob_LATE_41002_9000003_bot-1.py": source(),
+        "cid_41003_9000004_hw.zip": zipped({"bot.py": source("1/0")}),
+        "cid_41003_9000005_bot.py": source(),
+        "cid_41003_9000006_other.py": source(),
+        "Doe, Jan_4_assignsubmission_file_/late_bot.py": source(),
+    }
+    tournament(write_zip("c.zip", uploads), against="random", games=2, out="out", in_process=True)
+    with Path("out/standings.csv").open(newline="") as file:
+        found = {row["name"]: (row["late"], row["note"]) for row in csv.DictReader(file)}
+    replaced = "takes bot.py from the latest upload that has it."
+    assert found == {
+        "ann": ("", ""),
+        "bob": ("late", replaced),
+        "cid": ("", f"plays bot.py, and not other.py. It {replaced}"),
+        "Doe Jan": ("", ""),
+    }

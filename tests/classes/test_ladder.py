@@ -260,3 +260,12 @@ def test_feedback_that_is_not_ours_is_kept(bots):
     write("out/feedback/bob.html", "by hand")
     with pytest.raises(InputError, match=r"has a feedback/bob\.html of its own"):
         climb()
+
+
+def test_whoever_leaves_is_named_once(bots, capsys):
+    climb(games=2)
+    Path("bots/dee.py").unlink()
+    for times in (1, 0):
+        capsys.readouterr()
+        climb()
+        assert capsys.readouterr().err.count("No longer in the field: dee.") == times

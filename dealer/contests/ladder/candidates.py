@@ -73,7 +73,9 @@ class Copies:
         try:
             if copy := self._copy(entrant, hidden):
                 version = version._replace(copy=copy)
-                entrant = self._entrant(version)._replace(remark=entrant.remark)
+                entrant = self._entrant(version)._replace(
+                    remark=entrant.remark, is_late=entrant.is_late
+                )
         except InputError as error:
             entrant = entrant._replace(program=None, absence=printable(str(error)))
         # A copy's folder is named by all of its files, so a change of its data counts here too.

@@ -99,6 +99,9 @@ class Ladder:
         self.manifest = Manifest.of(terms, entrants, fingerprints, self._settings.run_options)
         require_playable(self.manifest)
         if self._folder.archive:
+            before = self._folder.archive.manifest.terms.names
+            if gone := [name for name in before if name not in terms.names]:
+                notify(printable(f"No longer in the field: {', '.join(gone)}."))
             self._folder.archive.amend(self.manifest, history)
         else:
             self._folder.begin(self.manifest, history)

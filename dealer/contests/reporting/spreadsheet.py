@@ -28,10 +28,13 @@ def standings_csv(
     }
     absent = result.absent if isinstance(result, TournamentResult) else {}
     rows |= {name: {"name": as_text(name), "status": "cannot start"} for name in absent}
-    students = {entrant.name: entrant.student for entrant in entrants}
+    by_name = {entrant.name: entrant for entrant in entrants}
+    has_students = any(entrant.student for entrant in entrants)
     for name, row in rows.items():
-        if any(students.values()):
-            row |= {"student": students[name], "feedback": pages[name]}
+        if has_students:
+            entrant = by_name[name]
+            row |= {"student": entrant.student, "feedback": pages[name]}
+            row |= {"late": "late" * entrant.is_late, "note": as_text(entrant.remark)}
         if isinstance(result, LadderResult):
             versions = result.versions[name]
             row["version"] = next((each.number for each in versions if each.in_place), "")

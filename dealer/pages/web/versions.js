@@ -30,7 +30,7 @@ function changeCell(versions) {
   const current = versions.find((version) => version.in_place);
   const hasEarlier = current && versions.slice(0, current.number - 1).some((each) => !each.problem);
   if (!current?.change) {
-    return hasEarlier ? "no opponent in common" : "";
+    return hasEarlier ? "nothing to compare" : "";
   }
   const { value, interval } = current.change;
   const [low, high] = interval;

@@ -1,0 +1,23 @@
+"""Find the methods of a Python agent that are never called because their names are misspelt."""
+
+import ast
+from collections.abc import Iterator
+
+from cardhall.agents.hosting import AgentSource, closest
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.notebooks import parse_source
+
+_OPTIONAL_METHODS = ("__init__", "observe")
+
+
+def misspelt_methods(entrant: Entrant) -> Iterator[str]:
+    """Warnings, in sentences that go after the agent's name."""
+    text = entrant.program.text if isinstance(entrant.program, AgentSource) else ""
+    nodes = list(ast.walk(parse_source(text) or ast.Pass()))
+    used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+    for body in (node.body for node in nodes if isinstance(node, ast.ClassDef)):
+        methods = [each.name for each in body if isinstance(each, ast.FunctionDef)]
+        absent = [name for name in _OPTIONAL_METHODS if name not in methods]
+        for name in methods if "choose" in methods else ():
+            if name not in used and (meant := closest(name, absent)):
+                yield f"has a method {name} that is never called: did you mean {meant}?"
