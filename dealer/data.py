@@ -8,7 +8,7 @@ from typing import Any
 from cardhall.dealer.common.files import FilePath
 from cardhall.dealer.contests.storing.opening import is_out_folder, open_archive
 from cardhall.dealer.entrants.names import find_name
-from cardhall.dealer.records.game_result import ending_of
+from cardhall.dealer.records.game_result import ending_of, result_fields
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import open_record, steps
 from cardhall.dealer.referee.outcome import share_of_win
@@ -35,16 +35,7 @@ def decisions(source: FilePath, player: str | None = None) -> Iterator[Row]:
 
 def game_row(number: int, record: Record) -> Row:
     """The keys of `cardhall play --json`, with the game's number and the names by seat."""
-    names = record.names
-    return {
-        "game": number,
-        "players": list(names),
-        "seed": record.seed,
-        "winners": [names[seat] for seat in record.winners],
-        "scores": dict(zip(names, record.scores, strict=True)),
-        "forfeits": {names[forfeit.seat]: forfeit.reason for forfeit in record.forfeits},
-        "ending": ending_of(record),
-    }
+    return {"game": number, "players": list(record.names), **result_fields(record)}
 
 
 def _kept_games(source: Path, player: str | None) -> Iterator[tuple[int, Record, list[int]]]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from cardhall.protocol.common import GameOver, Stalemate
 from cardhall.protocol.encoding import BaseEncoder, fraction
 from cardhall.protocol.message import Event, Move
-from cardhall.protocol.scene import Pile
+from cardhall.protocol.scene import Pile, Scene
 from cardhall.protocol.state import State, Tracker
 
 if TYPE_CHECKING:
@@ -24,6 +24,15 @@ def seen_in(pile: Pile, cards: Sequence[Hashable], seat: int) -> Sequence[Hashab
     if pile.shown == "to all" or (pile.shown == "to owner" and pile.seat == seat):
         return cards
     return cards[-1:] if pile.shown == "top only" else ()
+
+
+def piles_seen(scene: Scene, state: State, seat: int) -> dict[Pile, list[Hashable | None]]:
+    """All piles, with `None` in the place of each card that `seat` cannot see."""
+    piles: dict[Pile, list[Hashable | None]] = {}
+    for pile, cards in scene.piles(state).items():
+        seen = seen_in(pile, cards, seat)
+        piles[pile] = [*[None] * (len(cards) - len(seen)), *seen]
+    return piles
 
 
 class SampledTracker(Tracker):

@@ -29,8 +29,9 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.common.files import read_text
     from cardhall.dealer.entrants.archives import Unpacker
     from cardhall.dealer.entrants.downloads import open_download
+    from cardhall.dealer.entrants.names import name_problem
     from cardhall.dealer.entrants.notebooks import notebook_code
-    from cardhall.dealer.entrants.specs import name_problem, parse_entrant
+    from cardhall.dealer.entrants.specs import parse_entrant
     from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text
     from cardhall.dealer.testing import decide

@@ -198,14 +198,14 @@ class Program:
             summary += " until the input ends, and begin anew at each `start`"
         elif status == 0:
             summary += " in the middle of a game: read on until the input ends"
-        if not system.violent_end(status):
+        if not system.crash_reason(status):
             return self.give_up(Cause.EXITED, summary)
         fault = self.give_up(Cause.KILLED, summary)
         return Fault(fault.cause, summary, f"{fault.detail.rstrip()}\n{_CRASH_ADVICE}".lstrip())
 
     def _how_it_ended(self) -> str:
         status = self._process.returncode
-        if (end := system.violent_end(status)) is None:
+        if (end := system.crash_reason(status)) is None:
             return f"its program ended with status {status}"
         usual = f" (often {end.usual_cause})" if end.usual_cause else ""
         return f"its program died of {end.name}{usual}"

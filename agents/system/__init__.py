@@ -21,4 +21,4 @@ inherited_file = _system.inherited_file
 is_broken_pipe = _system.is_broken_pipe
 is_small = _system.is_small
 runnable = _system.runnable
-violent_end = _system.violent_end
+crash_reason = _system.crash_reason

@@ -14,7 +14,7 @@ MISSING_RETURN = "a function that lacks its return, or a % 0"
 Pipe = IO[bytes]
 
 
-class ViolentEnd(NamedTuple):
+class CrashReason(NamedTuple):
     """How a process ended that did not exit by itself."""
 
     name: str

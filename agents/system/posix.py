@@ -14,7 +14,7 @@ from pathlib import Path
 from types import FrameType
 
 from cardhall.agents.system import interface
-from cardhall.agents.system.interface import READ_BYTES, Pipe, ViolentEnd
+from cardhall.agents.system.interface import READ_BYTES, CrashReason, Pipe
 
 assert sys.platform != "win32"
 
@@ -100,9 +100,9 @@ def runnable(words: Sequence[str], folder: str) -> list[str]:
     return list(words)
 
 
-def violent_end(status: int) -> ViolentEnd | None:
+def crash_reason(status: int) -> CrashReason | None:
     """What killed a process with this return code, or `None` if it exited by itself."""
     if status >= 0:
         return None
     name = {member.value: member.name for member in signal.Signals}.get(-status, str(-status))
-    return ViolentEnd(f"signal {name}", _USUAL_CAUSES.get(name, ""))
+    return CrashReason(f"signal {name}", _USUAL_CAUSES.get(name, ""))

@@ -13,7 +13,7 @@ from queue import Empty, Queue
 from types import FrameType
 
 from cardhall.agents.system import interface
-from cardhall.agents.system.interface import READ_BYTES, Pipe, ViolentEnd
+from cardhall.agents.system.interface import READ_BYTES, CrashReason, Pipe
 
 assert sys.platform == "win32"
 
@@ -31,12 +31,12 @@ _TERMINATED = 1
 _ERROR_STATUSES = range(0xC0000000, 0xD0000000)
 """A process that the system ends has one of these NTSTATUS values as its exit code."""
 _VIOLENT_ENDS = {
-    0xC0000005: ViolentEnd("an access violation", interface.BAD_POINTER),
-    0xC000001D: ViolentEnd("an illegal instruction", interface.MISSING_RETURN),
-    0xC0000094: ViolentEnd("an integer division error", interface.DIVISION_BY_ZERO),
-    0xC00000FD: ViolentEnd("a stack overflow", "endless recursion or a very large local array"),
-    0xC0000135: ViolentEnd("a missing DLL", "a compiler's folder that is not on the PATH"),
-    0xC0000409: ViolentEnd("a fatal error", interface.ABORTED),
+    0xC0000005: CrashReason("an access violation", interface.BAD_POINTER),
+    0xC000001D: CrashReason("an illegal instruction", interface.MISSING_RETURN),
+    0xC0000094: CrashReason("an integer division error", interface.DIVISION_BY_ZERO),
+    0xC00000FD: CrashReason("a stack overflow", "endless recursion or a very large local array"),
+    0xC0000135: CrashReason("a missing DLL", "a compiler's folder that is not on the PATH"),
+    0xC0000409: CrashReason("a fatal error", interface.ABORTED),
 }
 
 
@@ -143,10 +143,10 @@ def runnable(words: Sequence[str], folder: str) -> list[str]:
     return [find_program(words[0], Path(folder)) or words[0], *words[1:]]
 
 
-def violent_end(status: int) -> ViolentEnd | None:
+def crash_reason(status: int) -> CrashReason | None:
     if status not in _ERROR_STATUSES:
         return None
-    return _VIOLENT_ENDS.get(status, ViolentEnd(f"the Windows error 0x{status:X}"))
+    return _VIOLENT_ENDS.get(status, CrashReason(f"the Windows error 0x{status:X}"))
 
 
 def _in_background(function: Callable[..., None], *arguments: object) -> None:

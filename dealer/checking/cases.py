@@ -10,7 +10,8 @@ from cardhall.agents.hosting import RANDOM
 from cardhall.dealer.checking.spelling import misspelt_methods
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.specs import parse_entrants, with_distinct_names
+from cardhall.dealer.entrants.names import with_distinct_names
+from cardhall.dealer.entrants.specs import parse_entrants
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.output import Collector
 from cardhall.dealer.referee.games import settle_options

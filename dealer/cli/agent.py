@@ -114,6 +114,8 @@ def _adapter(entrant: Entrant) -> AgentSource:
 def _become(command: Command, ticket: Ticket) -> NoReturn:
     """Replace this process with the command's program."""
     try:
-        system.become(command.words, command.folder, os.environ | {TICKET_VARIABLE: str(ticket)})
+        system.exec_program(
+            command.words, command.folder, os.environ | {TICKET_VARIABLE: str(ticket)}
+        )
     except OSError as error:
         raise Fault(Cause.NO_START, f"cannot run its program: {error.strerror}") from None

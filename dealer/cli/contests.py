@@ -139,7 +139,7 @@ def _watch(standing: Ladder, agents: tuple[str, ...], settings: Settings, as_jso
     with closing(FieldWatcher(agents, settings.out)) as watcher:
         while True:
             try:
-                if standing.has_news():
+                if standing.field_changed():
                     _hold(standing, settings, as_json)
                     notify("Watching for new files. Ctrl-C stops, and loses nothing.")
                 last_problem = None

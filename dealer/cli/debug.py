@@ -21,7 +21,12 @@ from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.pages.decisions import debugging_page, decisions_with_output
-from cardhall.dealer.records.debugging import Decision, Position, replay_decisions, require_decision
+from cardhall.dealer.records.debugging import (
+    Decision,
+    DecisionPoint,
+    replay_decisions,
+    require_decision,
+)
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.runner.in_process import source_in_process
 from cardhall.protocol.faults import Fault
@@ -110,21 +115,21 @@ def _write_page(
 def _tell_decisions(
     record: Record, seat: int, agent: AgentSource, until: int | None, debugger: Callable[..., Any]
 ) -> None:
-    def introduce(position: Position) -> None:
-        for line in _situation(GAMES[record.game], seat, position):
+    def introduce(point: DecisionPoint) -> None:
+        for line in _situation(GAMES[record.game], seat, point):
             show(f"  {line}")
-        if position.is_chosen:
+        if point.is_chosen:
             sys.breakpointhook = debugger
 
     for made in replay_decisions(record, seat, agent, until, introduce):
         show(_describe(made))
 
 
-def _situation(game: Game, seat: int, position: Position) -> Iterator[str]:
+def _situation(game: Game, seat: int, point: DecisionPoint) -> Iterator[str]:
     """What has happened since the last decision, and the cards that only this seat sees."""
-    for event in position.news:
-        yield from game.describe(event, position.state.names)
-    for pile, cards in game.scene.piles(position.state).items():
+    for event in point.new_events:
+        yield from game.describe(event, point.state.names)
+    for pile, cards in game.scene.piles(point.state).items():
         if pile.seat == seat and pile.shown == "to owner":
             yield f"{pile.label}: {' '.join(_spelled(game, card) for card in cards) or 'no cards'}"
 

@@ -24,7 +24,8 @@ from cardhall.dealer.entrants.detection import AgentTest, defines_agent, looks_l
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.identity import is_early
-from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants, with_distinct_names
+from cardhall.dealer.entrants.names import with_distinct_names
+from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.protocol.games import DEFAULT_GAME

@@ -8,7 +8,7 @@ from time import perf_counter
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.contest_runner import SHORT_CONTEST_GAMES, ContestRunner, OnProgress
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.reporting.publishing import Publication, Showing
+from cardhall.dealer.contests.reporting.publishing import Publication, PublishableGames
 from cardhall.dealer.contests.scheduling.manifest import Manifest, recognised, require_playable
 from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Schedule
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -60,9 +60,9 @@ class Contest:
                 self._play(on_progress)
             if self._folder:
                 assert self._folder.archive and self._logs and self.tally  # noqa: PT018
-                showing = Showing(self._folder.archive, self.tally, self._logs)
+                publishable = PublishableGames(self._folder.archive, self.tally, self._logs)
                 self._folder.publish(
-                    Publication(self.result(), self.tally, self._entrants, showing)
+                    Publication(self.result(), self.tally, self._entrants, publishable)
                 )
 
     def result(self) -> ContestResult:

@@ -93,8 +93,8 @@ class ContestRunner:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        last_words = self._pool.close(politely=error is None)
-        for output in last_words if error is None else ():
+        final_output = self._pool.close(politely=error is None)
+        for output in final_output if error is None else ():
             self.keep_output(output)
 
     def _keep_notes(self, notes: Iterable[tuple[int, str]]) -> None:

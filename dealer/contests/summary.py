@@ -64,7 +64,7 @@ def _gauntlet_result(tally: Tally, manifest: Manifest, seconds: float) -> Gauntl
     from cardhall.dealer.contests.scoring.differences import paired_differences
 
     terms, places = manifest.terms, places_by_score(tally)
-    names, opponents = terms.names, [first for first, *_ in terms.opponent_groups]
+    names, opponents = terms.names, terms.first_copies
     # After an interrupt, only those that have played all of their games can be compared.
     done = [n for n in places if tally.totals[n].shares.count == terms.deals * terms.opponents]
     sums = [tally.totals[number].sums_by_deal for number in done]

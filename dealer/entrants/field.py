@@ -24,15 +24,9 @@ from cardhall.dealer.entrants.folders import (
     visible,
 )
 from cardhall.dealer.entrants.languages import is_build_file, is_program, is_source, language_of
+from cardhall.dealer.entrants.names import name_from, with_distinct_names
 from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES
-from cardhall.dealer.entrants.specs import (
-    AgentSpec,
-    UnusablePath,
-    name_from,
-    parse_entrant,
-    split_name,
-    with_distinct_names,
-)
+from cardhall.dealer.entrants.specs import AgentSpec, UnusablePath, parse_entrant, split_name
 from cardhall.dealer.errors import InputError
 from cardhall.protocol.text import counted, printable
 

@@ -26,6 +26,7 @@ from cardhall.dealer.entrants.detection import AgentTest, defines_agent, looks_l
 from cardhall.dealer.entrants.entrant import REMOTE, Command, Entrant
 from cardhall.dealer.entrants.folders import main_file, project_folder, visible
 from cardhall.dealer.entrants.languages import advice_on, is_build_file, is_compiled, language_of
+from cardhall.dealer.entrants.names import checked_name, name_from, with_distinct_names
 from cardhall.dealer.entrants.parameters import (
     Parameters,
     as_written,
@@ -35,12 +36,9 @@ from cardhall.dealer.entrants.parameters import (
 )
 from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES, parse_python, python_text
 from cardhall.dealer.errors import InputError
-from cardhall.protocol.limits import MAX_NAME_LENGTH
-from cardhall.protocol.text import printable
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | AgentClass | partial[Any]"
 
-_NOT_IN_NAMES = ",:="
 _OTHER_PYTHON_SUFFIXES = (".pyw", ".txt", "")
 """Editors add .txt unasked, and scripts often go without."""
 
@@ -80,43 +78,7 @@ def split_name(text: str) -> tuple[str | None, str]:
     is_parameter = opened and (")" in rest or _is_path(opened[1]))
     if not equals or is_parameter or text.startswith(PREFIXES) or _is_path(text):
         return None, text
-    return _checked_name(name.strip()), rest
-
-
-def with_distinct_names(entrants: list[Entrant]) -> list[Entrant]:
-    """Equal names get `-2`, `-3`, passing over any that is in use."""
-    given = {entrant.name for entrant in entrants}
-    distinct: dict[str, Entrant] = {}
-    for entrant in entrants:
-        name, number = entrant.name, 1
-        while name in distinct or (number > 1 and name in given):
-            number += 1
-            suffix = f"-{number}"
-            name = entrant.name[: MAX_NAME_LENGTH - len(suffix)] + suffix
-        distinct[name] = entrant._replace(name=name)
-    return list(distinct.values())
-
-
-def name_problem(name: str) -> str | None:
-    if not name:
-        return "is empty"
-    if len(name) > MAX_NAME_LENGTH:
-        return f"is longer than {MAX_NAME_LENGTH} characters"
-    if not name.isprintable() or name.startswith("#") or set(name) & set(_NOT_IN_NAMES):
-        return "must be printable, without a comma, a colon, an equals sign or a leading #"
-    return None
-
-
-def _checked_name(name: str) -> str:
-    if problem := name_problem(name):
-        raise InputError(f"the name '{name[:MAX_NAME_LENGTH]}' {problem}")
-    return name
-
-
-def name_from(text: str) -> str:
-    """A valid name from a file's or a class's name, which was not chosen with us in mind."""
-    plain = re.sub(f"[{_NOT_IN_NAMES}]|^#", "_", printable(text).strip())
-    return plain[:MAX_NAME_LENGTH] or "agent"
+    return checked_name(name.strip()), rest
 
 
 def _is_path(text: str) -> bool:

@@ -10,7 +10,8 @@ from gymnasium import Env, logger, spaces
 from numpy.typing import NDArray
 
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants, with_distinct_names
+from cardhall.dealer.entrants.names import with_distinct_names
+from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.envs.rendering import RENDER_MODES, RenderMode, checked_mode, render
 from cardhall.dealer.errors import CardhallError, InputError, cannot_start
 from cardhall.dealer.referee import seeds

@@ -35,7 +35,7 @@ _LOOKS_WHILE_STOPPED = 6
 """Counted rather than timed, so that a pause of the whole run, us included, replaces nobody."""
 
 
-class _Connection(Protocol):
+class _Pipe(Protocol):
     """One end of a `Pipe`, whose class depends on the system."""
 
     def send(self, obj: Any) -> None: ...
@@ -70,7 +70,7 @@ class Worker(Generic[Task_contra, Result_co]):
         self._briefing = dumps((start, log_style))
         self._lock = threading.Lock()
         self._closed = False
-        self._running: tuple[system.Guard, _Connection] | None = None
+        self._running: tuple[system.Guard, _Pipe] | None = None
 
     def run(self, task: Task_contra) -> Result_co:
         for _ in range(_TRIES):
@@ -100,7 +100,7 @@ class Worker(Generic[Task_contra, Result_co]):
             self._stop()
         return output
 
-    def _connection(self) -> _Connection:
+    def _connection(self) -> _Pipe:
         with self._lock:
             if self._closed:
                 raise EOFError
@@ -168,7 +168,7 @@ def _kill_if_stopped(process: subprocess.Popen[bytes]) -> None:
     process.kill()
 
 
-def _serve(owner: _Connection) -> None:
+def _serve(owner: _Pipe) -> None:
     try:
         start, log_style = pickle.loads(owner.recv_bytes())  # noqa: S301 - from our owner
         log_style.apply()

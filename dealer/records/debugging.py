@@ -17,7 +17,7 @@ from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import State
 
 
-class Position(NamedTuple):
+class DecisionPoint(NamedTuple):
     """Where a recorded game stands when the agent is to decide."""
 
     number: int
@@ -25,7 +25,7 @@ class Position(NamedTuple):
     moves_made: int
     state: State
     """It moves on with the record."""
-    news: Sequence[Event]
+    new_events: Sequence[Event]
     """What the seat has been told since its last decision."""
     is_chosen: bool
     """Whether it is the decision that was asked for, or else the last."""
@@ -66,7 +66,7 @@ def replay_decisions(
     seat: int,
     source: AgentSource,
     until: int | None,
-    before: Callable[[Position], None] = lambda position: None,
+    before: Callable[[DecisionPoint], None] = lambda point: None,
 ) -> Iterator[Decision]:
     """Take the agent through the seat's decisions, with the seed that it had.
 
@@ -80,17 +80,17 @@ def replay_decisions(
     driver = host.driver(seeds.for_agent(record.seed, seat), GAMES[record.game].tracker())
 
     number = 0
-    news: list[Event] = []
+    new_events: list[Event] = []
     replies = zip(steps(record), [*record.moves, None], strict=True)
     for moves_made, (referee, recorded) in enumerate(replies):
         if referee.state.prompt is None or referee.state.seat != seat:
             continue
         is_decision = referee.state.prompt is TURN
         number += is_decision
-        news += referee.pending_events[seat]
+        new_events += referee.pending_events[seat]
         if is_decision:
-            before(Position(number, moves_made, referee.state, news, number == last))
-            news = []
+            before(DecisionPoint(number, moves_made, referee.state, new_events, number == last))
+            new_events = []
         try:
             chosen = driver.respond(referee.pending_events[seat], referee.state.prompt)
         except Fault as fault:

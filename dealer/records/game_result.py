@@ -1,7 +1,7 @@
 """A game's result as an object, whose fields are the keys of `--json`."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import verify
@@ -26,15 +26,19 @@ class GameResult:
 
 
 def game_result(record: Record) -> GameResult:
+    return GameResult(**result_fields(record), plays=plays(record) + closing_lines(record))
+
+
+def result_fields(record: Record) -> dict[str, Any]:
+    """All but the plays, which take longest to make."""
     names = record.names
-    return GameResult(
-        record.seed,
-        [names[seat] for seat in record.winners],
-        dict(zip(names, record.scores, strict=True)),
-        {names[forfeit.seat]: forfeit.reason for forfeit in record.forfeits},
-        ending_of(record),
-        plays(record) + closing_lines(record),
-    )
+    return {
+        "seed": record.seed,
+        "winners": [names[seat] for seat in record.winners],
+        "scores": dict(zip(names, record.scores, strict=True)),
+        "forfeits": {names[forfeit.seat]: forfeit.reason for forfeit in record.forfeits},
+        "ending": ending_of(record),
+    }
 
 
 def ending_of(record: Record) -> Ending:

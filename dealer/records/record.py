@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import msgspec
 
 from cardhall.dealer.common.files import MAX_TEXT_FILE_BYTES, read_input
-from cardhall.dealer.entrants.specs import name_problem
+from cardhall.dealer.entrants.names import name_problem
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.deck import Deck
 from cardhall.dealer.referee.games import find_game, settle_options

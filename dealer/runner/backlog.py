@@ -10,7 +10,7 @@ from cardhall.dealer.runner.wave import ScheduledGame
 
 
 @dataclass(slots=True)
-class Doubt:
+class UnconfirmedForfeit:
     """A forfeit that may have been caused by the other games in the offender's process."""
 
     outcome: Outcome
@@ -19,7 +19,7 @@ class Doubt:
 
 
 @dataclass(slots=True)
-class Job:
+class PendingGame:
     """A game, and what earlier attempts at it have left to settle."""
 
     number: int
@@ -28,7 +28,7 @@ class Job:
     """It may be the one on which a process hung, so it is played at a table of its own."""
     new_processes: frozenset[int] = frozenset()
     """The entrants who must play it in a new process."""
-    doubt: Doubt | None = None
+    doubt: UnconfirmedForfeit | None = None
 
 
 class Backlog:
@@ -36,11 +36,11 @@ class Backlog:
 
     def __init__(self, games: Iterable[ScheduledGame], rotation: int) -> None:
         """It begins with `rotation`, whose processes are up."""
-        self._queues: dict[int, deque[Job]] = {}
+        self._queues: dict[int, deque[PendingGame]] = {}
         self.entrants: set[int] = set()
         for number, game in enumerate(games):
             self.entrants.update(game.lineup)
-            self._queues.setdefault(game.rotation, deque()).append(Job(number, game))
+            self._queues.setdefault(game.rotation, deque()).append(PendingGame(number, game))
         self.rotation = rotation
 
     def __len__(self) -> int:
@@ -48,7 +48,7 @@ class Backlog:
 
     def take_wave(
         self, limit_of: Callable[[int], int], tables: int, processes: int, *, in_order: bool
-    ) -> list[Job]:
+    ) -> list[PendingGame]:
         """The next job, and all of its rotation that fit beside it.
 
         No entrant gets more than `tables` of them, and at most `processes` entrants get any.
@@ -80,7 +80,7 @@ class Backlog:
         queue.extendleft(reversed(passed_over))
         return wave
 
-    def put_back(self, jobs: list[Job]) -> None:
+    def put_back(self, jobs: list[PendingGame]) -> None:
         """These are of one wave, and in their order."""
         if jobs:
             rotation = jobs[0].game.rotation
@@ -93,9 +93,9 @@ class Backlog:
                 job.is_suspect = False
 
 
-def games_by_entrant(jobs: Iterable[Job]) -> Counter[int]:
+def games_by_entrant(jobs: Iterable[PendingGame]) -> Counter[int]:
     return Counter(entrant for job in jobs for entrant in job.game.lineup)
 
 
-def _plays_alone(job: Job) -> bool:
+def _plays_alone(job: PendingGame) -> bool:
     return job.is_suspect or bool(job.new_processes)

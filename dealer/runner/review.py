@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from cardhall.dealer.referee.outcome import Forfeit, Outcome
-from cardhall.dealer.runner.backlog import Doubt, Job
-from cardhall.dealer.runner.sharing import Habits, Sharing
+from cardhall.dealer.runner.backlog import PendingGame, UnconfirmedForfeit
+from cardhall.dealer.runner.sharing import Sharing, TrialResult
 from cardhall.dealer.runner.wave import ScheduledGame
 from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.faults import Cause
@@ -21,7 +21,7 @@ class ForfeitReview:
     """The judge of forfeits. It has a doubtful game played again, in which a true fault recurs."""
 
     def __init__(
-        self, sharing: Sequence[Sharing], hold_trial: Callable[[int, ScheduledGame], Habits]
+        self, sharing: Sequence[Sharing], hold_trial: Callable[[int, ScheduledGame], TrialResult]
     ) -> None:
         self._sharing = sharing
         self._hold_trial = hold_trial
@@ -30,7 +30,7 @@ class ForfeitReview:
 
     def judge(
         self,
-        job: Job,
+        job: PendingGame,
         outcome: Outcome,
         processes: Mapping[int, AgentSession],
         games_open: Mapping[int, int],
@@ -49,7 +49,7 @@ class ForfeitReview:
                 self._sharing[entrant].losses_in_a_row = 0
         elif offender is not None and (session := processes.get(offender)):
             if offender not in job.new_processes and self._is_doubtful(offender, forfeit, session):
-                job.doubt = Doubt(outcome, offender, games_open[offender])
+                job.doubt = UnconfirmedForfeit(outcome, offender, games_open[offender])
                 job.new_processes |= {offender}
                 return None
             self._confirmed.add((offender, forfeit.reason))
@@ -66,7 +66,7 @@ class ForfeitReview:
         never_repeats = sharing.habits is not None and not sharing.habits.repeats
         return not (_is_mistake(forfeit) and (is_known or never_repeats))
 
-    def _stands_unrepeated(self, doubt: Doubt, game: ScheduledGame) -> bool:
+    def _stands_unrepeated(self, doubt: UnconfirmedForfeit, game: ScheduledGame) -> bool:
         """The mistake of an agent that never repeats a game stands: its second try was luck."""
         sharing = self._sharing[doubt.entrant]
         if _is_mistake(doubt.outcome.forfeits[0]):

@@ -17,16 +17,16 @@ from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.referee.outcome import Forfeit, Outcome
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Table
-from cardhall.dealer.runner.backlog import Backlog, Job, games_by_entrant
+from cardhall.dealer.runner.backlog import Backlog, PendingGame, games_by_entrant
 from cardhall.dealer.runner.notes import notes_on
 from cardhall.dealer.runner.pool import AgentPool, Host, failed_to_start
 from cardhall.dealer.runner.review import ForfeitReview
 from cardhall.dealer.runner.sharing import (
     MAX_GROWTH_BYTES,
     MAX_PROGRAMS,
-    Habits,
     Isolation,
     Sharing,
+    TrialResult,
 )
 from cardhall.dealer.runner.trial import Trial
 from cardhall.dealer.runner.wave import ScheduledGame, Wave
@@ -119,12 +119,12 @@ class GameRunner:
                 finished |= settled
             yield finished.pop(number)
 
-    def hold_trial(self, entrant: int, like: ScheduledGame) -> Habits:
+    def hold_trial(self, entrant: int, like: ScheduledGame) -> TrialResult:
         """Learn the entrant's habits, in games with the rules and the seats of `like`."""
         sharing, name = self.sharing[entrant], self._names[entrant]
         if self._entrants[entrant].is_remote:  # We cannot give it a new process to compare with.
             isolation = Isolation.ONE_AT_A_TIME if sharing.keeps else Isolation.SHARED
-            sharing.habits = Habits(isolation, repeats=True)
+            sharing.habits = TrialResult(isolation, repeats=True)
             return sharing.habits
         sharing.habits = Trial(self._game, self.pool, entrant, name, like).run(
             keeps_variables=bool(sharing.variables),
@@ -177,7 +177,7 @@ class GameRunner:
                 host.on_shared_state = partial(on_shared_state, entrant, host)
         return wave
 
-    def _attempt(self, jobs: list[Job], backlog: Backlog) -> dict[int, Outcome]:
+    def _attempt(self, jobs: list[PendingGame], backlog: Backlog) -> dict[int, Outcome]:
         """Play a wave if it is ready to be played. Returns the outcomes that stand, by number."""
         counts, head = games_by_entrant(jobs), jobs[0]
         # There must be room for a process of each seat in every rotation.
@@ -216,7 +216,11 @@ class GameRunner:
         return self._settle(jobs, wave, sessions, backlog)
 
     def _settle(
-        self, jobs: list[Job], wave: Wave, sessions: dict[int, AgentSession], backlog: Backlog
+        self,
+        jobs: list[PendingGame],
+        wave: Wave,
+        sessions: dict[int, AgentSession],
+        backlog: Backlog,
     ) -> dict[int, Outcome]:
         processes = {n: session for n, session in sessions.items() if self.pool.is_process[n]}
         counts, settled = games_by_entrant(jobs), {}
@@ -235,7 +239,7 @@ class GameRunner:
         entrant: int,
         session: AgentSession,
         wave: Wave,
-        jobs: list[Job],
+        jobs: list[PendingGame],
         games: int,
         seconds: float,
     ) -> None:

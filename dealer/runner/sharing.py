@@ -11,7 +11,7 @@ MEMORY_BUDGET_BYTES = 128 * 1024**2
 MAX_GROWTH_BYTES = 2 * MEMORY_BUDGET_BYTES
 """A process that has grown by more since its first game is replaced, before a leak can end it."""
 TOLERATED_LOSS_SECONDS = 0.03
-"""The play that one crash should undo. About this much goes to starting again in any case."""
+"""The most playing time that one crash should waste. Starting a process costs about as much."""
 FIRST_PROBATION_GAMES = 16
 MAX_PROGRAMS = 32
 """The open games of a program that speaks in lines. Each takes one of the sandbox's processes."""
@@ -29,7 +29,7 @@ class Isolation(IntEnum):
     """The process plays one game, and no other before or after it."""
 
 
-class Habits(NamedTuple):
+class TrialResult(NamedTuple):
     """What a trial found of an entrant."""
 
     isolation: Isolation
@@ -48,7 +48,7 @@ class Sharing:
         """A watched agent reports its own shared state. Any other needs a trial to share."""
         self.keeps: set[str] = set()
         """What it has reported."""
-        self.habits: Habits | None = None
+        self.habits: TrialResult | None = None
         self.losses_in_a_row = 0
         self._is_watched = is_watched
         self._ceiling = ceiling

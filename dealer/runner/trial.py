@@ -7,7 +7,7 @@ from cardhall.agents.hosting import RANDOM, AgentSource
 from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.runner.in_process import InProcessHost
 from cardhall.dealer.runner.pool import AgentPool, Host
-from cardhall.dealer.runner.sharing import Habits, Isolation
+from cardhall.dealer.runner.sharing import Isolation, TrialResult
 from cardhall.dealer.runner.wave import ScheduledGame, Wave
 from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.game import Game
@@ -65,7 +65,7 @@ class Trial:
             for number in range(TRIAL_GAMES + _MAX_FAILURES - 1)
         ]
 
-    def run(self, *, keeps_variables: bool, keeps_generator: bool, is_watched: bool) -> Habits:
+    def run(self, *, keeps_variables: bool, keeps_generator: bool, is_watched: bool) -> TrialResult:
         """The arguments say what the agent kit has reported, and whether it could have."""
         try:
             return self._run(keeps_variables, keeps_generator, is_watched)
@@ -73,7 +73,7 @@ class Trial:
             for rotation in (_NEW, _USED):
                 self._pool.retire(self._entrant, rotation)
 
-    def _run(self, keeps_variables: bool, keeps_generator: bool, is_watched: bool) -> Habits:
+    def _run(self, keeps_variables: bool, keeps_generator: bool, is_watched: bool) -> TrialResult:
         # What it gets if the games can show nothing, since they fail or never repeat.
         unproven = Isolation.SHARED if is_watched else Isolation.ONE_AT_A_TIME
         if keeps_variables:
@@ -85,14 +85,14 @@ class Trial:
             first = self._play([game], _NEW)
             if first.outcomes == [None]:
                 if tried - len(games) == _MAX_FAILURES:
-                    return Habits(Isolation.NEW_PROCESS if keeps_generator else unproven, True)
+                    return TrialResult(Isolation.NEW_PROCESS if keeps_generator else unproven, True)
                 continue
             again = self._play([game], _USED)
             if again.moves != first.moves:
                 if games and self._play([game], _NEW).moves == first.moves:
                     fault = "" if first.fault else again.fault
-                    return Habits(Isolation.NEW_PROCESS, True, True, fault_in_company=fault)
-                return Habits(unproven, repeats=False)
+                    return TrialResult(Isolation.NEW_PROCESS, True, True, fault_in_company=fault)
+                return TrialResult(unproven, repeats=False)
             games.append(game)
             alone.append(first)
             savings.append(first.start_seconds + first.seconds - again.seconds)
@@ -103,11 +103,11 @@ class Trial:
             moves for each in alone for moves in each.moves
         ]
         if not (keeps_variables or keeps_generator or is_disturbed):
-            return Habits(Isolation.SHARED, repeats=True)
+            return TrialResult(Isolation.SHARED, repeats=True)
         # Its state may matter in games that were not tried, so it shares only if that saves much.
         is_cheap = min(savings[1:]) <= CHEAP_START_SECONDS
         isolation = Isolation.NEW_PROCESS if is_cheap else Isolation.ONE_AT_A_TIME
-        return Habits(isolation, repeats=True, is_disturbed=is_disturbed)
+        return TrialResult(isolation, repeats=True, is_disturbed=is_disturbed)
 
     def _play(self, games: Sequence[ScheduledGame], rotation: int) -> _Played:
         """The outcomes are `None` if the process was lost."""

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
-from cardhall.agents.system import violent_end
+from cardhall.agents.system import crash_reason
 from cardhall.protocol.faults import Cause, Fault
 
 TERM_SECONDS = 0.5
@@ -124,6 +124,6 @@ class BaseSpawner(ABC):
 
 def ending_of(status: int) -> Fault:
     """The fault of an agent whose process ended with this return code."""
-    if end := violent_end(status):
+    if end := crash_reason(status):
         return Fault(Cause.KILLED, f"its process died of {end.name}")
     return Fault(Cause.EXITED, f"its process ended with status {status}")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cardhall.dealer.common.files import FilePath
-from cardhall.dealer.entrants.specs import with_distinct_names
+from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.game_result import Ending, GameResult
 from cardhall.dealer.referee import seeds

@@ -15,13 +15,13 @@ from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN, Stalemate
-from cardhall.protocol.derived import seen_in
+from cardhall.protocol.derived import piles_seen
 from cardhall.protocol.envelopes import End
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game, Options
 from cardhall.protocol.lines import decision_lines, message_line, read_move
 from cardhall.protocol.message import Event, Move
-from cardhall.protocol.scene import Face, Pile
+from cardhall.protocol.scene import Face
 from cardhall.protocol.state import Events, State
 
 DEFAULT_GAMES = 20
@@ -181,7 +181,9 @@ class _RandomGame:
                 f"the view of seat {seat} has other {' and '.join(wrong)} than {what} would give: "
                 "the view shows something hidden, or the sampler misses something",
             )
-        is_alike = self._seen(sample, seat) == self._seen(state, seat)
+        is_alike = piles_seen(self._game.scene, sample, seat) == piles_seen(
+            self._game.scene, state, seat
+        )
         _require(is_alike, f"to seat {seat}, the piles of a sample look unlike the true ones")
         if state.seat == seat and not state.over:
             is_alike = (sample.seat, sample.prompt) == (seat, state.prompt)
@@ -198,7 +200,9 @@ class _RandomGame:
         is_hidden = one.pending_events[seat] == two.pending_events[seat]
         if is_hidden and self._all_of(one.state) != self._all_of(two.state):
             self._check_variety(one.pending_events[seat])
-        while (seen := self._seen(one.state, seat)) == self._seen(two.state, seat):
+        while (seen := piles_seen(self._game.scene, one.state, seat)) == piles_seen(
+            self._game.scene, two.state, seat
+        ):
             for pair in zip_longest(one.pending_events[seat], two.pending_events[seat]):
                 if pair[0] != pair[1]:
                     is_in_sight = any(deck[first] in cards for cards in seen.values())
@@ -225,12 +229,6 @@ class _RandomGame:
 
     def _deal(self, deck: list[Hashable]) -> tuple[State, Events]:
         return self._game.deal(self._setup.names, self._setup.options, deck, None)
-
-    def _seen(self, state: State, seat: int) -> dict[Pile, Sequence[Hashable | None]]:
-        return {
-            pile: [None] * (len(cards) - len(seen := seen_in(pile, cards, seat))) + list(seen)
-            for pile, cards in self._game.scene.piles(state).items()
-        }
 
     def _all_of(self, state: State) -> object:
         return state.seat, state.prompt, state.scores, self._game.scene.piles(state)

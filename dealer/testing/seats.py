@@ -15,7 +15,8 @@ from cardhall.agents.hosting import (
     prepare,
 )
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.specs import AgentSpec, name_from, parse_entrant
+from cardhall.dealer.entrants.names import name_from
+from cardhall.dealer.entrants.specs import AgentSpec, parse_entrant
 from cardhall.dealer.errors import InputError, cannot_start
 from cardhall.dealer.runner.in_process import InProcessHost, source_in_process
 from cardhall.protocol.faults import Fault

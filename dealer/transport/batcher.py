@@ -37,7 +37,10 @@ class Batcher:
             self._ends_under_way = self._ends_after_last_request + _count_ends(self.outbox)
 
     def spend_end(self) -> bool:
-        """The end of a game takes time but gets no reply, so each buys one empty frame."""
+        """For each finished game, an agent may send one empty frame to restart its clock.
+
+        False if it has none left.
+        """
         if not self._ends_under_way:
             return False
         self._ends_under_way -= 1

@@ -28,7 +28,7 @@ _END_SECONDS = TERM_SECONDS + 2.0
 
 
 @dataclass(eq=False)
-class _Child:
+class _Supervised:
     """A local process, and what has been observed of it."""
 
     process: AgentProcess
@@ -49,10 +49,10 @@ class Supervisor:
         self._launcher = Launcher(self._spawner, sandbox)
         self._time = time
         self._log = log
-        self._children: dict[AgentSession, _Child] = {}
+        self._children: dict[AgentSession, _Supervised] = {}
 
     def fileno(self) -> int:
-        """Readable when `read_news` has something to do."""
+        """Readable when `poll_processes` has something to do."""
         return self._spawner.fileno()
 
     def process_of(self, session: AgentSession) -> AgentProcess | None:
@@ -76,10 +76,10 @@ class Supervisor:
         except OSError as error:  # A full disk, say, is no agent's fault.
             raise CardhallError(f"cannot start a process: {error.strerror}") from None
         log = self._log.bind(agent=entrant.name)
-        self._children[session] = _Child(process, self.meters[entrant.name], log)
+        self._children[session] = _Supervised(process, self.meters[entrant.name], log)
         log.info("agent_started")
 
-    def read_news(self, seconds: float = 0) -> None:
+    def poll_processes(self, seconds: float = 0) -> None:
         """Take in what the processes have printed, and which of them have ended."""
         for read in self._spawner.news(seconds):
             with self._time.standing_still():  # Our stderr may be blocked.
@@ -129,9 +129,9 @@ class Supervisor:
             for session in self._children:
                 stack.callback(self.release, session)
             while [each for each in self._children if not self.end(each, self._time.now())]:
-                self.read_news(self._time.tick)
+                self.poll_processes(self._time.tick)
 
-    def _look_at_idle(self, child: _Child, idle_seconds: float, now: float) -> None:
+    def _look_at_idle(self, child: _Supervised, idle_seconds: float, now: float) -> None:
         if child.meter.is_burning:
             child.process.set_paused(idle_seconds > _PAUSE_AFTER_SECONDS)
         if child.meter.is_burning or idle_seconds < _SHORTEST_IDLE_SECONDS:

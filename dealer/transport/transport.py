@@ -33,7 +33,7 @@ _DISCONNECTED = "its connection was lost, or it sent a frame far over the limit"
 
 
 @dataclass(eq=False)
-class _Connection:
+class _Peer:
     """A session, and the peer that has claimed it."""
 
     session: AgentSession
@@ -63,8 +63,8 @@ class AgentTransport:
         self._run_options = run_options
         self._log = log
         self._reader = Reader(game.moves + game.answers)
-        self._connections: list[_Connection] = []
-        self._by_peer: dict[bytes, _Connection] = {}
+        self._connections: list[_Peer] = []
+        self._by_peer: dict[bytes, _Peer] = {}
         self._spent_tickets: dict[str, str] = {}
         """For each remote secret that is no longer good, the reason."""
         self._next_look = 0.0
@@ -106,7 +106,7 @@ class AgentTransport:
             entrant.is_remote and not run_options.keeps_clock_for_people
         )
         self._connections.append(
-            _Connection(session, entrant.name, entrant.is_remote, secret, log, may_be_human)
+            _Peer(session, entrant.name, entrant.is_remote, secret, log, may_be_human)
         )
         address = self._public if entrant.is_remote else self._local
         ticket = Ticket(address.endpoint, secret, address.server_key)
@@ -129,7 +129,7 @@ class AgentTransport:
         for packet in self._server.receive():
             self._route(packet, now)
         if has_news or now >= self._next_look:
-            self.supervisor.read_news()
+            self.supervisor.poll_processes()
             self._next_look = now + self.time.tick / 2
             for connection in self._connections:
                 self._look_at(connection, now)
@@ -171,7 +171,7 @@ class AgentTransport:
             self._connections.remove(connection)
             self._connections.append(connection)
 
-    def _send(self, connection: _Connection) -> None:
+    def _send(self, connection: _Peer) -> None:
         session = connection.session
         if connection.peer is None or connection.hung_up_at or session.stage is Stage.GONE:
             return
@@ -200,7 +200,7 @@ class AgentTransport:
         else:
             self._admit(packet, messages, now)
 
-    def _sender(self, packet: Packet) -> _Connection | None:
+    def _sender(self, packet: Packet) -> _Peer | None:
         """`None` for a stranger, even one with the id and descriptor of a peer that left."""
         connection = self._by_peer.get(packet.peer)
         if connection is None or connection.descriptor != packet.connection:
@@ -239,7 +239,7 @@ class AgentTransport:
             if remote:
                 notify(f"{name} joined{' as a person, with no clock' * session.is_human}")
 
-    def _waiting_for(self, secret: str) -> _Connection | None:
+    def _waiting_for(self, secret: str) -> _Peer | None:
         for connection in self._connections:
             is_its = secrets.compare_digest(connection.secret.encode(), secret.encode())
             if is_its and connection.session.stage is Stage.JOINING:
@@ -256,7 +256,7 @@ class AgentTransport:
                 if connection.descriptor == descriptor and not connection.hung_up_at:
                     connection.hung_up_at = self.time.now()
 
-    def _look_at(self, connection: _Connection, now: float) -> None:
+    def _look_at(self, connection: _Peer, now: float) -> None:
         session, is_local = connection.session, not connection.is_remote
         self.supervisor.look_at(session, now)
         if connection.hung_up_at and not (is_local and session.stage is Stage.LEAVING):
@@ -265,7 +265,7 @@ class AgentTransport:
         elif session.clock.has_run_out(now):
             session.lose(session.overdue())
 
-    def _drop(self, connection: _Connection) -> int | None:
+    def _drop(self, connection: _Peer) -> int | None:
         self._connections.remove(connection)
         session, peer = connection.session, connection.peer
         process = self.supervisor.process_of(session)

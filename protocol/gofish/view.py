@@ -21,7 +21,7 @@ from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import Tracker
 
 _new_tuple = tuple.__new__
-"""This and the state's skipping of unheard events gain a twentieth each, in process."""
+"""Builds a `View` without its own constructor, which makes in-process play about 5 % faster."""
 
 
 class View(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Any
 
 from cardhall.agents.viewer.frames import FrameBuilder, Json, Piles
 from cardhall.protocol.common import GameOver, Stalemate
-from cardhall.protocol.derived import seen_in
+from cardhall.protocol.derived import piles_seen
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event
 from cardhall.protocol.state import Events, Private, State
@@ -56,10 +56,7 @@ class SeatFrames:
         return self._game.sampler(self._events[:events])(Random(0))
 
     def _add_frame(self, end: int, state: State, turn: int | None) -> None:
-        piles = {}
-        for pile, cards in self._game.scene.piles(state).items():
-            seen = seen_in(pile, cards, self.seat)
-            piles[pile] = [*[None] * (len(cards) - len(seen)), *seen]
+        piles = piles_seen(self._game.scene, state, self.seat)
         self.builder.add(piles, [self._events[self._framed : end]], state.scores, turn)
         self.piles, self._framed = piles, end
 

@@ -21,7 +21,8 @@ from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.folders import COMMAND_FILE
 from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
 from cardhall.dealer.entrants.identity import fingerprint
-from cardhall.dealer.entrants.specs import name_from, parse_entrant, with_distinct_names
+from cardhall.dealer.entrants.names import name_from, with_distinct_names
+from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.system.names import is_portable
 from cardhall.protocol.faults import Fault
@@ -55,7 +56,9 @@ class Copies:
 
     def submitted(self, field: Field, history: History) -> list[Candidate]:
         """The field as it is now, in the order of the names."""
-        entrants = _with_lasting_names([*field.entrants, *_spoilt(field, history)], history)
+        entrants = _with_lasting_names(
+            [*field.entrants, *_no_longer_agents(field, history)], history
+        )
         hidden = hidden_in_run(entrants, self._run_options)
         return [self._keep(each, hidden) for each in sorted(entrants, key=lambda each: each.name)]
 
@@ -128,7 +131,7 @@ def _with_command_file(command: Command, folder: Path, files: Files) -> Files:
     return files | {PurePosixPath(COMMAND_FILE): File(line.encode())}
 
 
-def _spoilt(field: Field, history: History) -> Iterator[Entrant]:
+def _no_longer_agents(field: Field, history: History) -> Iterator[Entrant]:
     """An entrant's file that holds no agent any more is a failed version, not a departure."""
     missing = set(history.names) - {entrant.name for entrant in field.entrants}
     for path, reason in field.skipped.items():

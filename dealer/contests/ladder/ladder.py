@@ -13,7 +13,7 @@ from cardhall.dealer.contests.contest_runner import SHORT_CONTEST_GAMES, Contest
 from cardhall.dealer.contests.ladder.candidates import Candidate, Copies
 from cardhall.dealer.contests.ladder.changes import versions_of
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.reporting.publishing import Publication, Showing
+from cardhall.dealer.contests.reporting.publishing import Publication, PublishableGames
 from cardhall.dealer.contests.scheduling.manifest import Manifest, require_playable
 from cardhall.dealer.contests.scheduling.schedule import PAIR, ContestSpec
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -80,7 +80,7 @@ class Ladder:
             self.close()
             raise
 
-    def has_news(self) -> bool:
+    def field_changed(self) -> bool:
         """Whether the field has changed since the last `run` read it."""
         return _versions(self._copies.submitted(self._read_field(), self._history())) != self._seen
 
@@ -114,13 +114,13 @@ class Ladder:
         self._games_before = self.tally.games
         self.notes = self._play(self._folder.archive, self.tally, entrants, logs, on_progress)
         with closing(self._unrated_archive(history)) as unrated:
-            showing = Showing(
+            publishable = PublishableGames(
                 unrated, unrated.tally(), AgentLogs(self._out / UNRATED, history.names)
             )
-            self._play(unrated, showing.tally, entrants, showing.logs, lambda tally: None)
+            self._play(unrated, publishable.tally, entrants, publishable.logs, lambda tally: None)
             self._result = self.result()
             try:
-                self._folder.publish(Publication(self._result, self.tally, entrants, showing))
+                self._folder.publish(Publication(self._result, self.tally, entrants, publishable))
             except FileInUse:
                 self._seen = None  # The next look at the field must publish again.
                 raise

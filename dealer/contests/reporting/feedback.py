@@ -1,9 +1,9 @@
 """A page for each entrant, which holds nobody else's code, output or traceback."""
 
 from collections.abc import Iterator
-from itertools import chain, zip_longest
 
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
+from cardhall.dealer.contests.reporting.samples import in_turns
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.standings import Standing
 from cardhall.dealer.pages.contest_page import contest_page
@@ -28,11 +28,11 @@ def feedback_pages(publication: Publication) -> Iterator[tuple[str, str]]:
 
 def _for_everybody(publication: Publication, entrant: int) -> Json:
     """What even an entrant that could not start is told."""
-    name, archive = publication.terms.names[entrant], publication.showing.archive
+    name, archive = publication.terms.names[entrant], publication.publishable.archive
     reason, detail = archive.manifest.absent.get(entrant), ""
     if (versions := archive.history.of(name)) and versions[-1].absence:
         reason, detail = versions[-1].absence, versions[-1].detail
-    log = _shortened(publication.showing.logs.read(name))
+    log = _shortened(publication.publishable.logs.read(name))
     return {
         "title": publication.title,
         "name": name,
@@ -87,16 +87,15 @@ def _results(publication: Publication, entrant: int, standing: Standing) -> Json
 def _opponents(publication: Publication, entrant: int) -> list[int]:
     """Those that it did worst against come first. A gauntlet's copies of one count once."""
     against = publication.tally.totals[entrant].against
-    firsts = [first for first, *_ in publication.terms.opponent_groups]
+    firsts = publication.terms.first_copies
     return firsts or sorted(against, key=lambda other: (against[other].shares.mean, other))
 
 
 def _losses(publication: Publication, entrant: int) -> list[int]:
     """To as many different opponents as can be."""
-    against = publication.showing.tally.totals[entrant].against
+    against = publication.publishable.tally.totals[entrant].against
     opponents = [each for each in _opponents(publication, entrant) if each in against]
-    in_turns = chain(*zip_longest(*(against[each].first_losses for each in opponents)))
-    return list(dict.fromkeys(filter(None, in_turns)))[:LOSSES_TO_WATCH]
+    return in_turns([against[each].first_losses for each in opponents])[:LOSSES_TO_WATCH]
 
 
 def _shortened(log: str) -> str:

@@ -12,7 +12,7 @@ from cardhall.dealer.pages.replay_frames import Json
 
 
 def report_page(publication: Publication) -> str:
-    result, archive = publication.result, publication.showing.archive
+    result, archive = publication.result, publication.publishable.archive
     agents = sorted(result.agents, key=lambda agent: agent.place)
     names = [agent.name for agent in agents]
     absent = {publication.terms.names[n]: why for n, why in archive.manifest.absent.items()}
@@ -68,7 +68,7 @@ def _records(publication: Publication, ranked: Sequence[str]) -> Json:
     """
     names, totals = publication.terms.names, publication.tally.totals
     agents = [names.index(name) for name in ranked]
-    opponents = [first for first, *_ in publication.terms.opponent_groups] or agents
+    opponents = publication.terms.first_copies or agents
     return {
         "opponents": [names[opponent] for opponent in opponents],
         "rows": [

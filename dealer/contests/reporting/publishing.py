@@ -20,7 +20,7 @@ from cardhall.protocol.games import GAMES
 _SCORE_DIGITS = 3
 
 
-class Showing(NamedTuple):
+class PublishableGames(NamedTuple):
     """The games that pages may show: the contest's own, or the unrated ones of a ladder."""
 
     archive: Archive
@@ -28,7 +28,7 @@ class Showing(NamedTuple):
     logs: AgentLogs
 
 
-class Offence(NamedTuple):
+class ForfeitGroup(NamedTuple):
     """An entrant's forfeits of one cause, with the first that may be shown."""
 
     games: int
@@ -41,12 +41,17 @@ class Publication:
     """A finished contest, as its pages and its spreadsheet see it."""
 
     def __init__(
-        self, result: ContestResult, tally: Tally, entrants: Sequence[Entrant], showing: Showing
+        self,
+        result: ContestResult,
+        tally: Tally,
+        entrants: Sequence[Entrant],
+        publishable: PublishableGames,
     ) -> None:
-        self.result, self.tally, self.entrants, self.showing = result, tally, entrants, showing
+        self.result, self.tally, self.entrants = result, tally, entrants
+        self.publishable = publishable
         self.terms = tally.schedule.terms
         self.redactor = Redactor(entrants)
-        self.hides_deals = showing.tally is not tally
+        self.hides_deals = publishable.tally is not tally
 
     @property
     def title(self) -> str:
@@ -56,7 +61,7 @@ class Publication:
     def conditions(self) -> Json:
         return {
             "options": options_in_words(self.terms.options),
-            "timeout": self.showing.archive.manifest.timeout,
+            "timeout": self.publishable.archive.manifest.timeout,
             "seats": self.terms.seats,
             "unrated": self.hides_deals,
         }
@@ -68,12 +73,12 @@ class Publication:
             "slowest_decision": duration(agent.slowest_decision_seconds),
         }
 
-    def offences(self, entrant: int) -> dict[Cause, Offence]:
-        rated, shown = self.tally.totals[entrant], self.showing.tally.totals[entrant]
+    def offences(self, entrant: int) -> dict[Cause, ForfeitGroup]:
+        rated, shown = self.tally.totals[entrant], self.publishable.tally.totals[entrant]
         return {
-            cause: Offence(count, *shown.first_forfeits[cause])
+            cause: ForfeitGroup(count, *shown.first_forfeits[cause])
             if cause in shown.first_forfeits
-            else Offence(count, None, without_cards(rated.first_forfeits[cause][1]))
+            else ForfeitGroup(count, None, without_cards(rated.first_forfeits[cause][1]))
             for cause, count in rated.forfeit_causes.items()
         }
 
@@ -86,7 +91,7 @@ class Publication:
 
     def game(self, number: int, title: str, reader: str | None = None) -> Json:
         """A game to watch. With a `reader`, only that entrant's faults are told, but in full."""
-        record = self.showing.archive.record(number)
+        record = self.publishable.archive.record(number)
         forfeits = [
             self._as_told(forfeit, record.names[forfeit.seat], reader)
             for forfeit in record.forfeits

@@ -17,8 +17,8 @@ def sample_games(
     publication: Publication, ranked: Sequence[str], *, without: Collection[int]
 ) -> list[Json]:
     """The agents take turns, so that each has one game before any has two."""
-    wishes = [_wishes(publication, publication.terms.names.index(name)) for name in ranked]
-    numbers = [number for number in _in_turns(wishes) if number not in without]
+    wishes = [_preferred_games(publication, publication.terms.names.index(name)) for name in ranked]
+    numbers = [number for number in in_turns(wishes) if number not in without]
     samples, room = [], MAX_SAMPLE_BYTES
     for number in numbers[:MAX_SAMPLES]:
         game = publication.game(number, title="")
@@ -29,20 +29,20 @@ def sample_games(
     return samples
 
 
-def _wishes(publication: Publication, entrant: int) -> list[int]:
+def _preferred_games(publication: Publication, entrant: int) -> list[int]:
     """A loss, a forfeit and a win, and then more losses and wins, to meet every opponent."""
-    totals = publication.showing.tally.totals
+    totals = publication.publishable.tally.totals
     against = totals[entrant].against
     hardest_first = sorted(against, key=lambda other: (against[other].shares.mean, other))
-    losses = _in_turns([against[other].first_losses for other in hardest_first])
+    losses = in_turns([against[other].first_losses for other in hardest_first])
     del losses[max(len(against), _WANTED_LOSSES) :]
     # A win is kept only as a loss of the opponent.
     wins = [totals[other].against[entrant].first_losses[:1] for other in hardest_first]
     forfeits = [offence.game for offence in publication.offences(entrant).values() if offence.game]
-    return _in_turns([losses, forfeits[:1], list(chain(*wins))])
+    return in_turns([losses, forfeits[:1], list(chain(*wins))])
 
 
-def _in_turns(lists: Sequence[Sequence[int]]) -> list[int]:
+def in_turns(lists: Sequence[Sequence[int]]) -> list[int]:
     """The first of each list, then the second of each, and so on, with no game twice."""
     numbers: Iterator[int | None] = chain(*zip_longest(*lists))
     return list(dict.fromkeys(filter(None, numbers)))

@@ -13,7 +13,7 @@ from pathlib import Path
 from time import monotonic
 
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.contests.running.cluster_task import Job
+from cardhall.dealer.contests.running.cluster_task import ClusterTask
 from cardhall.dealer.contests.running.work import Unit, UnitResult, WorkerConfig
 from cardhall.dealer.entrants.bundle import AgentBundle
 from cardhall.dealer.entrants.hiding import hidden_in_run
@@ -77,7 +77,9 @@ class Cluster:
             entrant if number in bundles else entrant._replace(program=None, home=None)
             for number, entrant in enumerate(self._config.entrants)
         ]
-        job = Job(replace(self._config, entrants=entrants), bundles, unit, self._environment)
+        job = ClusterTask(
+            replace(self._config, entrants=entrants), bundles, unit, self._environment
+        )
         with self._asking_scheduler():
             task = self._executor.submit(self._task, dumps(job))
         future: Future[UnitResult] = Future()

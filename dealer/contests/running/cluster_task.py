@@ -17,7 +17,7 @@ from cardhall.dealer.processes.worker import Worker
 _LOOK_SECONDS = 0.25
 
 
-class Job(NamedTuple):
+class ClusterTask(NamedTuple):
     """A unit, with all that a Dask worker needs to play it."""
 
     config: WorkerConfig
@@ -29,7 +29,7 @@ class Job(NamedTuple):
 
 
 def run_job(pickled: bytes) -> UnitResult:
-    job: Job = pickle.loads(pickled)  # noqa: S301 - Dask's workers trust their clients
+    job: ClusterTask = pickle.loads(pickled)  # noqa: S301 - Dask's workers trust their clients
     with closing(ScratchFolder()) as scratch:
         entrants = list(job.config.entrants)
         for number, bundle in job.bundles.items():
@@ -43,8 +43,8 @@ def run_job(pickled: bytes) -> UnitResult:
                     _require_wanted()
                 done = playing.result()
             finally:
-                last_words = worker.close(politely=playing.done())
-    for name, data in last_words.items():
+                final_output = worker.close(politely=playing.done())
+    for name, data in final_output.items():
         done.output[name] = done.output.get(name, b"") + data
     return done
 

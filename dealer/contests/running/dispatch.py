@@ -19,13 +19,13 @@ _MAX_GROWTH = 16
 _FIRST_UNITS_AT_LEAST = 16
 """A contest is cut into this many at first, since even a short one may be of slow agents."""
 _SHORTEST_UNIT_SHARE = 1 / 16
-"""Of a pool's usual time for a unit. Still shorter ones would have too few games to batch."""
+"""The shortest unit, as a share of the usual one. Shorter units have too few games to batch."""
 _UNITS_AHEAD_PER_WORKER = 4
 """How far the others may run ahead of a slow unit. It bounds memory, and what Ctrl-C loses."""
 _LOOK_SECONDS = 1.0
 
 
-class _Job(NamedTuple):
+class _SubmittedUnit(NamedTuple):
     """A unit that has been handed to the pool."""
 
     unit: Unit
@@ -49,7 +49,7 @@ class Dispatcher:
         self._unit_deals = _FIRST_UNIT_DEALS
         self._shortest_unit_deals = 1
         self._pool_size = 1
-        self._jobs: deque[_Job] = deque()
+        self._jobs: deque[_SubmittedUnit] = deque()
         self._running: set[Future[UnitResult]] = set()
 
     def cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
@@ -91,7 +91,7 @@ class Dispatcher:
                 sleep(_LOOK_SECONDS)  # A cluster that has no worker yet.
             self._running = {future for future in self._running if not future.done()}
 
-    def _is_awaited(self, job: _Job) -> bool:
+    def _is_awaited(self, job: _SubmittedUnit) -> bool:
         return job.future in self._running and bool(self._wanted(job.sent))
 
     def _fill(self, waiting: Iterator[Unit]) -> bool:
@@ -105,17 +105,17 @@ class Dispatcher:
             self._jobs.append(self._submit(unit))
         return True
 
-    def _submit(self, unit: Unit) -> _Job:
+    def _submit(self, unit: Unit) -> _SubmittedUnit:
         if not (sent := self._wanted(unit)):
-            return _Job(unit, sent, None)
+            return _SubmittedUnit(unit, sent, None)
         future = self._pool.submit(sent)
         self._running.add(future)
-        return _Job(unit, sent, future)
+        return _SubmittedUnit(unit, sent, future)
 
     def _wanted(self, unit: Unit) -> Unit:
         return tuple(part for part in unit if not self._seats_withdrawn(part.lineup))
 
-    def _hand_over(self, job: _Job) -> Iterator[tuple[Part, UnitResult]]:
+    def _hand_over(self, job: _SubmittedUnit) -> Iterator[tuple[Part, UnitResult]]:
         done = self._collect(job) if self._wanted(job.sent) else UnitResult({}, {}, 0.0)
         for index, part in enumerate(job.unit):
             if part not in done.games and self._wanted((part,)):
@@ -125,7 +125,7 @@ class Dispatcher:
             yield part, done
             done = UnitResult(done.games, {}, 0.0)
 
-    def _collect(self, job: _Job) -> UnitResult:
+    def _collect(self, job: _SubmittedUnit) -> UnitResult:
         assert job.future
         try:
             done = job.future.result()

@@ -104,7 +104,8 @@ class UnitRunner:
         games: dict[Part, list[PackedOutcome]] = {}
         in_unit = Streaks()
         for part in unit:
-            # Only a row within one lineup is sure to count: others may have been withdrawn.
+            # Only forfeits in a row within one lineup stop it early. A streak across lineups may
+            # include games that the contest will not count, as an opponent has been withdrawn.
             games[part], in_part = [], Streaks()
             for game, outcome in zip(scheduled[part], outcomes, strict=False):
                 moves = pack_moves(terms.game, outcome.moves) if keep else b""

@@ -9,7 +9,8 @@ Lineup = tuple[int, ...]
 """Entrants who meet, each by its place in the list of entrants."""
 
 _BLOCK = 12
-"""So many entrants meet each later one in turn, which spares most process starts."""
+"""Lineups are ordered in blocks of this many entrants, so that a block's processes stay up while
+it meets each later entrant."""
 
 
 def round_robin(entrants: Sequence[int], seats: int) -> list[Lineup]:

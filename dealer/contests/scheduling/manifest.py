@@ -114,7 +114,7 @@ def _settings(manifest: Manifest) -> dict[str, object]:
     return {
         "the command": terms.kind,
         "--game": terms.game,
-        "--against": ", ".join(terms.names[group[0]] for group in terms.opponent_groups) or "none",
+        "--against": ", ".join(terms.names[each] for each in terms.first_copies) or "none",
         "--seats": terms.table_size,
         "the agents": ", ".join(terms.names),
         **{flag_for(name): value for name, value in terms.options.items()},

@@ -50,6 +50,11 @@ class ContestSpec:
         return range(len(self.names) - self.opponents * (self.seats - 1))
 
     @property
+    def first_copies(self) -> list[int]:
+        """For each opponent of a gauntlet, the entrant that stands for all of its copies."""
+        return [first for first, *_ in self.opponent_groups]
+
+    @property
     def opponent_groups(self) -> list[Lineup]:
         """For each opponent of a gauntlet, itself and its copies in the further seats."""
         first = len(self.contenders)

@@ -8,7 +8,8 @@ from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scoring.statistics import Samples, TableSamples
 
 Pairings = Mapping[tuple[int, int], Samples]
-"""A half plus half of the first entrant's lead: with two seats, its score, as a rule."""
+"""For two entrants, a sample for each deal: 0.5 + (the first's share - the second's share) / 2.
+With two seats, that is the first's score unless both forfeit."""
 
 
 def pair(entrant: int, opponent: int) -> tuple[int, int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cardhall.dealer.contests.scoring.statistics import Z_95, Estimate, allowance
+from cardhall.dealer.contests.scoring.statistics import Z_95, Estimate, small_sample_factor
 
 _IMAGINED_SAMPLES = 2
 _IMAGINED_DEVIATIONS = 1
@@ -28,7 +28,7 @@ def paired_differences(
 
     count = deals * opponents
     values, middles = leads / count, leads / (count + _IMAGINED_SAMPLES)
-    spread = np.sqrt(deviations * allowance(deals) + _IMAGINED_DEVIATIONS)
+    spread = np.sqrt(deviations * small_sample_factor(deals) + _IMAGINED_DEVIATIONS)
     reaches = Z_95 * spread / (count + _IMAGINED_SAMPLES)
     lows = np.minimum(middles - reaches, values).clip(min=-1)
     highs = np.maximum(middles + reaches, values).clip(max=1)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cardhall.dealer.contests.scheduling.lineups import Lineup
-from cardhall.dealer.contests.scoring.statistics import Z_95, TableSamples, allowance
+from cardhall.dealer.contests.scoring.statistics import Z_95, TableSamples, small_sample_factor
 
 MEAN_RATING = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -73,7 +73,7 @@ def rate(
     scatters = [over_all_tables(measured)]
     if shares_by_deal:
         centred = np.array(shares_by_deal) - np.mean(shares_by_deal, axis=1, keepdims=True)
-        scatters.append(centred @ centred.T * allowance(centred.shape[1]))
+        scatters.append(centred @ centred.T * small_sample_factor(centred.shape[1]))
 
     # The zero point is weighted by certainty, or one hopeless agent would blur every rating.
     centring = np.eye(count) - np.diag(curvature) / np.trace(curvature)

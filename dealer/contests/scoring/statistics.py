@@ -67,7 +67,7 @@ class Samples:
         padded, sums = self.padded(), Samples(self.scale)
         for value in sums_by_deal:
             sums.add(value)
-        excess = sums.squared_deviations * allowance(sums.count) - self.squared_deviations
+        excess = sums.squared_deviations * small_sample_factor(sums.count) - self.squared_deviations
         reach = Z_95 * math.sqrt(padded.squared_deviations + max(excess, 0)) / padded.count
         low, high = min(padded.mean - reach, self.mean), max(padded.mean + reach, self.mean)
         return max(low, 0.0), min(high, 1.0)
@@ -104,7 +104,7 @@ class TableSamples:
         ]
 
 
-def allowance(deals: int) -> float:
+def small_sample_factor(deals: int) -> float:
     """The factor for a variance that is measured on few deals. It comes close to Student's t."""
     return deals / max(deals - _DEALS_LOST, 1)
 

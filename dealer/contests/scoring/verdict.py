@@ -90,7 +90,7 @@ def gauntlet_verdict(tally: Tally, places: Places, leads_over: Mapping[int, Esti
 
 def _forfeited_share(tally: Tally, entrant: int) -> float:
     """Of an entrant's deals in a gauntlet."""
-    opponents = [first for first, *_ in tally.schedule.terms.opponent_groups]
+    opponents = tally.schedule.terms.first_copies
     played_out = sum(tally.played_out.deals_between(entrant, other) for other in opponents)
     return 1 - played_out / tally.totals[entrant].shares.count
 

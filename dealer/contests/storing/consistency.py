@@ -4,7 +4,7 @@ import math
 
 from cardhall.dealer.contests.scheduling.manifest import Manifest
 from cardhall.dealer.contests.scheduling.schedule import PAIR, ContestSpec
-from cardhall.dealer.entrants.specs import name_problem
+from cardhall.dealer.entrants.names import name_problem
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.dealer.referee.games import MissingGame, settle_options

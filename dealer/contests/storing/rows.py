@@ -10,7 +10,7 @@ MAX_PAIRING_GAMES = 10**8
 
 
 def pairing_offset(first: int, second: int) -> int:
-    """The rows after this one hold the games between two versions. Its digits show both."""
+    """The row number just before the games of two versions. Its decimal digits show both."""
     return (first * MAX_VERSIONS + second) * MAX_PAIRING_GAMES
 
 

@@ -103,7 +103,7 @@ def _report(control: socket.socket, kind: int, number: int) -> None:
 
 
 @dataclass
-class _Child:
+class _ForkedProcess:
     """A living agent process, as its server knows it."""
 
     control: socket.socket
@@ -118,7 +118,7 @@ class _Server:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._requests: socket.socket | None = socket.socket(fileno=settings.descriptor)
-        self._children: dict[int, _Child] = {}
+        self._children: dict[int, _ForkedProcess] = {}
         self._scratch = {path: set(path.iterdir()) for path in map(Path, settings.scratch_folders)}
         self._woken, self._wake = socket.socketpair()
         self._wake.setblocking(False)
@@ -176,7 +176,7 @@ class _Server:
         if kind == STARTED:
             with suppress(OSError):  # The child does this too, but a signal may come sooner.
                 os.setpgid(number, number)
-            self._children[number] = _Child(control)
+            self._children[number] = _ForkedProcess(control)
         _report(control, kind, number)
         return False
 
@@ -189,7 +189,7 @@ class _Server:
         for each in filter(None, [self._requests, self._woken, self._wake, *controls]):
             each.close()
 
-    def _obey(self, pid: int, child: _Child) -> None:
+    def _obey(self, pid: int, child: _ForkedProcess) -> None:
         try:
             numbers = child.control.recv(64)
         except ConnectionError:

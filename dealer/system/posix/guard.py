@@ -72,7 +72,7 @@ class Guard(BaseGuard):
                 process.wait(CLEAN_UP_SECONDS)
 
 
-def become(words: Sequence[str], folder: str, environment: Mapping[str, str]) -> NoReturn:
+def exec_program(words: Sequence[str], folder: str, environment: Mapping[str, str]) -> NoReturn:
     """Have a program take the place of this process. Raises `OSError` if it does not start."""
     os.chdir(folder)
     os.execvpe(words[0], list(words), environment)

@@ -78,7 +78,7 @@ class Guard(BaseGuard):
                 self.kill()
 
 
-def become(words: Sequence[str], folder: str, environment: Mapping[str, str]) -> NoReturn:
+def exec_program(words: Sequence[str], folder: str, environment: Mapping[str, str]) -> NoReturn:
     """Windows cannot replace a process, so this one waits for the program and ends as it did."""
     with closing(Guard()) as guard:
         process = guard.start(words, environment, cwd=folder)
