@@ -1,6 +1,7 @@
 """A running program that speaks the line protocol, and the ways in which that goes wrong."""
 
 import codecs
+import io
 import os
 import subprocess
 import sys
@@ -48,7 +49,9 @@ class Program:
         self._input_file = input_file
         self._unread = b""
         self._errors = ""
-        self._decode_errors = codecs.getincrementaldecoder("utf-8")("replace").decode
+        # Our stderr ends lines in the system's way, and on Windows would double the CR of a CRLF.
+        utf8 = codecs.getincrementaldecoder("utf-8")("replace")
+        self._decode_errors = io.IncrementalNewlineDecoder(utf8, translate=True).decode
         environment = {name: text for name, text in os.environ.items() if name != TICKET_VARIABLE}
         pipe = subprocess.PIPE
         try:

@@ -11,6 +11,7 @@ from cardhall.dealer.entrants.bundle import AgentBundle
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import run
+from tests.support.system import SHELL, not_on_windows
 
 FIVE_LINES = """\
 from cardhall.agents import GoFishAgent
@@ -228,13 +229,15 @@ def test_new_writes_a_working_agent_and_never_overwrites(cardhall):
 
 @pytest.mark.parametrize("file", ["agent.py", "cmd.txt"])
 def test_an_unpacked_archive_starts_from_its_inner_folder_also_when_shipped(file):
-    bot("team/project/agent.py") if file == "agent.py" else write("team/project/cmd.txt", "sh run")
+    path = f"team/project/{file}"
+    bot(path) if file == "agent.py" else write(path, f"{SHELL} run")
     entrant = parse_entrant("team", "gofish")
     assert entrant.program.folder == str(Path("team/project").resolve())
     shipped = AgentBundle.of(entrant).unpack(entrant, Path("far").resolve())
     assert Path(shipped.program.folder, file) == Path("far/project", file).resolve(strict=True)
 
 
+@not_on_windows("spells commands in Unicode, whatever the locale")
 def test_a_command_that_the_locale_cannot_spell_is_a_clear_error():
     write("team/cmd.txt", "sh café.sh")
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

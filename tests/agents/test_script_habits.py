@@ -28,7 +28,7 @@ def weigh(number):
     return Ticket(), number * WEIGHTS.worth * helper.FACTOR
 @functools.cache
 def think():
-    for method in ("spawn", "forkserver"):
+    for method in set(multiprocessing.get_all_start_methods()) - {"fork"}:
         with multiprocessing.get_context(method).Pool(1) as pool:
             [(ticket, weight)] = pool.map(weigh, [2])
         assert (type(ticket), weight) == (Ticket, 42)

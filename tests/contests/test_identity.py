@@ -221,7 +221,7 @@ def test_the_first_releases_fingerprint_of_a_command_counted_its_interpreter():
 @pytest.mark.parametrize("name", ["bot.py", "bot.ts", "bot.rs", "CMakeLists.txt", "play"])
 def test_all_code_of_an_entrant_that_is_built_counts(name):
     write("built/build.txt", "true")
-    write("built/cmd.txt", "stdio:sh play")
+    write("built/cmd.txt", f"stdio:{PYTHON} play")
     found = set()
     for text in ("1", "2"):
         write(f"built/{name}", text)

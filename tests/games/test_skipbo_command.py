@@ -1,6 +1,7 @@
 """The `skipbo` command's arguments and dialogue, row by row of docs/skipbo.md."""
 
 import io
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -112,8 +113,9 @@ def test_stocks_are_dealt_round_the_table_and_nothing_is_drawn_before_p(skipbo):
 
 def test_true_shuffles_and_picks_a_starter(skipbo):
     games = set()
+    shutil.copy(STANDARD_DECK_FILE, "deck.txt")
     for _ in range(40):
-        skipbo(f"true 2 30 {STANDARD_DECK_FILE}", "s out")
+        skipbo("true 2 30 deck.txt", "s out")
         games.add((saved().current, tuple(saved().draw)))
     assert len(games) == 40
     assert {starter for starter, _ in games} == {0, 1}
@@ -210,7 +212,7 @@ def test_a_round_in_which_no_card_moves_is_a_stalemate(play, stocks, typed, endi
 
 def test_a_save_that_cannot_be_written_returns_to_the_prompt(play):
     output = play("s nowhere/out\ns out\n")
-    why = "cannot write the save file nowhere/out: No such file or directory\n"
+    why = f"cannot write the save file {Path('nowhere/out')}: No such file or directory\n"
     assert output == f"save filename: {why}{opening(0)}save filename: "
     assert saved().current == 0
 
@@ -227,7 +229,8 @@ def test_a_failed_save_leaves_the_old_one_whole(play, monkeypatch):
 
 
 def test_resuming_with_true_shuffles_the_draw_pile_only(skipbo):
-    skipbo(f"false 3 5 {STANDARD_DECK_FILE}", "p m51 s out")
+    shutil.copy(STANDARD_DECK_FILE, "deck.txt")
+    skipbo("false 3 5 deck.txt", "p m51 s out")
     before = saved()
     skipbo("true out", "s out")
     assert Path("out").read_text().startswith("true 3 1\nPlayer1\n")

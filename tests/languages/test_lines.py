@@ -91,7 +91,8 @@ def test_it_hears_no_hidden_card():
 
 
 def test_a_move_may_be_printed_loosely():
-    spec = script("move = '\\ufeff' + move.upper().replace(' ', '  ') + ' \\r\\n'")
+    loosely = "move = '\\ufeff' + move.upper().replace(' ', '  ') + ' \\r\\n'"
+    spec = script(loosely, top="sys.stdout.reconfigure(encoding='utf-8')")
     assert play(spec, "random", seed=1).forfeits == {}
 
 

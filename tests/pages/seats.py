@@ -2,6 +2,8 @@
 
 import json
 import re
+import shlex
+import sys
 from contextlib import contextmanager
 
 from websockets.sync.client import connect
@@ -10,6 +12,8 @@ from tests.support.commands import PATIENCE, started
 
 NO_SCREEN = dict.fromkeys(("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"), "")
 """No test should open the browser of whoever runs it."""
+if sys.platform != "linux":  # These always have a screen, so they get a browser that does nothing.
+    NO_SCREEN["BROWSER"] = f"{shlex.quote(sys.executable)} -c pass %s"
 
 
 def command(*arguments, env=None):

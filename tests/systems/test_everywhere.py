@@ -145,3 +145,9 @@ def test_a_page_shows_no_folder_of_windows(text):
     shown = without_folders(text)
     assert "bot.py" in shown
     assert not any(word in shown for word in ("Jan", "Users", "server", "C:"))
+
+
+def test_a_programs_lines_on_stderr_are_shown_once_whatever_ends_them():
+    spec = script(top=r"sys.stderr.buffer.write(b'one\r\ntwo\nthree\r\n'); sys.stderr.flush()")
+    shown = run("play", f"bot={spec}", "random", "--seed", 1).stderr
+    assert shown.splitlines() == ["[bot] one", "[bot] two", "[bot] three"]
