@@ -12,7 +12,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from cardhall.dealer import system
@@ -104,7 +104,7 @@ class Unpacker:
     def read(self, members: Iterable[Member]) -> Files:
         wanted = []
         for member in members:
-            if member.path.is_absolute() or ".." in member.path.parts:
+            if _leads_outside(member.path):
                 raise InputError(f"its file {member.path} would lie outside its folder")
             if member.path.parts and not any(map(is_clutter, member.path.parts)):
                 self._count(member)
@@ -169,6 +169,10 @@ def cached_copy(files: Files, name: str) -> Path:
             raise CardhallError(f"cannot unpack {name} into {cache}: {why(error)}") from None
         raise InputError(f"its files have names that no folder can hold: {why(error)}") from None
     return folder
+
+
+def _leads_outside(path: PurePosixPath) -> bool:
+    return path.is_absolute() or PureWindowsPath(str(path)).is_absolute() or ".." in path.parts
 
 
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

@@ -68,11 +68,11 @@ def test_the_rest_of_a_cell_is_not_sent_to_the_agent(class_from_a_notebook):
 
 @pytest.mark.parametrize(
     ("spec", "reason"),
-    [("bot.py", "No module named 'absent'"), ("cmd:./junk", "cannot run its program")],
+    [("bot.py", "No module named 'absent'"), ("cmd:./junk.exe", "cannot run its program")],
 )
 def test_a_remote_agent_that_cannot_load_tells_the_dealer(spec, reason):
     bot(top="import absent")
-    Path(write("junk", "no program")).chmod(0o755)
+    Path(write("junk.exe", "no program")).chmod(0o755)
     with started("play", "Ann=remote", "random", "--start-timeout", 30) as dealer:
         with started("agent", spec, "--join", dealer.ticket()) as agent:
             assert reason in agent.finish(1).stderr

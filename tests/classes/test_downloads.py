@@ -30,7 +30,7 @@ def entrants(*specs):
 
 def files_of(entrant):
     files = (path for path in entrant.home.rglob("*") if path.is_file())
-    return {str(path.relative_to(entrant.home)): path.read_text() for path in files}
+    return {path.relative_to(entrant.home).as_posix(): path.read_text() for path in files}
 
 
 def tarred(files):
@@ -76,8 +76,8 @@ def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
     assert {row["name"] for row in rows if row["reason"]} == set(result.absent)
     pages = list(Path("out").rglob("*.html"))
     assert len(pages) == 11
-    for page in pages:
-        assert not re.search(rf"(?<![\d.])({'|'.join(students.values())})\b", page.read_text())
+    for text in (page.read_text("utf-8") for page in pages):
+        assert not re.search(rf"(?<![\d.])({'|'.join(students.values())})\b", text)
 
 
 @pytest.mark.parametrize(
@@ -118,6 +118,7 @@ def nested(depth):
         ("a.zip", lambda: zipped({"../../escaped.py": ""}), "outside its folder"),
         ("a.zip", lambda: zipped({"..\\escaped.py": ""}), "outside its folder"),
         ("a.zip", lambda: zipped({str(Path("escaped.py").resolve()): ""}), "outside its folder"),
+        ("a.zip", lambda: zipped({"C:\\work\\escaped.py": ""}), "outside its folder"),
         ("a.tgz", lambda: tarred({"../escaped.py": ""}), "outside its folder"),
         ("a.zip", lambda: zipped({"zeros": bytes(3 * 1024**2)}), "over the limit of 2 MiB"),
         ("a.tgz", lambda: tarred({"zeros": "0" * 3 * 1024**2}), "over the limit of 2 MiB"),
@@ -276,7 +277,7 @@ def test_a_file_that_the_later_one_builds_on_stays():
 def test_the_feedback_says_which_of_several_files_played():
     write_folder("class/ann", {"bot.py": source(), "other.c": C_BOT})
     tournament("class", against="random", games=2, out="out", in_process=True)
-    assert "plays bot.py, and not other.c" in Path("out/feedback/ann.html").read_text()
+    assert "plays bot.py, and not other.c" in Path("out/feedback/ann.html").read_text("utf-8")
 
 
 @needs("javac")

@@ -145,4 +145,4 @@ def test_the_report_tells_namesakes_apart_and_warns_of_a_file_that_changed(cardh
     output = cardhall("tournament", restless, "memory", "--games", 2, "--out", "o", "--in-process")
     assert "memory is memory.py, and memory-2 is memory." in output.out
     assert output.err == "memory changed during the run: its new code may have played.\n"
-    assert "memory.py" not in Path("o/report.html").read_text()
+    assert "memory.py" not in Path("o/report.html").read_text("utf-8")

@@ -18,7 +18,7 @@ QUICKLY = {"seed": 1, "in_process": True, "out": "out"}
 
 def all_text(page):
     """With the games to watch unpacked."""
-    text = Path(page).read_text()
+    text = Path(page).read_text("utf-8")
     packed = re.findall(r'"replay":"([^"]+)"', text)
     return text + "".join(zlib.decompress(base64.b64decode(each)).decode() for each in packed)
 

@@ -25,6 +25,7 @@ from tests.pages.games import NAMES, played
 from tests.pages.seats import bare_page, command, next_address
 from tests.support.bots import bot, write
 from tests.support.commands import PATIENCE, needs_bubblewrap, run, wait_until
+from tests.support.system import needs_sh, not_under_wine
 
 RECORDED = ("--seed", 1, "--record", "game.json")
 
@@ -150,9 +151,11 @@ def test_the_bytes_that_reach_the_browser_do_not_depend_on_hidden_cards():
 def test_a_whole_game_sends_only_the_seats_events_and_the_terminal_only_public_ones(flags):
     with command("play", "random", "Ann=browser", "memory", *RECORDED, *flags) as dealer:
         name, address = next_address(dealer)
-        with bare_page(address) as page:
+        # The terminal is read meanwhile, since a pipe on Windows holds less than a whole game.
+        with ThreadPoolExecutor() as pool, bare_page(address) as page:
+            finished = pool.submit(dealer.finish)
             result = page.play_out()
-        terminal = dealer.finish().stdout.splitlines()
+        terminal = finished.result().stdout.splitlines()
     record, game = open_record(Path("game.json")), GAMES["gofish"]
     assert (name, record.forfeits, tuple(result["winners"])) == ("Ann", (), record.winners)
     batches = [message for message in page.messages if message["type"] == "frames"]
@@ -168,12 +171,18 @@ def test_a_whole_game_sends_only_the_seats_events_and_the_terminal_only_public_o
     assert terminal[: terminal.index("")] == lines(referee.public_events)
 
 
+@not_under_wine("does not tell which process owns a socket")
+def test_the_server_listens_on_loopback_alone():
+    with command("play", "browser", "random") as dealer:
+        port = urlsplit(next_address(dealer)[1]).port
+        listening = [each for agent in dealer.family() for each in agent.net_connections()]
+        assert {each.laddr.ip for each in listening if each.laddr.port == port} == {"127.0.0.1"}
+
+
 def test_only_its_own_page_reaches_the_server_and_only_a_valid_choice_counts():
     with command("play", "browser", "random", *RECORDED) as dealer:
         _, address = next_address(dealer)
         port, secret = urlsplit(address).port, urlsplit(address).path
-        listening = [each for agent in dealer.family() for each in agent.net_connections()]
-        assert {each.laddr.ip for each in listening if each.laddr.port == port} == {"127.0.0.1"}
         status, headers, _ = get(address)
         assert (status, headers["X-Frame-Options"]) == (200, "DENY")
         assert get(address, Host=f"localhost:{port + 1}")[0] == 200
@@ -235,7 +244,7 @@ def test_a_remote_seat_notices_in_mid_turn_that_the_dealer_has_gone():
         assert "lost the dealer" in agent.finish(status=1).stderr
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in for a browser is a shell script")
+@needs_sh
 def test_the_page_is_opened_in_a_browser_that_outlives_the_game():
     script = Path(write("opener", '#!/bin/sh\nsleep 100 &\necho "$! $1" > o\nmv o opened\n'))
     script.chmod(0o755)

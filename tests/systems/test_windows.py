@@ -68,7 +68,7 @@ def test_a_crash_of_a_program_is_named_with_its_usual_cause():
     assert reason.startswith("killed: its program died of an access violation (often a bad pointer")
 
 
-@pytest.mark.parametrize("name", ["{drive}/escaped.txt", "nul.txt", "a?b.txt", "data.txt:hidden"])
+@pytest.mark.parametrize("name", ["a/{drive}/escaped.txt", "nul.txt", "a?b.txt", "data.txt:hidden"])
 def test_an_archive_with_a_name_that_windows_would_misread_is_refused(name, tmp_path):
     write_zip("ann.zip", {"bot.py": source(), name.format(drive=tmp_path.as_posix()): "text"})
     with pytest.raises(InputError, match="this system cannot name a file"):
