@@ -16,6 +16,7 @@ from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
 from tests.support.system import IS_WINDOWS
 
+ARCHIVE = Path("out/games.sqlite")
 MATCH = ("match", "random", "memory", "--games", 4, "--seed", 1, "--in-process", "--out", "out")
 SWAP_WINNERS = "UPDATE games SET winners = 1 - winners WHERE winners IN ('0', '1');"
 SWAP_SCORES = (
@@ -66,23 +67,23 @@ def set_term(key, value):
 def test_every_command_refuses_an_edited_archive(cardhall, edit, cause):
     cardhall(*MATCH)
     standings = Path("out/standings.json").read_bytes()
-    with closing(sqlite3.connect("out/games.sqlite")) as database, database:
+    with closing(sqlite3.connect(ARCHIVE)) as database, database:
         database.executescript(edit)
     unseeded = [word for word in MATCH if word not in ("--seed", 1)]
     for command in (unseeded, ("games", "out"), ("replay", "out", 1)):
         [line] = cardhall(*command, status=2).err.splitlines()
-        assert "out/games.sqlite was edited or is damaged" in line
+        assert f"{ARCHIVE} was edited or is damaged" in line
         assert cause in line
     assert Path("out/standings.json").read_bytes() == standings
 
 
 def test_every_command_refuses_an_archive_of_a_game_that_is_not_installed(cardhall):
     cardhall(*MATCH)
-    with closing(sqlite3.connect("out/games.sqlite")) as database, database:
+    with closing(sqlite3.connect(ARCHIVE)) as database, database:
         database.executescript(set_term("game", '"snap"'))
     for command in (MATCH, ("games", "out"), ("replay", "out", 1)):
         [line] = cardhall(*command, status=2).err.splitlines()
-        assert "out/games.sqlite: unknown game 'snap'" in line
+        assert f"{ARCHIVE}: unknown game 'snap'" in line
 
 
 def test_a_contest_plays_on_past_a_reader_and_stores_every_game_once_it_lets_go():
@@ -91,7 +92,7 @@ def test_a_contest_plays_on_past_a_reader_and_stores_every_game_once_it_lets_go(
     command = ("match", agent, "random", "--games", 100, "--seed", 1, "--in-process")
     with started(*command, "--out", "out") as run:
         wait_until(Path("out/games.sqlite").exists, "the archive")
-        with closing(sqlite3.connect("out/games.sqlite", isolation_level=None)) as reader:
+        with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as reader:
             reader.execute("BEGIN")
             assert reader.execute("SELECT count(*) FROM games").fetchall() == [(0,)]
             Path("stall").unlink()
@@ -105,7 +106,7 @@ def test_a_contest_plays_on_past_a_reader_and_stores_every_game_once_it_lets_go(
 def test_a_locked_archive_is_waited_for_and_not_called_damaged(cardhall, monkeypatch):
     cardhall(*MATCH)
     notices = []
-    with closing(sqlite3.connect("out/games.sqlite", isolation_level=None)) as writer:
+    with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as writer:
         writer.execute("BEGIN EXCLUSIVE")
         monkeypatch.setattr("cardhall.dealer.contests.storing.database._BUSY_SECONDS", 0.01)
         monkeypatch.setattr(
@@ -121,7 +122,7 @@ def test_play_waits_too_once_many_games_are_held_up(cardhall, monkeypatch):
     with closing(Archive(Path("out"))) as archive:
         games = [played for _, played in archive.games()]
     expected, notices = stored_games("out"), []
-    with closing(sqlite3.connect("out/games.sqlite", isolation_level=None)) as reader:
+    with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as reader:
         reader.executescript("DELETE FROM games; BEGIN; SELECT count(*) FROM games")
 
         def let_go_once_it_waits(text):

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import psutil
 import pytest
 
 from tests.support.bots import bot, write
-from tests.support.commands import BIN, ROOT, is_alive, needs, started, wait_until
+from tests.support.commands import ROOT, is_alive, needs, started, wait_until
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program
 from tests.support.results import stored_games
@@ -60,7 +61,7 @@ class Cluster:
         folder = Path(f"machine{name}").resolve()
         folder.mkdir()
         process = subprocess.Popen(
-            [BIN / "dask", *arguments, "--scheduler-file", self._file, *QUIET],
+            [sys.executable, "-m", "dask", *arguments, "--scheduler-file", self._file, *QUIET],
             cwd=folder,
             env={**BARE_ENVIRONMENT, "WORKER": name, "TMPDIR": str(folder), **environment},
             stderr=subprocess.DEVNULL,

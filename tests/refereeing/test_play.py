@@ -231,7 +231,7 @@ FULL = spell(Deck.stacked(""))
         (["--results", "empty.py", "empty.py", "random"], 2, "would overwrite an agent"),
         (["--record", RESULTS], 2, "would overwrite the results file"),
         (["--in-process", "--sandbox"], 2, "--sandbox cannot apply"),
-        (["--in-process", f"cmd:{sys.executable}", "random"], 2, "python needs a process"),
+        (["--in-process", f'cmd:"{sys.executable}"', "random"], 2, "python needs a process"),
         (["--bogus"], 2, "No such option"),
         (["empty.py", "random"], 1, "empty cannot start: empty.py defines no agent class"),
     ],

@@ -28,7 +28,7 @@ def test_with_all_seats_remote_the_dealer_runs_alone_and_the_game_is_the_same(ca
     with started("play", "A=remote", "B=remote", "--seed", 4, "--json") as dealer:
         first, second = dealer.ticket(), dealer.ticket()
         assert first.startswith("tcp://127.0.0.1:")
-        assert dealer.family() == []
+        assert IS_WINDOWS or dealer.family() == []  # There, the dealer is a launcher's child.
         with started("agent", "memory", "--join", first) as other:
             assert "as B" in run("agent", "random", env={"CARDHALL_TICKET": second}).stderr
             other.finish()
