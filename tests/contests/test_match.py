@@ -55,12 +55,16 @@ def test_each_deal_is_played_from_every_seat_by_a_different_process():
     observe = """
         def observe(self, event):
             if type(event).__name__ == "Dealt" and event.cards:
-                print(os.getpid(), event.seat, event.cards, file=open(__file__ + ".log", "a"))
+                with open(f"{__file__}.{os.getpid()}", "a") as log:
+                    print(os.getpid(), event.seat, event.cards, file=log)
     """
     match(bot("a.py", methods=observe), bot("b.py", methods=observe), games=10)
-    a, b = (
-        [line.split(" ", 1) for line in Path(f"{n}.py.log").read_text().splitlines()] for n in "ab"
-    )
+
+    def logged(name):  # Each process has a file, since on Windows two that append can lose a line.
+        text = "".join(log.read_text() for log in Path().glob(f"{name}.py.*"))
+        return [line.split(" ", 1) for line in text.splitlines()]
+
+    a, b = logged("a"), logged("b")
     assert sorted(hand for _, hand in a) == sorted(hand for _, hand in b)
     assert len({hand for _, hand in a}) == 10
     assert len({pid for pid, _ in a}) == len({(pid, hand[0]) for pid, hand in a}) == 2

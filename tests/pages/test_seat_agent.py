@@ -151,11 +151,9 @@ def test_the_bytes_that_reach_the_browser_do_not_depend_on_hidden_cards():
 def test_a_whole_game_sends_only_the_seats_events_and_the_terminal_only_public_ones(flags):
     with command("play", "random", "Ann=browser", "memory", *RECORDED, *flags) as dealer:
         name, address = next_address(dealer)
-        # The terminal is read meanwhile, since a pipe on Windows holds less than a whole game.
-        with ThreadPoolExecutor() as pool, bare_page(address) as page:
-            finished = pool.submit(dealer.finish)
+        with bare_page(address) as page:
             result = page.play_out()
-        terminal = finished.result().stdout.splitlines()
+        terminal = dealer.finish().stdout.splitlines()
     record, game = open_record(Path("game.json")), GAMES["gofish"]
     assert (name, record.forfeits, tuple(result["winners"])) == ("Ann", (), record.winners)
     batches = [message for message in page.messages if message["type"] == "frames"]

@@ -14,6 +14,7 @@ import pytest
 from cardhall.dealer.processes.bubblewrap import max_tasks
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs_bubblewrap, started
+from tests.support.system import not_on_windows
 
 PROBE = """
 import json, mmap, socket, tempfile
@@ -96,6 +97,7 @@ def test_a_killed_dealer_leaves_no_sandbox_and_no_socket_file():
         assert not list(Path(scratch).iterdir())
 
 
+@not_on_windows("has no sandbox")
 def test_without_bubblewrap_it_refuses_and_says_how_to_get_it(cardhall, monkeypatch):
     monkeypatch.setenv("PATH", str(ROOT / "docs"))
     assert "apt install bubblewrap" in cardhall("play", "--sandbox", status=1).err
@@ -205,6 +207,7 @@ def test_a_bubblewrap_without_the_size_option_will_do(cardhall, monkeypatch):
         ("--proc", "Can't mount proc on /newroot/proc: Operation not permitted", "container"),
     ],
 )
+@not_on_windows("has no sandbox")
 def test_a_machine_that_forbids_it_is_blamed_and_no_agent(
     cardhall, monkeypatch, option, complaint, remedy
 ):

@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.system import IS_WINDOWS, OWN_CONSOLE
+from tests.support.system import IS_WINDOWS, OWN_CONSOLE, roomy_pipe
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
@@ -60,15 +60,18 @@ class Running:
     def __init__(self, words, env):
         self._mark = secrets.token_hex()
         self._descendants = set()
+        reader, writer = roomy_pipe()
         self.process = subprocess.Popen(
             words,
             stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
+            stdout=writer,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             env={**os.environ, **(env or {}), _MARK: self._mark},
             **OWN_CONSOLE,
         )
+        os.close(writer)
+        self.process.stdout = os.fdopen(reader, encoding="utf-8")
 
     def finish(self, status=0, stdin=""):
         stdout, stderr = self.process.communicate(stdin, timeout=PATIENCE)

@@ -21,6 +21,7 @@ QUOTE = '"' if IS_WINDOWS else "'"
 INTERRUPTED = 130
 KILLED = 1 if IS_WINDOWS else -signal.SIGKILL
 
+_LINUX_PIPE_BYTES = 65536
 _PRESS_CTRL_C = """
 import ctypes, sys
 kernel = ctypes.windll.kernel32
@@ -46,6 +47,16 @@ needs_fork = not_on_windows("has no fork")
 needs_links = not_on_windows("lets only privileged users make symbolic links")
 needs_sh = not_on_windows("has no sh")
 needs_terminal = not_on_windows("has no pseudo-terminal that Python can open")
+
+
+def roomy_pipe():
+    """As `os.pipe`, which on Windows holds less than a game, so that a dealer would block on it."""
+    if not IS_WINDOWS:
+        return os.pipe()
+    import _winapi
+    import msvcrt
+
+    return [msvcrt.open_osfhandle(end, 0) for end in _winapi.CreatePipe(None, _LINUX_PIPE_BYTES)]
 
 
 def press_ctrl_c(process):
