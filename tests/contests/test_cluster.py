@@ -16,7 +16,7 @@ from tests.support.commands import ROOT, is_alive, needs, started, wait_until
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program
 from tests.support.results import stored_games
-from tests.support.system import IS_WINDOWS, press_ctrl_c
+from tests.support.system import IS_WINDOWS, IS_WINE, press_ctrl_c
 
 pytest.importorskip("distributed", reason="needs the extra 'cluster'")
 
@@ -81,6 +81,8 @@ def switch_off(process):
 
 @pytest.fixture
 def cluster():
+    if IS_WINE:
+        pytest.skip("Wine has a finer clock than Dask expects of Windows, and Dask hangs on it")
     with ExitStack() as stack:
         yield Cluster(stack)
 

@@ -18,6 +18,7 @@ from tests.support.real_bots import (
     rememberer,
 )
 from tests.support.results import stored_games
+from tests.support.system import IS_WINDOWS, not_under_wine
 
 COUNT_STARTS = "open('starts', 'a').write('x')"
 
@@ -132,13 +133,16 @@ def test_memory_that_would_pass_the_cap_only_in_company_costs_no_game(make):
     assert found == games_of("random", 40, in_process=True)
 
 
+@not_under_wine("does not count memory that is reserved but unused")
 def test_a_process_is_given_few_large_games_and_replaced_before_it_has_leaked_much():
-    note_size = "print(open('/proc/self/statm').read().split()[5], file=open('pages', 'a'))"
+    reserved = "private" if IS_WINDOWS else "data"
+    note_size = f"print(psutil.Process().memory_info().{reserved}, file=open('sizes', 'a'))"
     for make in (hoarder, leaker):
         text = Path(make("bot.py", 40)).read_text()
-        Path("bot.py").write_text(text.replace("view):\n", f"view):\n        {note_size}\n"))
+        text = "import psutil\n" + text.replace("view):\n", f"view):\n        {note_size}\n")
+        Path("bot.py").write_text(text)
         games_of("bot.py", 60)
-    assert max(map(int, Path("pages").read_text().split())) * 4096 < 600 * 2**20
+    assert max(map(int, Path("sizes").read_text().split())) < 600 * 2**20
 
 
 def test_a_forfeit_that_does_not_come_alone_does_not_stand():

@@ -1,6 +1,7 @@
 """Bots with the habits of real ones: they think, remember, hold memory and misbehave."""
 
 from tests.support.bots import bot
+from tests.support.system import IS_WINDOWS
 
 SPIN = """
 def spin(seconds):
@@ -54,7 +55,8 @@ def hoarder(name, megabytes, top=""):
 def leaker(name, megabytes):
     """Each game leaves this much behind for good, where no variable shows it."""
     leak = f"def __init__(self): assert libc.malloc({megabytes} << 20), 'out of memory'"
-    top = "import ctypes; libc = ctypes.CDLL(None); libc.malloc.restype = ctypes.c_void_p"
+    library = "msvcrt" if IS_WINDOWS else None
+    top = f"import ctypes; libc = ctypes.CDLL({library!r}); libc.malloc.restype = ctypes.c_void_p"
     return bot(name, top=top, methods=leak)
 
 
