@@ -58,7 +58,7 @@ def test_each_deal_is_played_from_every_seat_by_a_different_process():
                 with open(f"{__file__}.{os.getpid()}", "a") as log:
                     print(os.getpid(), event.seat, event.cards, file=log)
     """
-    match(bot("a.py", methods=observe), bot("b.py", methods=observe), games=10)
+    match(bot("a.py", methods=observe), bot("b.py", methods=observe), games=10, workers=1)
 
     def logged(name):  # Each process has a file, since on Windows two that append can lose a line.
         text = "".join(log.read_text() for log in Path().glob(f"{name}.py.*"))

@@ -162,6 +162,7 @@ def test_a_shared_place_reaches_the_terminal_and_the_files(cardhall):
     assert [(row["number"], row["place"]) for row in rows] == [("1", "1"), ("2", "1")]
 
 
+@needs_terminal
 def test_the_progress_bar_names_no_single_leader_among_equals():
     twins = bot("a.py", STEADY), bot("b.py", STEADY)
     assert "a and b level at 0.500" in on_terminal("match", *twins, "--games", 8, "--in-process")

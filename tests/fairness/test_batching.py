@@ -18,7 +18,7 @@ from tests.support.real_bots import (
     rememberer,
 )
 from tests.support.results import stored_games
-from tests.support.system import IS_WINDOWS, not_under_wine
+from tests.support.system import IS_WINDOWS, needs_fork, not_on_windows, not_under_wine
 
 COUNT_STARTS = "open('starts', 'a').write('x')"
 
@@ -189,11 +189,13 @@ def test_the_crashes_of_a_program_that_marks_no_table_are_narrowed_down():
     assert {game[-1] for game in found} == {None, "exited"}
 
 
+@not_on_windows("does not tell a kill from an exit")
 def test_a_kill_from_outside_costs_nothing_even_in_a_first_game():
     killed_once = "if not os.path.exists('killed'): open('killed', 'w'); os.kill(os.getpid(), 9)"
     assert games_of(bot(choose=killed_once), 4) == games_of("random", 4, in_process=True)
 
 
+@needs_fork
 def test_an_agent_that_kills_the_fork_server_harms_nobody():
     once = "if not os.path.exists('killed'): open('killed', 'w'); os.kill(os.getppid(), 9)"
     assert games_of(bot(choose=once), 8) == games_of("random", 8, in_process=True)

@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -58,11 +58,16 @@ def test_an_agent_does_not_guess_its_dealer(offers, cardhall, monkeypatch):
 def test_tickets_in_a_file_that_only_the_user_can_read():
     file = Path("tickets.jsonl")
     file.write_text("old\n")
+
+    def has_ticket():
+        with suppress(PermissionError):  # On Windows, while the file is being replaced.
+            return file.read_text().endswith("}\n")
+
     with started("play", "Ann=remote", "random", "--tickets", file) as dealer:
         printed = dealer.ticket()
-        wait_until(lambda: file.exists() and file.read_text().endswith("}\n"), "the ticket")
+        wait_until(has_ticket, "the ticket")
         assert json.loads(file.read_text()) == {"name": "Ann", "ticket": printed}
-        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+        assert IS_WINDOWS or stat.S_IMODE(file.stat().st_mode) == 0o600
         run("agent", "random", env={"CARDHALL_TICKET": printed})
         dealer.finish()
 

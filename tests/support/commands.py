@@ -13,11 +13,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.system import IS_WINDOWS, OWN_CONSOLE, roomy_pipe
+from tests.support.system import IS_WINDOWS, IS_WINE, OWN_CONSOLE, roomy_pipe
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
-PATIENCE = 120
+PATIENCE = 600 if IS_WINE else 120
 """Seconds after which a test gives up. Never a claim about speed."""
 
 needs_bubblewrap = pytest.mark.skipif(
