@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import os
 import shutil
 import tempfile
 from pathlib import Path, PurePosixPath
@@ -48,7 +49,10 @@ def keep_copy(files: Files, folder: Path) -> None:
     draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
     try:
         for name, file in files.items():
-            _write(file, draft / name)
+            try:
+                _write(file, draft / name)
+            except FileNotFoundError:  # This is what Windows says of a path that is too long.
+                raise OSError(errno.ENAMETOOLONG, os.strerror(errno.ENAMETOOLONG)) from None
         move_into_place(draft, folder)
     except OSError:
         if not folder.is_dir():  # Otherwise another run has just made the same copy.
