@@ -60,7 +60,8 @@ def test_only_what_is_missing_is_played_and_the_standings_are_those_of_a_fresh_r
 def test_all_pairings_get_the_same_deals_and_withdraw_by_themselves(bots, cardhall):
     result = climb("bots", "random", games=24, in_process=False, workers=2)
     assert result.agents[-1].forfeit_causes == {"exception": 60, "withdrawn": 12}
-    assert standings(result) == fresh("random", *reversed(bots), games=24)
+    specs = [Path(each).as_posix() for each in reversed(bots)]  # As a folder's agents are listed.
+    assert standings(result) == fresh("random", *specs, games=24)
     with closing(Archive(Path("out"))) as archive:
         seeds = [archive.record(number).seed for number in range(1, result.games + 1)]
     assert seeds == seeds[:24] * 6
