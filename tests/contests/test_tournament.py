@@ -7,8 +7,9 @@ from itertools import combinations
 from pathlib import Path
 
 import pytest
+import structlog
 
-from cardhall.dealer import StartError, tournament
+from cardhall.dealer import StartError, match, tournament
 from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Schedule
 from tests.support.bots import bot, raw_bot, write
 from tests.support.results import untimed
@@ -146,3 +147,17 @@ def test_the_report_tells_namesakes_apart_and_warns_of_a_file_that_changed(cardh
     assert "memory is memory.py, and memory-2 is memory." in output.out
     assert output.err == "memory changed during the run: its new code may have played.\n"
     assert "memory.py" not in Path("o/report.html").read_text("utf-8")
+
+
+def test_a_kill_during_its_first_start_does_not_keep_an_entrant_out():
+    killed_once = "os.path.exists('hit') or (open('hit', 'w'), os.kill(os.getpid(), 9))"
+    result = tournament(bot(top=killed_once), "random", "memory", games=2, workers=1)
+    assert Path("hit").exists()
+    assert (result.games, [each.forfeits for each in result.agents]) == (6, [0, 0, 0])
+
+
+def test_a_start_that_runs_out_of_time_is_not_waited_for_twice():
+    with structlog.testing.capture_logs() as logs, pytest.raises(StartError, match="did not join"):
+        match(bot(top="time.sleep(999)"), "random", start_timeout=0.5, workers=1)
+    structlog.reset_defaults()
+    assert [log["agent"] for log in logs if log["event"] == "agent_started"].count("bot") == 1

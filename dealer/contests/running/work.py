@@ -82,7 +82,13 @@ class UnitRunner:
         return self._output.take()
 
     def _try_start(self, part: Part) -> UnitResult:
+        began = perf_counter()
         failed_start = self._runner.try_start(part.lineup)
+        # A kill from outside must not keep an entrant out of the whole contest, so it gets a second
+        # start. One that has used up its time does not, since that would double a long wait.
+        allowed = self._config.run_options.start_seconds(is_remote=False)
+        if failed_start and perf_counter() - began < allowed:
+            failed_start = self._runner.try_start(part.lineup)
         return UnitResult({part: []}, self._output.take(), 0.0, failed_start)
 
     def _play(self, unit: Unit) -> dict[Part, list[PackedOutcome]]:
