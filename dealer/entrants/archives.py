@@ -1,6 +1,5 @@
 """Unpack what was handed in, within limits. Nothing is written until all of it has been read."""
 
-import errno
 import gzip
 import io
 import os
@@ -33,7 +32,6 @@ _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """With any other, `zipfile` expands a block in full before it looks at the size."""
 _ENCRYPTED = 0x1
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError)
-_BAD_NAME_NUMBERS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 
 
 class Member(NamedTuple):
@@ -164,10 +162,8 @@ def cached_copy(files: Files, name: str) -> Path:
             make_room_in(cache)
         keep_copy(files, folder)
         os.utime(folder.parent)
-    except (OSError, ValueError) as error:
-        if isinstance(error, OSError) and error.errno not in _BAD_NAME_NUMBERS:
-            raise CardhallError(f"cannot unpack {name} into {cache}: {why(error)}") from None
-        raise InputError(f"its files have names that no folder can hold: {why(error)}") from None
+    except OSError as error:
+        raise CardhallError(f"cannot unpack {name} into {cache}: {why(error)}") from None
     return folder
 
 

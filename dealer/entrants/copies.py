@@ -5,17 +5,21 @@ import hashlib
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from cardhall.dealer import system
 from cardhall.dealer.common.files import move_into_place
+from cardhall.dealer.errors import InputError, why
 
 MAX_ENTRANT_BYTES = 100 * 1024**2
 """The most that is copied for one entrant. An archive counts, and so does all that it holds."""
 
 _DIGEST_LENGTH = 24
 _EXECUTABLE_MODE = 0o755
+_BAD_NAME_NUMBERS = (errno.ENAMETOOLONG, errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.EILSEQ)
 
 
 class File(NamedTuple):
@@ -38,27 +42,44 @@ def digest_of(files: Files) -> str:
 
 
 def keep_copy(files: Files, folder: Path) -> None:
-    """Make `folder` hold just these files. A new one appears with all of them, or not at all."""
+    """Make `folder` hold just these files. A new one appears with all of them, or not at all.
+
+    Raises `InputError` if the files' names are to blame, and `OSError` if the folder is.
+    """
     if folder.is_dir():
         _restore(files, folder)
-        return
-    for name in files:
-        if not all(map(system.can_hold_name, name.parts)):
-            raise OSError(errno.EILSEQ, f"this system cannot name a file {name}")
+    else:
+        _create(files, folder)
+
+
+def _create(files: Files, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     draft = Path(tempfile.mkdtemp(prefix=".draft-", dir=folder.parent))
     try:
         for name, file in files.items():
-            try:
+            with _blaming_name(name):
                 _write(file, draft / name)
-            except FileNotFoundError:  # This is what Windows says of a path that is too long.
-                raise OSError(errno.ENAMETOOLONG, os.strerror(errno.ENAMETOOLONG)) from None
         move_into_place(draft, folder)
     except OSError:
         if not folder.is_dir():  # Otherwise another run has just made the same copy.
             raise
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+@contextmanager
+def _blaming_name(name: PurePosixPath) -> Iterator[None]:
+    refusal = "its files have names that no folder can hold"
+    if not all(map(system.can_hold_name, name.parts)):
+        raise InputError(f"{refusal}: this system cannot name a file {name}")
+    try:
+        yield
+    except FileNotFoundError:  # This is what Windows says of a path that is too long.
+        raise InputError(f"{refusal}: {os.strerror(errno.ENAMETOOLONG)}") from None
+    except (OSError, ValueError) as error:
+        if isinstance(error, OSError) and error.errno not in _BAD_NAME_NUMBERS:
+            raise
+        raise InputError(f"{refusal}: {why(error)}") from None
 
 
 def _restore(files: Files, folder: Path) -> None:

@@ -15,7 +15,7 @@ from tests.support.commands import needs, needs_bubblewrap, run, started, wait_u
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program, script
 from tests.support.results import stored_games, untimed
-from tests.support.system import press_ctrl_c
+from tests.support.system import not_on_windows, press_ctrl_c
 
 FIRST, LAST = "return view.legal_moves[0]", "return view.legal_moves[-1]"
 EXPERT = "from cardhall.agents.gofish.expert import Expert\nclass Mine(Expert): pass\n"
@@ -270,3 +270,14 @@ def test_whoever_leaves_is_named_once(bots, capsys):
         capsys.readouterr()
         climb()
         assert capsys.readouterr().err.count("No longer in the field: dee.") == times
+
+
+@not_on_windows("cannot make the long path that this test begins with")
+def test_a_path_that_is_too_long_for_the_copy_keeps_only_its_author_out(bots):
+    data = Path(bot("bots/ann/agent.py")).resolve().parent
+    while len(str(data)) < os.pathconf(".", "PC_PATH_MAX") - 200:
+        data /= "n" * 150
+    write(data, "1")
+    result = climb(games=2, out="o" * 200)
+    assert result.games == 6
+    assert "names that no folder can hold" in result.versions["ann"][0].problem
