@@ -114,6 +114,7 @@ class SeatEnv(Env[Observation, SupportsIndex]):
     ) -> tuple[Observation, Info]:
         """Deal as `cardhall play --seed` does. Without a seed, the last one gives the next."""
         super().reset(seed=seed)
+        self._hosts = self._hosts or self._load()
         if seed is None:
             self._move_on()
         else:
@@ -151,6 +152,12 @@ class SeatEnv(Env[Observation, SupportsIndex]):
         new = events[self._events_printed :]
         self._events_printed = len(events) if self.render_mode == "human" else 0
         return render(self.render_mode, self._game, referee.state.names, new)
+
+    def close(self) -> None:
+        """Let go of the opponents, which ends those that are programs. `reset` loads them anew."""
+        self._is_reset = False
+        self._table.seats.clear()
+        self._hosts.clear()
 
     def __getstate__(self) -> tuple[dict[str, Any], list[Move], Outcome | None]:
         kept = {name: value for name, value in vars(self).items() if name not in _REBUILT}

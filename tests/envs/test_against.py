@@ -4,6 +4,7 @@ import copy
 import pickle
 from functools import partial
 
+import psutil
 import pytest
 
 pytest.importorskip("pettingzoo", reason="the environments need the extra `rl`")
@@ -15,6 +16,7 @@ from cardhall.agents import GoFishAgent
 from cardhall.dealer import CardhallError, InputError, StartError, envs, play
 from cardhall.protocol.gofish.encoding import Encoder
 from tests.support.bots import bot
+from tests.support.programs import script
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*alternative render modes")
 
@@ -123,3 +125,21 @@ def test_a_broken_opponent_does_not_go_unnoticed():
         envs.against(bot("absent.py", top="import nowhere"))
     with pytest.raises(InputError, match="only a Python agent"):
         envs.against("human")
+
+
+def test_closing_ends_an_opponent_that_is_a_program():
+    def programs():
+        return [each for each in psutil.Process().children() if "lines.py" in each.cmdline()]
+
+    env = envs.against(script())
+    env.reset(seed=1)
+    episode = play_on(env, 3)
+    assert programs()
+    env.close()
+    assert not programs()
+    env.close()
+    with pytest.raises(CardhallError, match=r"call reset\(\)"):
+        env.step(0)
+    env.reset(seed=1)
+    assert play_on(env, 3) == episode
+    env.close()
