@@ -6,7 +6,8 @@ import re
 import secrets
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cardhall.dealer import system
@@ -118,6 +119,17 @@ def write_whole(path: Path, text: str) -> None:
         raise CardhallError(f"cannot write {path}: {why(error)}") from None
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """The name for a draft, which takes the file's place in one step unless the block fails."""
+    draft = _beside(path)
+    try:
+        yield draft
+        move_into_place(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def move_into_place(draft: Path, path: Path) -> None:
     """Rename a file or a folder. Raises `FileInUse` if another program keeps `path` open."""
     deadline = time.monotonic() + _BRIEF_USE_SECONDS
@@ -142,17 +154,13 @@ def _stays_in_use(path: Path) -> bool:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    draft = _beside(path)
-    try:
+    with replacing(path) as draft:
         with draft.open("xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        move_into_place(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _is_stream(path: Path) -> bool:

@@ -8,7 +8,6 @@ import json
 import os
 import socket
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +16,7 @@ from typing import NamedTuple
 
 from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder
-from cardhall.dealer.common.files import FilePath, move_into_place
+from cardhall.dealer.common.files import FilePath, replacing
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.errors import CardhallError, InputError, why
 from cardhall.protocol.ticket import Ticket
@@ -76,7 +75,8 @@ class TicketIssuer:
         try:
             # Another user may have an old file open, so that one is replaced and not emptied.
             if self._is_first and file.is_file() and not file.is_symlink():
-                _replace_with_empty(file)
+                with replacing(file) as draft:
+                    draft.touch(_OWNER_ONLY, exist_ok=False)
             with open(file, "a", encoding="utf-8", opener=_private) as stream:
                 stream.write(json.dumps(fields) + "\n")
         except OSError as error:
@@ -116,16 +116,6 @@ def _folder() -> Path:
 
 def _private(path: str, flags: int) -> int:
     return os.open(path, flags, _OWNER_ONLY)
-
-
-def _replace_with_empty(file: Path) -> None:
-    """In one step, and with patience, since a script may be reading the file for its ticket."""
-    descriptor, draft = tempfile.mkstemp(dir=file.parent)  # Only its owner can read it.
-    os.close(descriptor)
-    try:
-        move_into_place(Path(draft), file)
-    finally:
-        Path(draft).unlink(missing_ok=True)
 
 
 def _leave_offer(name: str, ticket: Ticket) -> Path:
