@@ -1,7 +1,7 @@
 """A long contest of real bots, disturbed at random. It fails if a game or a resource is lost.
 
 Agents, fork servers and workers are killed or stopped, the whole run is paused, and the dealer is
-killed and started again.
+killed and started again. The last dealer and its workers are spared, so that a leak can show.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import tempfile
 import time
 from contextlib import closing, suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -24,7 +25,9 @@ from sample_bots import BOTS, EARN_FORFEITS, write_field
 
 CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 SECONDS_BETWEEN_BLOWS = (1, 4)
-PARTS = ["server", "worker"]
+BLOWS_TO_AGENTS = ["agent killed"] * 12 + ["run paused"] * 2 + ["server"]
+ALL_BLOWS = [*BLOWS_TO_AGENTS, "worker", "dealer killed", "dealer killed"]
+DEALER_KILLS = 12
 TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 4 * TIMEOUT_SECONDS
 MAX_FAILURES = 5
@@ -34,7 +37,10 @@ GAMES = {"match": 1000, "tournament": 40, "ladder": 40}
 MATCH_TABLE = ("thinks", "has_globals", "leaks", "crashes", "hangs")
 SECONDS_TO_VANISH = 5
 ALLOWED_GROWTH = 1.25
-"""Of a peak, from the first half to the second. Finished units may queue behind a disturbed one."""
+"""Of a median, from the first half of the last dealer's life to the second."""
+MIN_SAMPLES = 20
+DESCRIPTORS_PER_AGENT = 4
+"""Its connection, its control socket, its output and its progress file."""
 
 
 class Sample(NamedTuple):
@@ -42,6 +48,7 @@ class Sample(NamedTuple):
 
     megabytes: int
     descriptors: int
+    """Without those of living agents, whose number depends on the pairing that is being played."""
 
 
 def games_in(folder: Path) -> list[tuple[object, ...]]:
@@ -52,10 +59,23 @@ def games_in(folder: Path) -> list[tuple[object, ...]]:
         ).fetchall()
 
 
-def strike(dealer: psutil.Process, workers: list[psutil.Process]) -> str:
+def children_named(parent: psutil.Process, word: str) -> list[psutil.Process]:
+    return [child for child in parent.children() if word in " ".join(child.cmdline())]
+
+
+def sample(processes: list[psutil.Process]) -> Sample:
+    memory = max(process.memory_info().rss for process in processes)
+    return Sample(round(memory / MEGABYTE), max(map(own_descriptors, processes)))
+
+
+def own_descriptors(process: psutil.Process) -> int:
+    agents = sum(len(server.children()) for server in children_named(process, "fork_server"))
+    return process.num_fds() - agents * DESCRIPTORS_PER_AGENT
+
+
+def strike(dealer: psutil.Process, workers: list[psutil.Process], blow: str) -> str:
     """Do one harm that no bot is to blame for, and say which."""
-    servers = [p for w in workers for p in w.children() if "fork_server" in " ".join(p.cmdline())]
-    blow = random.choice(["agent killed"] * 12 + ["run paused", "dealer killed"] * 2 + PARTS)
+    servers = [server for worker in workers for server in children_named(worker, "fork_server")]
     if blow == "dealer killed":
         dealer.kill()
     elif blow == "agent killed":
@@ -74,7 +94,7 @@ def strike(dealer: psutil.Process, workers: list[psutil.Process]) -> str:
     return blow
 
 
-def torment(dealer: psutil.Popen) -> tuple[list[Sample], set[psutil.Process]]:
+def torment(dealer: psutil.Popen, blows: list[str]) -> tuple[list[Sample], set[psutil.Process]]:
     """Strike now and then. Returns a sample from each blow, and all processes seen."""
     samples: list[Sample] = []
     seen: set[psutil.Process] = set()
@@ -85,22 +105,24 @@ def torment(dealer: psutil.Popen) -> tuple[list[Sample], set[psutil.Process]]:
             return samples, seen
         with suppress(psutil.Error, IndexError):
             seen.update(dealer.children(recursive=True))
-            workers = [p for p in dealer.children() if "worker" in " ".join(p.cmdline())]
-            memory = max(process.memory_info().rss for process in (dealer, *workers))
-            descriptors = max(process.num_fds() for process in (dealer, *workers))
-            blow = strike(dealer, workers)
-            samples.append(Sample(round(memory / MEGABYTE), descriptors))
+            workers = children_named(dealer, "worker")
+            held = sample([dealer, *workers])
+            blow = strike(dealer, workers, random.choice(blows))
+            samples.append(held)
             print(f"{time.monotonic() - began:5.0f} s, {blow}: {samples[-1]}", flush=True)
 
 
 def growth(samples: list[Sample]) -> list[str]:
-    """The measures that grew."""
-    half = len(samples) // 2
-    if not half:
+    """The measures that grew within one dealer's life."""
+    if len(samples) < MIN_SAMPLES:
         return ["unknown, as the contest was too short"]
-    early, late = (map(max, zip(*part, strict=True)) for part in (samples[:half], samples[half:]))
-    peaks = zip(Sample._fields, early, late, strict=True)
-    return [name for name, before, after in peaks if after > before * ALLOWED_GROWTH]
+    half = len(samples) // 2
+    grown = []
+    for name, values in zip(Sample._fields, zip(*samples, strict=True), strict=True):
+        before, after = median(values[:half]), median(values[half:])
+        print(f"{name}: {before:g}, then {after:g}, in {len(samples)} samples")
+        grown += [name] if after > before * ALLOWED_GROWTH else []
+    return grown
 
 
 def command(kind: str, games: int, field: Path) -> list[str]:
@@ -115,22 +137,23 @@ def soak(kind: str, games: int) -> None:
         temp.mkdir()
         contest = command(kind, games, write_field(folder / "bots", BOTS))
         environment = os.environ | {"TMPDIR": str(temp)}
-        samples: list[Sample] = []
+        struck = 0
         seen: set[psutil.Process] = set()
         statuses: list[int] = []
         while 0 not in statuses:
             if sum(status != -signal.SIGKILL for status in statuses) == MAX_FAILURES:
                 sys.exit("the disturbed contest failed")
             dealer = psutil.Popen([*contest, "--out", folder / "rough"], env=environment)
-            more_samples, more_seen = torment(dealer)
-            samples, seen = samples + more_samples, seen | more_seen
+            is_spared = statuses.count(-signal.SIGKILL) >= DEALER_KILLS
+            samples, more_seen = torment(dealer, BLOWS_TO_AGENTS if is_spared else ALL_BLOWS)
+            struck, seen = struck + len(samples), seen | more_seen
             statuses.append(dealer.returncode)
         _, survivors = psutil.wait_procs(seen, SECONDS_TO_VANISH)
         subprocess.run([*contest, "--out", folder / "calm"], check=True, stdout=subprocess.DEVNULL)
 
         rough, calm = games_in(folder / "rough"), games_in(folder / "calm")
         agents = json.loads((folder / "rough" / "standings.json").read_text())["agents"]
-        print(f"{len(rough):,} games, {len(samples)} blows; the runs ended with {statuses}")
+        print(f"{len(rough):,} games, {struck} blows; the runs ended with {statuses}")
         failures = {
             "games that differ from an undisturbed contest": [
                 ours[0] for ours, theirs in zip(rough, calm, strict=True) if ours != theirs
