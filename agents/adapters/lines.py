@@ -100,7 +100,8 @@ class LineAgent(Agent[Any]):
 
 def _no_move(line: str, example: Move) -> str:
     printed = f"printed '{one_line(line, _QUOTE_LENGTH)}', which is no move"
-    if line.lower().startswith(("legal ", f"{example.tag} ")) or line.replace(" ", "").isdigit():
+    openings = ("legal ", f"{example.tag} ", f"{example.tag}(")
+    if line.lower().startswith(openings) or line.replace(" ", "").isdigit():
         right = message_line(example).strip()
         return f"{printed}: print just what followed `legal`, such as '{right}'"
     return f"{printed}: stdout is for moves alone, so print debug text to stderr (cerr in C++)"

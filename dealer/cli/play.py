@@ -7,9 +7,12 @@ from typing import Any
 
 import click
 
+from cardhall.dealer.checking.spelling import misspelt_methods
 from cardhall.dealer.cli.commentary import Commentary, show_json
 from cardhall.dealer.cli.options import AGENT_HELP, PATH, table_options, take_run_options
+from cardhall.dealer.common.log import notify
 from cardhall.dealer.single_game import SingleGame
+from cardhall.protocol.text import printable
 
 
 @click.command(epilog=AGENT_HELP)
@@ -45,6 +48,9 @@ def play(
     run_options = take_run_options(options)
     results = results or Path(f"{game}_results.txt")
     single = SingleGame(agents, game, options, seed, deck, results, record, run_options)
+    for entrant in single.entrants:
+        for warning in misspelt_methods(entrant):
+            notify(printable(f"{entrant.name} {warning}"))
     commentary = Commentary(single.game, [entrant.name for entrant in single.entrants])
     person_here = any(entrant.is_human for entrant in single.entrants)
     anybody_watches = any(entrant.is_remote or entrant.is_person for entrant in single.entrants)

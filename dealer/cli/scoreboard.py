@@ -187,4 +187,4 @@ def _other_notes(result: ContestResult, manifest: Manifest) -> Iterator[str]:
         yield from _version_notes(result)
     if result.trusted:
         who = "All agents" if manifest.in_process else ", ".join(result.trusted)
-        yield f"Trusted: {who} played every rotation in one process, and so could remember a deal."
+        yield f"Trusted: {who} played all seats of a deal in one process, and could remember it."

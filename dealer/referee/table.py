@@ -9,6 +9,7 @@ from cardhall.dealer.referee.outcome import Forfeit, Outcome, Timing, game_over
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.lines import message_line
 from cardhall.protocol.message import Event, Move, Prompt
 
 MAX_MOVES = 1_000_000
@@ -28,13 +29,24 @@ class Seat(Protocol):
 class Table:
     """One game in progress: its referee, its seats, and the moves and timings so far."""
 
-    __slots__ = ("_on_finish", "_seconds", "game_number", "moves", "on_move", "referee", "seats")
+    __slots__ = (
+        "_on_finish",
+        "_seconds",
+        "game_number",
+        "line_seats",
+        "moves",
+        "on_move",
+        "referee",
+        "seats",
+    )
 
     def __init__(self, referee: Referee, on_finish: Callable[["Table", Outcome], None]) -> None:
         self.referee = referee
         self.game_number = 0
         """In a contest, where it is wanted for the logs."""
         self.seats: list[Seat] = []
+        self.line_seats: list[int] = []
+        """The seats of programs that speak in lines. Their authors know moves only in that form."""
         self.moves: list[Move] = []
         self.on_move: Callable[[Table], None] | None = None
         self._on_finish = on_finish
@@ -78,7 +90,8 @@ class Table:
     def forfeit(self, seat: int, fault: Fault) -> None:
         """End the game as it stands, with `seat` as the loser."""
         if fault.cause in (Cause.ILLEGAL_MOVE, Cause.FALSE_ANSWER):
-            legal = ", ".join(map(repr, self.referee.state.legal_moves))
+            spelled = message_line if seat in self.line_seats else repr
+            legal = ", ".join(spelled(move).strip() for move in self.referee.state.legal_moves)
             fault = Fault(fault.cause, fault.summary, f"Legal moves: {legal}")
         self._finish((Forfeit.of(seat, fault),))
 

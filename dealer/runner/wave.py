@@ -100,6 +100,8 @@ class Wave:
         for seat, entrant in enumerate(game.lineup):
             seed = seeds.for_agent(game.seed, seat)
             table.seats.append(self._hosts[entrant].sit(table, seat, seed))
+            if entrant in self._pool.line_speakers:
+                table.line_seats.append(seat)
         self._open[table] = place
         if watch:
             table.on_move = watch

@@ -76,13 +76,14 @@ class ResultsText:
         place, last_turn = self._match([events], 0, None)[1], None
         while state.prompt is not None and (place < len(self._lines) or state.prompt is not TURN):
             if state.prompt is TURN:
-                last_turn = self._lines[place - 1].line
+                last_turn = self._lines[place - 1]
             wanted = ask(referee)
             moves = sorted(state.legal_moves, key=lambda move: move != wanted)
             index, place = self._match(self._outcomes(referee, moves), place, last_turn)
             referee.play(moves[index])
         if state.prompt is None:
-            raise SetupError("the game is over here: cut the text before a turn", last_turn)
+            line = last_turn.line if last_turn else None
+            raise SetupError("the game is over here: cut the text before a turn", line)
         return referee
 
     def _outcomes(self, referee: Referee, moves: Sequence[Move]) -> Iterator[Events]:
@@ -92,7 +93,7 @@ class ResultsText:
             yield events
 
     def _match(
-        self, outcomes: Iterable[Events], place: int, last_turn: int | None
+        self, outcomes: Iterable[Events], place: int, last_turn: Word | None
     ) -> tuple[int, int]:
         """The first outcome that the lines from `place` on tell, and the place after those."""
         nearest: list[tuple[int, str]] = []
@@ -107,7 +108,9 @@ class ResultsText:
                 return index, place + len(told)
         at = max(at for at, _ in nearest)
         if at == len(self._lines):
-            cure = f"end it after line {last_turn}, or add" if last_turn else "add"
+            cure = "add"
+            if last_turn:
+                cure = f"end it after line {last_turn.line}, {_quoted(last_turn.text)}, or add"
             raise SetupError(
                 f"it stops in the middle of a play: {cure} the lines up to the next turn",
                 self._lines[-1].line,
@@ -117,7 +120,11 @@ class ResultsText:
         rules_say = (
             f"the rules give '{expected[0]}'" if len(expected) == 1 else "it is no legal move"
         )
-        raise SetupError(f"'{one_line(text, _QUOTE_LENGTH)}' cannot come here: {rules_say}", number)
+        raise SetupError(f"{_quoted(text)} cannot come here: {rules_say}", number)
+
+
+def _quoted(line: str) -> str:
+    return f"'{one_line(line, _QUOTE_LENGTH)}'"
 
 
 def _plain(line: str) -> str:

@@ -50,6 +50,11 @@ def test_check_warns_of_a_misspelt_method():
     ]
 
 
+def test_play_warns_of_a_misspelt_method(cardhall):
+    shown = cardhall("play", bot(methods="def observ(self, event): ..."), "random").err
+    assert shown == "bot has a method observ that is never called: did you mean observe?\n"
+
+
 @pytest.mark.parametrize("words", [["--game", 100], [100]])
 def test_a_number_of_games_without_its_flag(words, cardhall):
     assert "--games 100" in cardhall("match", "random", "memory", *words, status=2).err

@@ -94,7 +94,7 @@ def test_the_bot_hears_only_its_own_seats_cards_however_the_text_was_pasted():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("Ann draws 7S", "", "line 5: it stops in the middle of a play: end it after line 3"),
+        ("Ann draws 7S", "", "line 5: it stops .*: end it after line 3, 'Ben is dealt 9H .* AD',"),
         ("Ann draws 7S", "Ann draws 9H", "line 6: 9H is in the deck twice"),
         ("kings", "aces", "line 4: .* it is no legal move"),
         ("kings", "nines", "line 5: .* the rules give 'Ben gives Ann 9H'"),

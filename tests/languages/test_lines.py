@@ -102,6 +102,7 @@ def test_a_move_may_be_printed_loosely():
         ("print('thinking...')", "unreadable move: printed 'thinking...'.* debug text to stderr"),
         ("move = 'legal ' + move", "print just what followed `legal`, such as 'ask 1 "),
         ("move = '1 5'", "print just what followed `legal`"),
+        ("move = 'Ask(target=1, rank=5)'", "print just what followed `legal`"),
         ("move = 'ask 0 5'", r"illegal move: asked itself"),
         ("move = 'ask 1 99'", "illegal move: asked for rank 99"),
         ("while True: sys.stdout.write('x' * 999)", "over 4,096 bytes without ending"),
@@ -125,6 +126,11 @@ def test_a_move_may_be_printed_loosely():
 )
 def test_a_mistake_is_named_with_its_cure(go, reason):
     assert re.search(reason, forfeit_of(script(go)))
+
+
+def test_the_legal_moves_are_listed_as_the_program_would_print_them(cardhall):
+    shown = cardhall("play", script("move = 'ask 0 5'"), "random", "--seed", 1).err
+    assert "Legal moves: ask 1 1, ask 1 5, ask 1 6, ask 1 7, ask 1 12\n" in shown
 
 
 @pytest.mark.parametrize(

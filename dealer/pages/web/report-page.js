@@ -38,7 +38,7 @@ function sectionsOf({ agents, crossTable: scores, seats, gauntlet, histories, no
 
 function trustNotes({ trusted, agents }) {
   const who = trusted.length === agents.length ? "All agents" : trusted.join(", ");
-  const note = `Trusted: ${who} played every rotation in one process, and so could remember a deal.`;
+  const note = `Trusted: ${who} played all seats of a deal in one process, and could remember it.`;
   return trusted.length > 0 ? [note] : [];
 }
 
