@@ -281,3 +281,17 @@ def test_a_path_that_is_too_long_for_the_copy_keeps_only_its_author_out(bots):
     result = climb(games=2, out="o" * 200)
     assert result.games == 6
     assert "names that no folder can hold" in result.versions["ann"][0].problem
+
+
+def test_equal_bots_are_level_whatever_their_names():
+    for name in ("ann", "bob", "cid"):
+        bot(f"bots/{name}.py")
+    result = climb(games=20)
+    assert {(each.place, each.score) for each in result.agents} == {(1, 0.5)}
+
+
+def test_a_new_name_changes_no_score(bots):
+    before = {each.name: each.score for each in climb("bots", "ann=random", games=20).agents}
+    after = {each.name: each.score for each in climb("bots", "zoe=random", games=20).agents}
+    after["ann"] = after.pop("zoe")
+    assert after == before

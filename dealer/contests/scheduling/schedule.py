@@ -78,7 +78,10 @@ class ContestSpec:
 
     def _seed(self, lineup: Lineup, deal: int, rotation: int) -> str:
         between = () if self.shares_deals else lineup
-        return seeds.for_contest_game(self.seed, between, deal, rotation)
+        # On a ladder, an agent's luck goes with its seat alone. If it went with the rotation too,
+        # the name that comes first would have the same good or bad luck in all of its pairings.
+        luck = 0 if self.kind == "ladder" else rotation
+        return seeds.for_contest_game(self.seed, between, deal, luck)
 
 
 class Part(NamedTuple):
