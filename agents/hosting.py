@@ -21,6 +21,7 @@ from cardhall.agents.kit.players import (
 )
 from cardhall.agents.kit.progress import NO_PROGRESS, table_in_progress
 from cardhall.agents.kit.tracebacks import own_traceback
+from cardhall.agents.kit.watchdog import OVERRUN_HEADING
 
 __all__ = [
     "ANY_GAME",
@@ -28,6 +29,7 @@ __all__ = [
     "HUMAN",
     "KEEPALIVE",
     "NO_PROGRESS",
+    "OVERRUN_HEADING",
     "PEOPLE",
     "RANDOM",
     "TABLE_MARK",

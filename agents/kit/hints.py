@@ -1,5 +1,6 @@
 """Advice on the slips that beginners make, where Python's own message gives none."""
 
+import errno
 import re
 from collections.abc import Iterable
 from importlib import import_module
@@ -13,6 +14,8 @@ def hint_for(error: BaseException) -> str:
     """A sentence, or nothing."""
     if isinstance(error, EOFError) and "reading a line" in str(error):
         return "An agent has no keyboard: leave out input()"
+    if isinstance(error, OSError) and error.errno == errno.EROFS:
+        return "With --sandbox, only /tmp can be written to. For a log, use print()"
     if isinstance(error, AttributeError) and error.name:
         meant = closest(error.name, dir(type(error.obj)))
         return meant and f"Did you mean: '{meant}'?"

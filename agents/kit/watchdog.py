@@ -8,6 +8,8 @@ from types import FrameType
 from cardhall.agents import system
 from cardhall.agents.kit.tracebacks import own_stack
 
+OVERRUN_HEADING = "Out of time, and still at:"
+
 
 class Watchdog:
     """A reporter of overruns in the function that makes it. The dealer alone keeps the clock.
@@ -51,5 +53,5 @@ class Watchdog:
     def _report(self, frame: FrameType) -> bool:
         caller = self._caller
         if stack := caller and own_stack(frame, caller):
-            sys.stderr.write(f"\nOut of time, and still at:\n{stack}")
+            sys.stderr.write(f"\n{OVERRUN_HEADING}\n{stack}")
         return bool(stack)

@@ -2,7 +2,7 @@
 
 from time import perf_counter
 
-from cardhall.agents.hosting import NO_PROGRESS, TABLE_MARK, table_in_progress
+from cardhall.agents.hosting import NO_PROGRESS, OVERRUN_HEADING, TABLE_MARK, table_in_progress
 from cardhall.agents.system.start_time import ready_at
 from cardhall.dealer.processes.output import LineBuffer, OutputSink
 from cardhall.dealer.system.interface import Activity, BaseSpawner, StartOrder
@@ -30,7 +30,8 @@ class AgentProcess:
     @property
     def last_output(self) -> str:
         text = self._last_output.decode(errors="replace").replace("\r\n", "\n")
-        return f"Its last output:\n{text}" if text.strip() else ""
+        has_printed = text.partition(OVERRUN_HEADING)[0].strip()
+        return f"Its last output:\n{text}" if has_printed else text.strip()
 
     def table_in_progress(self) -> int | None:
         """The table whose request a Python agent was last working on, if any."""

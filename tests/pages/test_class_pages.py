@@ -59,6 +59,20 @@ def test_feedback_gives_no_time_to_an_agent_that_never_decided(visit):
         assert visit(f"out/feedback/{name}.html").get_by_text("slowest decision").count() == times
 
 
+def test_feedback_speaks_of_unplayed_games_only_if_there_are_any(visit):
+    for games, times in ((20, 0), (22, 1)):
+        out = f"out{games}"
+        tournament(bot("ann.py", "1/0"), against="random", games=games, **QUICKLY | {"out": out})
+        assert visit(f"{out}/feedback/ann.html").get_by_text("without play").count() == times
+
+
+def test_feedback_gives_no_slowest_decision_beside_a_timeout(visit):
+    hangs = bot("ann.py", "view.pack_size < 36 and time.sleep(999)")
+    tournament(hangs, against="random", games=2, seed=1, timeout=0.3, workers=1, out="out")
+    assert json.loads(Path("out/standings.json").read_text())["agents"][0]["forfeit_causes"]
+    assert visit("out/feedback/ann.html").get_by_text("slowest decision").count() == 0
+
+
 def test_feedback_holds_nothing_of_anybody_else(tmp_path):
     flaky("ann"), flaky("bob")
     write("class/cid.py", "import ann\nclass Mine(ann.Bot): pass\n")

@@ -92,7 +92,9 @@ def test_a_crash_or_a_hang_costs_only_its_game(doom):
 
 def test_an_agent_that_hangs_is_told_its_line():
     shown = run("play", bot(choose="time.sleep(999)"), "random", "--timeout", 0.3)
+    shown.stderr += run("check", "bot.py", "--timeout", 0.3, "--seats", 6, status=1).stdout
     assert "still at:" in shown.stderr
+    assert "Its last output" not in shown.stderr
     assert "time.sleep(999)" in shown.stderr
 
 

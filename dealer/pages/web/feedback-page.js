@@ -18,7 +18,7 @@ function summaryOf({ title, standing, entrants, refusal }) {
   if (refusal) {
     sentences.push("Your newest version cannot start, so the last good one plays.");
   }
-  if (standing.withdrawn) {
+  if (standing.forfeit_causes.withdrawn) {
     sentences.push("After too many forfeits in a row, further games were lost without play.");
   }
   return sentences.join(" ");
@@ -29,8 +29,9 @@ function ownFigures({ standing, isRated }) {
     return {};
   }
   const figures = standingFigures(standing, isRated);
-  const hasDecided = standing.slowest_decision_seconds > 0;
-  return hasDecided ? { ...figures, "slowest decision": standing.slowest_decision } : figures;
+  // A decision that ran out of time was slower still, but has no figure.
+  const isKnown = standing.slowest_decision_seconds > 0 && !standing.forfeit_causes.timeout;
+  return isKnown ? { ...figures, "slowest decision": standing.slowest_decision } : figures;
 }
 
 function problem(heading, detail) {

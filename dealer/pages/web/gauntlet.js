@@ -39,9 +39,10 @@ function inWords(upper, lower, lead) {
   }
   const [value, low, high] = lead;
   const conclusion = low > 0 ? "That lead is clear." : "That is no clear difference.";
+  const gap = `${scoreText(Math.abs(value))} ${value < 0 ? "less" : "more"} than`;
   return [
     nameTag(upper),
-    ` scores ${scoreText(Math.abs(value))} ${value < 0 ? "less" : "more"} than `,
+    ` scores ${value === 0 ? "the same as" : gap} `,
     nameTag(lower),
     ` (95 % interval ${signed(low)} to ${signed(high)}). ${conclusion}`,
   ];
