@@ -168,7 +168,8 @@ def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterat
                 sandbox=manifest.sandbox,
             )
             yield f"  see it: {command_line('replay', out, number) if out else again}"
-            if doubt := doubt_about_rules(manifest.terms.game, manifest.entries[entrant].spec):
+            spec = manifest.entries[entrant].spec
+            if doubt := doubt_about_rules(manifest.terms.game, spec, forfeit.cause):
                 yield f"  {doubt}"
 
 

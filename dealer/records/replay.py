@@ -8,7 +8,7 @@ from cardhall.dealer.records.record import Record, read_record
 from cardhall.dealer.referee.outcome import Forfeit, game_over
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.faults import Fault
-from cardhall.protocol.games import GAMES
+from cardhall.protocol.games import BUILT_IN, GAMES
 from cardhall.protocol.state import State
 
 
@@ -61,13 +61,20 @@ def verify_ending(
         raise InputError(f"it claims the scores {scores}, but the moves give {state.scores}")
 
 
+def other_cause(game: str) -> str:
+    """What to add where a stored game does not replay, since a plug-in may be to blame."""
+    if game in BUILT_IN:
+        return ""
+    return f". Perhaps the rules of '{game}' have changed, or use chance of their own"
+
+
 def open_record(path: Path) -> Record:
     """Read a record file and verify it."""
     record, is_intact = read_record(path)
     try:
         verify(record)
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}{other_cause(record.game)}") from None
     if not is_intact:
         raise InputError(f"{path}: the record was altered: its checksum does not match")
     return record

@@ -1,11 +1,12 @@
 """The results file: a game in words, a play to a line."""
 
-from cardhall.agents.hosting import RANDOM
+from cardhall.agents.hosting import RANDOM, SEARCH
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import verify
 from cardhall.dealer.referee.outcome import reasons_of
 from cardhall.protocol.common import GameOver
+from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import BUILT_IN, GAMES
 from cardhall.protocol.text import printable
 
@@ -46,14 +47,14 @@ def explain_forfeits(record: Record) -> None:
             notify(
                 f"Why {record.names[forfeit.seat]} forfeited: {forfeit.summary}\n{forfeit.detail}"
             )
-        if doubt := doubt_about_rules(record.game, record.agents[forfeit.seat]):
+        if doubt := doubt_about_rules(record.game, record.agents[forfeit.seat], forfeit.cause):
             notify(doubt)
 
 
-def doubt_about_rules(game: str, offender_spec: str) -> str | None:
-    """What to tell a plug-in's author when the agent that cannot go wrong has forfeited."""
-    if game in BUILT_IN or offender_spec != RANDOM:
+def doubt_about_rules(game: str, offender_spec: str, cause: Cause) -> str | None:
+    """What to tell a plug-in's author when an agent that cannot go wrong has forfeited."""
+    agent = offender_spec.partition("(")[0]
+    is_blameless = agent == RANDOM or (agent == SEARCH and cause is not Cause.TIMEOUT)
+    if game in BUILT_IN or not is_blameless:
         return None
-    return (
-        f"{RANDOM} plays only legal moves, so suspect the code of '{game}': run check_game on it."
-    )
+    return f"{agent} plays only legal moves, so suspect the code of '{game}': run check_game on it."

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cardhall.dealer.errors import CardhallError
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.message import Move
@@ -64,9 +65,15 @@ def share_of_win(seat: int, winning_seats: Sequence[int]) -> float:
     return 1 / len(winning_seats) if seat in winning_seats else 0.0
 
 
+def are_whole(scores: Sequence[object]) -> bool:
+    return all(isinstance(score, int) for score in scores)
+
+
 def game_over(state: State, forfeits: Sequence[Forfeit]) -> GameOver:
     """The last event, with every reason in full."""
     scores = state.scores
+    if not are_whole(scores):  # A plug-in's game would be stored, and never open again.
+        raise CardhallError(f"a game's scores must be whole numbers, and these are {scores}")
     return GameOver(scores, winners(scores, forfeits, state.low_score_wins), reasons_of(forfeits))
 
 

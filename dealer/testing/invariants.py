@@ -12,6 +12,7 @@ from msgspec import ValidationError
 
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.games import find_game, settle_options
+from cardhall.dealer.referee.outcome import are_whole
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN, Stalemate
@@ -74,10 +75,12 @@ class _RandomGame:
         for name in ("legal_moves", "scores"):
             _require(not callable(getattr(referee.state, name)), f"`{name}` must be a property")
         self._check_scene(referee.state)
-        self._check_cards(referee.state, "the state")
+        twin = Referee(self._game, self._setup)
+        self._check_state(referee.state, twin.state, "deal")
         while not referee.state.over:
-            referee.play(self._choose(referee.state))
-            self._check_cards(referee.state, "the state")
+            referee.play(move := self._choose(referee.state))
+            twin.play(move)
+            self._check_state(referee.state, twin.state, "step")
         moves = self._moves
         for _ in range(_SWAPS_PER_GAME):
             self._check_secrecy(self._rng.choice(self._seats))
@@ -88,6 +91,17 @@ class _RandomGame:
         _require(bool(state.legal_moves), "the game is not over, but there is no legal move")
         self._moves.append(self._rng.choice(state.legal_moves))
         return self._moves[-1]
+
+    def _check_state(self, state: State, twin: State, method: str) -> None:
+        """`twin` has had the same deck and the same moves, the last through `method`."""
+        self._check_cards(state, "the state")
+        is_whole = isinstance(state.scores, tuple) and are_whole(state.scores)
+        _require(is_whole, f"`scores` must be a tuple of whole numbers, not {state.scores}")
+        _require(
+            self._all_of(state) == self._all_of(twin),
+            f"`{method}` gives another state when it is repeated: a stored game must replay, so "
+            "take all chance from `deck` and `shuffle`",
+        )
 
     def _check_scene(self, state: State) -> None:
         faces = [self._game.scene.face(card) for card in self._game.cards]
@@ -181,10 +195,13 @@ class _RandomGame:
                 f"the view of seat {seat} has other {' and '.join(wrong)} than {what} would give: "
                 "the view shows something hidden, or the sampler misses something",
             )
-        is_alike = piles_seen(self._game.scene, sample, seat) == piles_seen(
-            self._game.scene, state, seat
-        )
-        _require(is_alike, f"to seat {seat}, the piles of a sample look unlike the true ones")
+        true, sampled = (piles_seen(self._game.scene, each, seat) for each in (state, sample))
+        for pile in true | sampled:
+            _require(
+                true.get(pile) == sampled.get(pile),
+                f"to seat {seat}, the pile {pile} looks unlike the true one in a sample: "
+                "it is shown to too many, or the sampler misses something",
+            )
         if state.seat == seat and not state.over:
             is_alike = (sample.seat, sample.prompt) == (seat, state.prompt)
             _require(is_alike, f"in a sample it is not the move of seat {seat}")

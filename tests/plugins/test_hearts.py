@@ -158,6 +158,29 @@ def test_a_forfeit_of_random_points_to_the_rules():
         assert "()" not in shown.stdout
 
 
+def test_a_forfeit_of_search_points_to_the_rules():
+    env = install_hearts("        return Sampler(events)", "        return lambda rng: 1 / 0")
+    shown = run("play", "search(rollouts=8)", *THREE, *GAME, "--in-process", env=env)
+    assert "check_game" in shown.stderr
+
+
+def test_half_points_stop_the_run_before_anything_is_stored():
+    env = install_hearts("tuple(map(points_in, self.taken))", "(0.5, 1, 2, 3)")
+    shown = run("play", *GAME, "--in-process", "--record", "game.json", env=env, status=1)
+    assert "a game's scores must be whole numbers, and these are (0.5, 1, 2, 3)" in shown.stderr
+    assert not Path("game.json").exists()
+
+
+def test_a_stored_game_that_no_longer_replays_points_to_the_rules(env):
+    run("match", "random", *THREE, *GAME, "--games", 4, "--in-process", "--out", "out", env=env)
+    run("replay", "out", 1, "--record", "game.json", env=env)
+    install_hearts("tuple(map(points_in, self.taken))", "(1, 1, 1, 1)")
+    for stored in (["game.json"], ["out", 1]):
+        assert (
+            "the rules of 'hearts' have changed" in run("replay", *stored, env=env, status=2).stderr
+        )
+
+
 def test_rules_that_never_end_stop_the_run():
     env = install_hearts(
         "        if move not in self.legal_moves:", "        return\n        if 0:"

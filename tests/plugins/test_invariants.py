@@ -45,6 +45,27 @@ MISTAKES = {
         "def scores",
         "`scores` must be a property",
     ),
+    "half points": (
+        "tuple(map(points_in, self.taken))",
+        "tuple(points_in(each) / 2 for each in self.taken)",
+        "`scores` must be a tuple of whole numbers",
+    ),
+    "scores in a list": (
+        "points = tuple(map(points_in, self.taken))",
+        "points = list(map(points_in, self.taken))",
+        "`scores` must be a tuple of whole numbers",
+    ),
+    "a deal with its own luck": (
+        "        state = HeartsState(names, [deck",
+        "        Random().shuffle(deck := list(deck))\n        state = HeartsState(names, [deck",
+        "`deal` gives another state",
+    ),
+    "a move with its own luck": (
+        "self.taken[self.seat] += self.trick\n",
+        "self.taken[Random().choice(SEATS)] += self.trick\n",
+        "`step` gives another state",
+    ),
+    "a hidden pile that is shown": ('"to owner"', '"to all"', "the pile .*Hand.* looks unlike"),
     "a field of another type": (
         "    points: int\n",
         "    points: str\n",

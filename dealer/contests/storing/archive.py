@@ -32,6 +32,7 @@ from cardhall.dealer.contests.storing.rows import LadderRows, Rows, pairing_offs
 from cardhall.dealer.errors import CardhallError, InputError, why
 from cardhall.dealer.records.packing import PackedOutcome, unpack_moves
 from cardhall.dealer.records.record import Record
+from cardhall.dealer.records.replay import other_cause
 from cardhall.dealer.referee.games import MissingGame
 from cardhall.dealer.referee.outcome import Forfeit, Timing
 from cardhall.protocol.faults import Cause, Fault
@@ -283,9 +284,10 @@ class Archive:
             return InputError(f"{self._path}: {error}")
         if is_inaccessible(error):
             return InputError(f"cannot read {self._path}: {with_remedy(error)}")
-        where = "" if game_number is None else f"game {game_number}: "
         cause = one_line(str(error), MAX_REASON_LENGTH)
-        return InputError(f"{self._path} was edited or is damaged: {where}{cause}")
+        if game_number is not None:
+            cause = f"game {game_number}: {cause}{other_cause(self.manifest.terms.game)}"
+        return InputError(f"{self._path} was edited or is damaged: {cause}")
 
 
 @contextmanager
