@@ -5,6 +5,7 @@ import linecache
 import marshal
 import pickle
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from types import CodeType
@@ -15,6 +16,9 @@ from cardhall.dealer.errors import InputError
 
 _Lines = dict[str, dict[int, str]]
 """Source lines, by file and line number."""
+
+_REGISTRY_LOCK = threading.Lock()
+"""cloudpickle has one list of the modules to send by value, and each worker has its own thread."""
 
 
 def dumps(value: object) -> bytes:
@@ -30,7 +34,8 @@ class _Pickler(pickle.Pickler):
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, AgentSource) and value.agent_class:
             bare = value._replace(agent_class=None, parameters=())
-            return AgentSource.with_pickled_class, (bare, *_pickle_class(value))
+            with _REGISTRY_LOCK:
+                return AgentSource.with_pickled_class, (bare, *_pickle_class(value))
         return NotImplemented
 
 

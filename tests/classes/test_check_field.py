@@ -1,5 +1,7 @@
 import csv
 import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,9 +11,11 @@ from cardhall.dealer import InputError, check
 from cardhall.dealer.checking import cases
 from cardhall.dealer.checking.cases import cases_for
 from cardhall.dealer.entrants.field import is_one_agent
+from cardhall.dealer.entrants.pickling import dumps
+from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.protocol.games import GAMES
 from tests.support.bots import bot
-from tests.support.commands import needs_bubblewrap
+from tests.support.commands import PATIENCE, needs_bubblewrap
 from tests.support.downloads import source, write_folder, write_zip
 
 PAIRS_OF_TWO = ("--rules", "pairs", "--seats", 2)
@@ -107,3 +111,26 @@ def test_classes_that_no_module_has_are_checked_in_workers():
 
     result = check(First, Silent, rules="pairs", seats=2, workers=2)
     assert [agent.passed for agent in result.agents] == [True, False]
+
+
+def test_two_threads_can_send_classes_of_one_module_at_once():
+    entered, may_go_on = threading.Semaphore(0), threading.Event()
+
+    class Slow:
+        def __reduce__(self):
+            entered.release()
+            assert may_go_on.wait(PATIENCE)
+            return int, ()
+
+    class Mine(GoFishAgent):
+        part = Slow()
+
+        def choose(self, view): ...
+
+    entrant = parse_entrant(Mine, "gofish")
+    with ThreadPoolExecutor(2) as threads:
+        sendings = [threads.submit(dumps, entrant) for _ in range(2)]
+        assert entered.acquire(timeout=PATIENCE)
+        entered.acquire(timeout=0.2)  # The other thread gets here only if nothing keeps it out.
+        may_go_on.set()
+        assert all(sending.result() for sending in sendings)
