@@ -31,6 +31,8 @@ _TRAP_MISSING_RETURN = ("-fsanitize=return", "-fsanitize-undefined-trap-on-error
 """With these, a function that lacks its `return` ends the program, instead of running wild."""
 _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 """The first spares threads. Without the second, Java may print a warning on stdout."""
+_JAVAC_FLAGS = ("-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1")
+"""javac is itself a Java program. In a run so brief, these save a third of its work."""
 _METHOD_MAIN = b"\x00\x04main"
 """The name as a class file stores it, after its length."""
 _LIBRARY = re.compile(r"\.(so|o|a|dylib|dll)(\.\d+)*$")
@@ -65,7 +67,7 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
 
     if JAVA in family:
         options = ["-g", "-encoding", "UTF-8", "-sourcepath", here(main.parent), "-d", _CLASSES]
-        return [_find("javac"), *options, *map(here, sources)]
+        return [_find("javac"), *_JAVAC_FLAGS, *options, *map(here, sources)]
     headers = sorted({here(f.parent) for f in files if f.suffix.lower() in HEADER_SUFFIXES})
     if any(language_of(file) == CPP for file in sources):
         flags = [*_CPP_FLAGS, *_TRAP_MISSING_RETURN, "-O2", *_words("CXXFLAGS")]
