@@ -182,11 +182,14 @@ def test_a_stored_game_that_no_longer_replays_points_to_the_rules(env):
 
 
 def test_rules_that_never_end_stop_the_run():
+    """The real limit takes a minute to reach on a busy machine, so the plug-in lowers it."""
+    lower = 'sys.modules["cardhall.dealer.referee.table"].MAX_MOVES = 1000'
     env = install_hearts(
-        "        if move not in self.legal_moves:", "        return\n        if 0:"
+        "        if move not in self.legal_moves:",
+        f"        import sys; {lower}\n        return\n        if 0:",
     )
     shown = run("match", "random", *THREE, *GAME, "--games", 4, "--in-process", env=env, status=1)
-    assert "its rules need a stalemate" in shown.stderr
+    assert "at move 1,000: its rules need a stalemate" in shown.stderr
     assert "Traceback" not in shown.stderr
 
 
