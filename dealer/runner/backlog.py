@@ -28,6 +28,8 @@ class PendingGame:
     """It may be the one on which a process hung, so it is played at a table of its own."""
     new_processes: frozenset[int] = frozenset()
     """The entrants who must play it in a new process."""
+    died_alone: frozenset[int] = frozenset()
+    """The entrants whose new process has ended in it, perhaps for a cause outside."""
     doubt: UnconfirmedForfeit | None = None
 
 

@@ -48,19 +48,26 @@ class ForfeitReview:
             for entrant in job.game.lineup:
                 self._sharing[entrant].losses_in_a_row = 0
         elif offender is not None and (session := processes.get(offender)):
-            if offender not in job.new_processes and self._is_doubtful(offender, forfeit, session):
+            if self._is_doubtful(job, offender, forfeit, session):
                 job.doubt = UnconfirmedForfeit(outcome, offender, games_open[offender])
                 job.new_processes |= {offender}
+                if session.games_begun == 1:
+                    job.died_alone |= {offender}
                 return None
             self._confirmed.add((offender, forfeit.reason))
             if session.fault or forfeit.cause is Cause.TIMEOUT:
                 self._sharing[offender].losses_in_a_row += 1
         return outcome
 
-    def _is_doubtful(self, entrant: int, forfeit: Forfeit, session: AgentSession) -> bool:
+    def _is_doubtful(
+        self, job: PendingGame, entrant: int, forfeit: Forfeit, session: AgentSession
+    ) -> bool:
         sharing = self._sharing[entrant]
         if session.games_begun == 1:
-            return forfeit.cause in _OUTSIDE_CAUSES and not sharing.keeps_failing
+            is_habit = entrant in job.died_alone or sharing.keeps_failing
+            return forfeit.cause in _OUTSIDE_CAUSES and not is_habit
+        if entrant in job.new_processes:
+            return False
         # A bug that has shown itself alone need not do so again for every game.
         is_known = (entrant, forfeit.reason) in self._confirmed
         never_repeats = sharing.habits is not None and not sharing.habits.repeats
