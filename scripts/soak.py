@@ -14,6 +14,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from statistics import median
@@ -42,6 +44,8 @@ MIN_SAMPLES = 20
 DESCRIPTORS_PER_AGENT = 4
 """Its connection, its control socket, its output and its progress file."""
 
+AgentsByOwner = defaultdict[psutil.Process, set[psutil.Process]]
+
 
 class Sample(NamedTuple):
     """The most that any one dealer process holds."""
@@ -63,14 +67,23 @@ def children_named(parent: psutil.Process, word: str) -> list[psutil.Process]:
     return [child for child in parent.children() if word in " ".join(child.cmdline())]
 
 
-def sample(processes: list[psutil.Process]) -> Sample:
-    memory = max(process.memory_info().rss for process in processes)
-    return Sample(round(memory / MEGABYTE), max(map(own_descriptors, processes)))
+def living(processes: Iterable[psutil.Process]) -> set[psutil.Process]:
+    found = set()
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                found.add(process)
+    return found
 
 
-def own_descriptors(process: psutil.Process) -> int:
-    agents = sum(len(server.children()) for server in children_named(process, "fork_server"))
-    return process.num_fds() - agents * DESCRIPTORS_PER_AGENT
+def sample(processes: list[psutil.Process], agents: AgentsByOwner) -> Sample:
+    """`agents` is kept between samples, since they play on if their server is killed."""
+    for owner in processes:
+        servers = children_named(owner, "fork_server")
+        agents[owner] = living(agents[owner].union(*(server.children() for server in servers)))
+    memory = max(each.memory_info().rss for each in processes)
+    held = max(each.num_fds() - len(agents[each]) * DESCRIPTORS_PER_AGENT for each in processes)
+    return Sample(round(memory / MEGABYTE), held)
 
 
 def strike(dealer: psutil.Process, workers: list[psutil.Process], blow: str) -> str:
@@ -98,6 +111,7 @@ def torment(dealer: psutil.Popen, blows: list[str]) -> tuple[list[Sample], set[p
     """Strike now and then. Returns a sample from each blow, and all processes seen."""
     samples: list[Sample] = []
     seen: set[psutil.Process] = set()
+    agents: AgentsByOwner = defaultdict(set)
     began = time.monotonic()
     while True:
         with suppress(psutil.TimeoutExpired):
@@ -106,7 +120,7 @@ def torment(dealer: psutil.Popen, blows: list[str]) -> tuple[list[Sample], set[p
         with suppress(psutil.Error, IndexError):
             seen.update(dealer.children(recursive=True))
             workers = children_named(dealer, "worker")
-            held = sample([dealer, *workers])
+            held = sample([dealer, *workers], agents)
             blow = strike(dealer, workers, random.choice(blows))
             samples.append(held)
             print(f"{time.monotonic() - began:5.0f} s, {blow}: {samples[-1]}", flush=True)
@@ -147,8 +161,9 @@ def soak(kind: str, games: int) -> None:
             is_spared = statuses.count(-signal.SIGKILL) >= DEALER_KILLS
             samples, more_seen = torment(dealer, BLOWS_TO_AGENTS if is_spared else ALL_BLOWS)
             struck, seen = struck + len(samples), seen | more_seen
-            statuses.append(dealer.returncode)
-        _, survivors = psutil.wait_procs(seen, SECONDS_TO_VANISH)
+            statuses.append(int(dealer.returncode))
+        time.sleep(SECONDS_TO_VANISH)
+        survivors = living(seen)
         subprocess.run([*contest, "--out", folder / "calm"], check=True, stdout=subprocess.DEVNULL)
 
         rough, calm = games_in(folder / "rough"), games_in(folder / "calm")
@@ -156,7 +171,7 @@ def soak(kind: str, games: int) -> None:
         print(f"{len(rough):,} games, {struck} blows; the runs ended with {statuses}")
         failures = {
             "games that differ from an undisturbed contest": [
-                ours[0] for ours, theirs in zip(rough, calm, strict=True) if ours != theirs
+                (ours, theirs) for ours, theirs in zip(rough, calm, strict=True) if ours != theirs
             ],
             "innocents with forfeits": [
                 each["name"]
