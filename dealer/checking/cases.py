@@ -86,7 +86,7 @@ class Check:
                 yield self._try_several(runner, f"several {title}", tables)
             runner.hold_trial(0, self._in_seat(0, self._cases[0]))
             runner.try_start([0])
-            runner.pool.idle(IDLE_SECONDS)
+            runner.pool.watch_idle(0, IDLE_SECONDS)
             self.warnings = [*misspelt_methods(self._entrants[0]), *runner.notes(0)]
 
     def _try_case(self, runner: GameRunner, case: Case) -> Verdict:

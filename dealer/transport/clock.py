@@ -92,8 +92,13 @@ class IdleMeter:
 
     def __init__(self) -> None:
         self.is_burning = False
+        self.is_busy = False
+        """Whether it had a core or wanted one, at the last sample."""
         self._excess = 0.0
 
-    def add(self, cpu_seconds: float, idle_seconds: float) -> None:
+    def add(self, cpu_seconds: float, idle_seconds: float, *, is_busy: bool = False) -> None:
+        self.is_busy = is_busy
+        if is_busy:  # Waiting for a core is no rest, or a busy machine would hide any burning.
+            idle_seconds = min(idle_seconds, cpu_seconds)
         self._excess = max(self._excess + cpu_seconds - self.TOLERATED_SHARE * idle_seconds, 0.0)
         self.is_burning |= self._excess > self.TOLERATED_SECONDS

@@ -138,9 +138,9 @@ class Supervisor:
             return
         since, cpu_before = child.idle_sample or (None, 0.0)
         if since is None or now - since >= min(idle_seconds / 2, _LONGEST_IDLE_SECONDS):
-            cpu_seconds = child.process.activity().cpu_seconds
+            cpu_seconds, busy_threads = child.process.activity()
             child.idle_sample = (now, cpu_seconds)
             if since is not None:
-                child.meter.add(cpu_seconds - cpu_before, now - since)
+                child.meter.add(cpu_seconds - cpu_before, now - since, is_busy=busy_threads > 0)
             if child.meter.is_burning:
                 child.log.info("agent_computes_out_of_turn")

@@ -195,6 +195,23 @@ def test_a_kill_from_outside_costs_nothing_even_in_a_first_game():
     assert games_of(bot(choose=killed_once), 4) == games_of("random", 4, in_process=True)
 
 
+@not_on_windows("does not tell a kill from an exit")
+@pytest.mark.parametrize("first_end", ["os.kill(os.getpid(), 9)", "os._exit(1)"])
+def test_a_kill_from_outside_costs_nothing_while_a_forfeit_is_being_confirmed(first_end):
+    count_games = f"def __init__(self): {COUNT_STARTS}; self.number = os.path.getsize('starts')"
+    ends = f"if self.number == 3: {first_end}\nif self.number == 4: os.kill(os.getpid(), 9)"
+    found = games_of(bot(choose=ends, methods=count_games), 8, tables=1)
+    assert found == games_of("random", 8, in_process=True)
+
+
+@not_on_windows("does not tell a kill from an exit")
+def test_a_death_by_a_signal_that_recurs_alone_stands():
+    expected = games_of(crasher("raises.py", 0.2, "raise OSError"), in_process=True)
+    found = games_of(crasher("dies.py", 0.2, "os.kill(os.getpid(), 9)"))
+    assert [game[:-1] for game in found] == [game[:-1] for game in expected]
+    assert {game[-1] for game in found} == {None, "killed"}
+
+
 @needs_fork
 def test_an_agent_that_kills_the_fork_server_harms_nobody():
     once = "if not os.path.exists('killed'): open('killed', 'w'); os.kill(os.getppid(), 9)"

@@ -98,6 +98,16 @@ def test_no_more_agents_think_than_there_are_cores(monkeypatch):
     assert all(end < next_start for (_, end), (next_start, _) in pairwise(spans))
 
 
+@not_under_wine("tells no thread's state")
+def test_check_finds_an_agent_that_computes_out_of_turn_with_a_tenth_of_a_core(cardhall):
+    """Only the child is starved, so that the bot's games stay quick."""
+    with crowded_core(programs=9) as move_there:
+        code = f"{move_there}\nwhile 1: 0"
+        top = f"import psutil\nchild = subprocess.Popen([sys.executable, '-c', {code!r}])"
+        report = cardhall("check", bot(top=top), "--rules", "pairs", "--seats", 2, "--json")
+    assert json.loads(report.out)["warnings"][0].startswith("bot burns CPU out of turn")
+
+
 @pytest.mark.parametrize("how", ["thread", "child"])
 @not_on_windows("gives processes no names of ours; tests/systems has the twin of this test")
 def test_an_agent_that_computes_out_of_turn_is_paused_and_named_in_its_log(how):
