@@ -11,7 +11,7 @@ from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.faults import Cause
 
 _PROCESS_CAUSES = (Cause.EXITED, Cause.KILLED, Cause.TIMEOUT, Cause.PROTOCOL, Cause.DISCONNECTED)
-_OUTSIDE_CAUSES = (Cause.KILLED, Cause.DISCONNECTED)
+OUTSIDE_CAUSES = (Cause.KILLED, Cause.DISCONNECTED)
 """These can befall any process, as when a kernel that is short of memory picks a victim."""
 _SHORTAGE = re.compile("memory|alloc|OSError|IOError|thread", re.IGNORECASE)
 """In the reason of an exception, a sign that the process may have run out of something."""
@@ -65,7 +65,7 @@ class ForfeitReview:
         sharing = self._sharing[entrant]
         if session.games_begun == 1:
             is_habit = entrant in job.died_alone or sharing.keeps_failing
-            return forfeit.cause in _OUTSIDE_CAUSES and not is_habit
+            return forfeit.cause in OUTSIDE_CAUSES and not is_habit
         if entrant in job.new_processes:
             return False
         # A bug that has shown itself alone need not do so again for every game.

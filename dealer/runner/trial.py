@@ -6,7 +6,8 @@ from typing import NamedTuple
 from cardhall.agents.hosting import RANDOM, AgentSource
 from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.runner.in_process import InProcessHost
-from cardhall.dealer.runner.pool import AgentPool, Host
+from cardhall.dealer.runner.pool import AgentPool, Host, failed_to_start
+from cardhall.dealer.runner.review import OUTSIDE_CAUSES
 from cardhall.dealer.runner.sharing import Isolation, TrialResult
 from cardhall.dealer.runner.wave import ScheduledGame, Wave
 from cardhall.dealer.transport.session import AgentSession
@@ -29,6 +30,8 @@ class _Played(NamedTuple):
     outcomes: list[Outcome | None]
     start_seconds: float
     takes_many_tables: bool
+    may_be_mishap: bool
+    """Whether the process was lost in a way that need not be the agent's doing."""
 
     @property
     def moves(self) -> list[object]:
@@ -87,7 +90,7 @@ class Trial:
                 if tried - len(games) == _MAX_FAILURES:
                     return TrialResult(Isolation.NEW_PROCESS if keeps_generator else unproven, True)
                 continue
-            again = self._play([game], _USED)
+            again = self._play([game], _USED, earlier=games)
             if again.moves != first.moves:
                 if games and self._play([game], _NEW).moves == first.moves:
                     fault = "" if first.fault else again.fault
@@ -109,7 +112,18 @@ class Trial:
         isolation = Isolation.NEW_PROCESS if is_cheap else Isolation.ONE_AT_A_TIME
         return TrialResult(isolation, repeats=True, is_disturbed=is_disturbed)
 
-    def _play(self, games: Sequence[ScheduledGame], rotation: int) -> _Played:
+    def _play(
+        self, games: Sequence[ScheduledGame], rotation: int, earlier: Sequence[ScheduledGame] = ()
+    ) -> _Played:
+        """A mishap gets a second try, in a process that has played the `earlier` games too."""
+        played = self._play_once(games, rotation)
+        if not played.may_be_mishap:
+            return played
+        for game in earlier:
+            self._play_once([game], rotation)
+        return self._play_once(games, rotation)
+
+    def _play_once(self, games: Sequence[ScheduledGame], rotation: int) -> _Played:
         """The outcomes are `None` if the process was lost."""
         if rotation == _NEW:
             self._pool.retire(self._entrant, _NEW)
@@ -118,9 +132,11 @@ class Trial:
         if not host.fault:
             wave.play(games)
         outcomes = [None if wave.losses else wave.outcomes.get(n) for n in range(len(games))]
-        if isinstance(host, AgentSession):
-            return _Played(outcomes, host.seconds_to_join, host.hello.many_tables)
-        return _Played(outcomes, 0.0, False)
+        if not isinstance(host, AgentSession):
+            return _Played(outcomes, 0.0, takes_many_tables=False, may_be_mishap=False)
+        was_struck = host.fault is not None and host.fault.cause in OUTSIDE_CAUSES
+        may_be_mishap = was_struck or failed_to_start(host)
+        return _Played(outcomes, host.seconds_to_join, host.hello.many_tables, may_be_mishap)
 
 
 def _is_enough(alone: Sequence[_Played]) -> bool:

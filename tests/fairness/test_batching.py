@@ -212,6 +212,37 @@ def test_a_death_by_a_signal_that_recurs_alone_stands():
     assert {game[-1] for game in found} == {None, "killed"}
 
 
+def dying_program(condition, many_tables=True):
+    """It speaks ZeroMQ itself, so it has a trial after its first game."""
+    return raw_bot(f"""
+        agent.greet(many_tables={many_tables})
+        games_here = 0
+        for message in agent.messages():
+            if message["type"] == "start":
+                {COUNT_STARTS}
+                games_here, games_anywhere = games_here + 1, os.path.getsize("starts")
+                if {condition}:
+                    os.kill(os.getpid(), 9)
+            elif message["type"] == "request":
+                agent.send(reply_to(message))
+        sys.exit()
+    """)
+
+
+@not_on_windows("does not tell a kill from an exit")
+@pytest.mark.parametrize("game", [3, 5, 10], ids=["repeated", "after another", "in company"])
+def test_a_kill_from_outside_in_a_trial_is_not_taken_for_a_habit(game):
+    games_of(dying_program(f"games_anywhere == {game}"), 4)
+    assert starts() > game
+    assert [log.read_text() for log in Path("out0").glob("logs/*")] == []
+
+
+@not_on_windows("does not tell a kill from an exit")
+def test_a_death_by_a_signal_that_recurs_in_a_trial_is_a_habit():
+    games_of(dying_program("games_here == 2", many_tables=False), 4)
+    assert "Each of its games therefore gets a new process" in Path("out0/logs/A.log").read_text()
+
+
 @needs_fork
 def test_an_agent_that_kills_the_fork_server_harms_nobody():
     once = "if not os.path.exists('killed'): open('killed', 'w'); os.kill(os.getppid(), 9)"
