@@ -1,13 +1,17 @@
-"""The ways of macOS, as far as Linux can be made to follow them."""
+"""Fork servers, and the ways of macOS as far as Linux can be made to follow them."""
 
 import json
+import tempfile
+from contextlib import closing
 
+import psutil
 import pytest
 
 from cardhall.dealer import play
+from cardhall.dealer.system.interface import StartOrder
 from cardhall.dealer.system.posix import spawner
 from tests.support.bots import bot
-from tests.support.commands import started
+from tests.support.commands import started, wait_until
 from tests.support.programs import script
 
 
@@ -31,3 +35,22 @@ def test_a_large_field_plays_where_few_files_may_be_open():
     with started(*command, prefix=few_files) as contest:
         result = json.loads(contest.finish().stdout)
     assert (result["games"], result["absent"]) == (40, {})
+
+
+def test_fork_servers_that_were_killed_hold_no_files_open():
+    with closing(spawner.Spawner()) as starter, tempfile.TemporaryFile() as progress:
+        kill_own_server = (("/bin/sh", "-c", "kill -9 $PPID"), ".")
+        order = StartOrder("bot", {}, kill_own_server, b"", progress, None)
+
+        def open_files_after_a_kill():
+            def has_ended():
+                for read in starter.news(0):
+                    read()
+                return child.ending
+
+            with closing(starter.start(order, print)) as child:
+                wait_until(has_ended, "the end of the agent")
+            return psutil.Process().num_fds()
+
+        first, *later = (open_files_after_a_kill() for _ in range(4))
+    assert max(later) <= first

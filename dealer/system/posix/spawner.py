@@ -83,8 +83,8 @@ class Spawner(BaseSpawner):
         owner = order.confinement and order.confinement.owner
         free = [each for each in self._servers if owner is None or each.is_empty]
         server = next((each for each in free if each.owner == owner and each.is_alive), None)
-        for spare in free[:-_SPARE_SANDBOXES]:
-            if spare is not server:
+        for spare in free:
+            if spare is not server and (spare.is_spent or spare in free[:-_SPARE_SANDBOXES]):
                 self._servers.remove(spare)
                 spare.close()
         if server:
@@ -131,6 +131,11 @@ class _ForkServer:
     @property
     def is_empty(self) -> bool:
         return self.child is None or self.child.ending is not None or not self.is_alive
+
+    @property
+    def is_spent(self) -> bool:
+        """Whether it has gone, and its latest child no longer needs what it printed."""
+        return not self.is_alive and (self.child is None or self.child.ending is not None)
 
     def request(self, descriptors: Sequence[int]) -> None:
         self.process.send_signal(signal.SIGCONT)  # A stopped server would start nobody.
