@@ -1,11 +1,14 @@
 """The kit notices state that the games in a process would share, wherever an author puts it."""
 
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import pytest
 
 from cardhall.agents.hosting import load, private_imports
 from cardhall.agents.kit.shared_state import MAX_WATCHED_ITEMS, StateWatch
+from cardhall.agents.kit.tracebacks import is_library
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.protocol.envelopes import RANDOM_GENERATOR
 from tests.support.bots import bot, write
@@ -16,8 +19,17 @@ CLOSURE = "def make():\n    seen = []\n    return lambda: seen.append(1)\nnote =
 LARGE = f"table = dict.fromkeys(range({10 * MAX_WATCHED_ITEMS}))"
 
 
+def hide_other_tests_modules(monkeypatch):
+    """No agent's process holds them. The watch would follow them, until it had no room left."""
+    for name, module in list(sys.modules.items()):
+        file = vars(module).get("__file__") if type(module) is ModuleType else None
+        if file and not is_library(file) and not name.startswith(("cardhall", "__main__")):
+            monkeypatch.delitem(sys.modules, name)
+
+
 def changes_from(top, action, monkeypatch):
     """What the watch reports before and after each of two runs of `action`."""
+    hide_other_tests_modules(monkeypatch)
     monkeypatch.syspath_prepend(Path.cwd())
     write("helper.py", "counts = {}")
     file = bot(top=top, methods=f"seen = []\ndef act(self, memo={{}}): {action}")
