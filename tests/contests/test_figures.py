@@ -87,6 +87,12 @@ def test_ratings_that_only_round_alike_do_not_share_a_place():
     ]
 
 
+def test_entrants_that_an_interrupt_left_without_a_game_share_the_last_place():
+    found = result("tournament", "abcd", ["a"] * 4, deals=2)
+    assert found.verdict == "Unfinished, after 4 of 24 games."
+    assert {agent.name: agent.place for agent in found.agents} == {"a": 1, "b": 2, "c": 3, "d": 3}
+
+
 def test_a_withdrawn_agent_that_finished_games_keeps_the_place_that_it_earned():
     agents = result("match", "ab", ["a"] * 30 + ["!a"] * 20).agents
     assert [(agent.withdrawn, agent.place) for agent in agents] == [(True, 1), (False, 2)]

@@ -13,13 +13,14 @@ from cardhall.dealer.referee.outcome import Forfeit, Timing, winners
 from cardhall.protocol.faults import Cause
 
 
-def tallied(kind, names, games, margin=None):
+def tallied(kind, names, games, margin=None, deals=None):
     """Each game is the names of its best scorers, or `!` and the name of one that forfeits.
 
-    In game n, each agent makes one decision, which takes 1/n seconds.
+    In game n, each agent makes one decision, which takes 1/n seconds. With `deals` for each
+    lineup, the games may end before the contest does.
     """
     terms = ContestSpec(kind, "gofish", {"rules": "pairs"}, tuple(names), "1", 1, margin)
-    deals = len(games) // Schedule(terms).games
+    deals = deals or len(games) // Schedule(terms).games
     tally = Tally(Schedule(replace(terms, deals=deals)))
     outcomes = []
     for number, game in enumerate(games, start=1):
@@ -29,12 +30,13 @@ def tallied(kind, names, games, margin=None):
         timings = (Timing(1, 1 / number, 1 / number),) * len(seated)
         outcomes.append(PackedOutcome(scores, winners(scores, forfeits), forfeits, b"", timings))
     for part in tally.missing():
-        tally.add_played(part, outcomes[tally.games :])
+        if left := outcomes[tally.games :]:
+            tally.add_played(part, left)
     return tally
 
 
-def result(kind, names, games, margin=None):
-    tally = tallied(kind, names, games, margin)
+def result(kind, names, games, margin=None, deals=None):
+    tally = tallied(kind, names, games, margin, deals)
     entries = tuple(Entry(name, name, "", trusted=False) for name in names)
     return result_of(tally, Manifest(tally.schedule.terms, entries, 1.0, False, False), 0.0)
 

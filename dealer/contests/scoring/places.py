@@ -27,11 +27,12 @@ def places_by_score(tally: Tally) -> Places:
 
 
 def contest_places(tally: Tally, merits: Mapping[int, Merit]) -> Places:
-    """Agents that were withdrawn without finishing a game share the last place.
+    """Agents with no game yet, or withdrawn without finishing one, share the last place.
 
-    All that they scored came from others' forfeits, and so from who happened to fail first.
+    Whatever they scored came from others' forfeits, and so from who happened to fail first.
     """
     idle = {entrant for entrant in tally.withdrawn if not tally.totals[entrant].finished}
+    idle |= {entrant for entrant in merits if not tally.totals[entrant].shares.count}
     best_first = places_by(merits)
     return places_by({each: () if each in idle else merits[each] for each in best_first})
 
