@@ -24,3 +24,7 @@ class MyAgent(Agent[Any], game="GAME"):
         """
         # With self.rng in place of the random module, --seed repeats a game exactly.
         return self.rng.choice(view.legal_moves)
+
+
+if __name__ == "__main__":
+    print(__doc__)  # cardhall runs this file for you, so Python alone only shows the commands.

@@ -34,3 +34,7 @@ class MyAgent(GoFishAgent):
         likely = [move for move in view.legal_moves if (move.target, move.rank) in self.asked_for]
         # With self.rng in place of the random module, --seed repeats a game exactly.
         return self.rng.choice(likely or view.legal_moves)
+
+
+if __name__ == "__main__":
+    print(__doc__)  # cardhall runs this file for you, so Python alone only shows the commands.

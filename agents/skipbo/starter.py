@@ -24,3 +24,7 @@ class MyAgent(SkipBoAgent):
         # keep each of view.discards in falling order.
         # With self.rng in place of the random module, --seed repeats a game exactly.
         return self.rng.choice(from_stock or builds or view.legal_moves)
+
+
+if __name__ == "__main__":
+    print(__doc__)  # cardhall runs this file for you, so Python alone only shows the commands.

@@ -1,10 +1,13 @@
 """A beginner's slips, each of which gets a message that says what to mend."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
 from cardhall.dealer import StartError, check, play
+from cardhall.protocol.games import BUILT_IN
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs
 
@@ -65,6 +68,12 @@ def test_a_forgotten_file_name_costs_no_source(name, cardhall):
     write(name, "my work")
     assert "source file" in cardhall("play", "--record", name, "random", "memory", status=2).err
     assert Path(name).read_text() == "my work"
+
+
+@pytest.mark.parametrize("game", BUILT_IN)
+def test_a_starter_that_is_run_with_python_says_how_to_play_it(cardhall, game):
+    cardhall("new", "mybot.py", "--game", game)
+    assert "cardhall play " in subprocess.check_output([sys.executable, "mybot.py"], text=True)
 
 
 @needs("c++")
