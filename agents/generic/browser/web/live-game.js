@@ -41,7 +41,7 @@ export class LiveGame {
     introduce(start.names);
     host.append(this.#root);
     this.#part("h1").textContent = start.title;
-    this.#part(".facts").append(...sentence(`You are ${start.names[start.seat]}`));
+    this.#part(".facts").append(...sentence(`You play as ${start.names[start.seat]}`));
     this.#part(".rules p").textContent = start.howToPlay;
     this.#part(".rules").hidden = !start.howToPlay;
     this.#part(".skip").addEventListener("click", () => this.#skip());
