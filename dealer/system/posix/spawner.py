@@ -130,12 +130,16 @@ class _ForkServer:
 
     @property
     def is_empty(self) -> bool:
-        return self.child is None or self.child.ending is not None or not self.is_alive
+        return not (self.is_alive and self._has_child)
 
     @property
     def is_spent(self) -> bool:
         """Whether it has gone, and its latest child no longer needs what it printed."""
-        return not self.is_alive and (self.child is None or self.child.ending is not None)
+        return not (self.is_alive or self._has_child)
+
+    @property
+    def _has_child(self) -> bool:
+        return self.child is not None and self.child.ending is None
 
     def request(self, descriptors: Sequence[int]) -> None:
         self.process.send_signal(signal.SIGCONT)  # A stopped server would start nobody.
