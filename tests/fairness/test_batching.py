@@ -165,7 +165,11 @@ def test_crashes_cost_a_few_starts_each_and_leave_the_other_games_as_they_were()
     found = games_of(crasher("dies.py", 0.05, top=COUNT_STARTS), 300)
     assert [game[:-1] for game in found] == [game[:-1] for game in expected]
     crashes = sum(game[-1] == "exited" for game in found)
-    assert 5 < crashes < starts() <= 3 * crashes
+    # Each seat needs a first process. A crash then takes up to three more: one for the earlier
+    # games that it undid, one to confirm it, and one to go on. A quick machine needs fewer,
+    # since its waves are larger and several crashes share a replay.
+    seats = 2
+    assert 5 < crashes < starts() <= seats + 3 * crashes
 
 
 def test_the_crashes_of_a_program_that_marks_no_table_are_narrowed_down():
