@@ -5,10 +5,18 @@ from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of, pre
 from cardhall.agents.kit.client import Listener, collect_garbage_rarely, decline, serve
 from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
+from cardhall.agents.kit.generators import GlobalGenerators
 from cardhall.agents.kit.hints import closest
 from cardhall.agents.kit.history import SeatHistory
-from cardhall.agents.kit.importing import private_imports
-from cardhall.agents.kit.labels import TABLE_MARK, LineLabels
+from cardhall.agents.kit.importing import PrivateImports
+from cardhall.agents.kit.labels import (
+    KEPT_OUTPUT_LENGTH,
+    LONGEST_LINE,
+    TABLE_MARK,
+    LineLabels,
+    output_detail,
+    table_mark,
+)
 from cardhall.agents.kit.loader import AgentClass, AgentSource, load, maker_for, wrong_game
 from cardhall.agents.kit.players import (
     FIRST_REVISION,
@@ -20,17 +28,15 @@ from cardhall.agents.kit.players import (
     builtins_of,
     players_of,
 )
-from cardhall.agents.kit.progress import NO_PROGRESS, table_in_progress
 from cardhall.agents.kit.tracebacks import own_traceback
-from cardhall.agents.kit.watchdog import OVERRUN_HEADING
 
 __all__ = [
     "ANY_GAME",
     "FIRST_REVISION",
     "HUMAN",
     "KEEPALIVE",
-    "NO_PROGRESS",
-    "OVERRUN_HEADING",
+    "KEPT_OUTPUT_LENGTH",
+    "LONGEST_LINE",
     "PEOPLE",
     "RANDOM",
     "SEARCH",
@@ -41,8 +47,10 @@ __all__ = [
     "AgentMaker",
     "AgentSource",
     "DealerGone",
+    "GlobalGenerators",
     "LineLabels",
     "Listener",
+    "PrivateImports",
     "SeatHistory",
     "all_players",
     "builtins_of",
@@ -53,11 +61,11 @@ __all__ = [
     "games_of",
     "load",
     "maker_for",
+    "output_detail",
     "own_traceback",
     "players_of",
     "prepare",
-    "private_imports",
     "serve",
-    "table_in_progress",
+    "table_mark",
     "wrong_game",
 ]

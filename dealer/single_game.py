@@ -21,8 +21,7 @@ from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Table
-from cardhall.dealer.runner.runner import GameRunner
-from cardhall.dealer.runner.wave import ScheduledGame
+from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
 from cardhall.protocol.games import DEFAULT_GAME
 from cardhall.protocol.message import Move
 from cardhall.protocol.text import printable

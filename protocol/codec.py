@@ -12,6 +12,7 @@ from msgspec import Raw
 
 from cardhall.protocol.envelopes import (
     Bye,
+    Done,
     End,
     Envelope,
     Failure,
@@ -20,25 +21,38 @@ from cardhall.protocol.envelopes import (
     Reply,
     Request,
     Start,
+    Stop,
     Welcome,
 )
 from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.limits import MAX_FRAME_BYTES, MAX_LIST_LENGTH, MAX_TABLES
 from cardhall.protocol.message import Message, Move
 
-FromAgent = Hello | Reply[Any] | Failure
+FromAgent = Hello | Reply[Any] | Failure | Done
 
 pack: Callable[[Sequence[Envelope]], bytes] = msgspec.msgpack.Encoder().encode
 
-_FromDealer = Welcome | Refusal | Start | Request[Raw] | End[Raw] | Bye
+_FromDealer = Welcome | Refusal | Start | Request[Raw] | End[Raw] | Stop | Bye
 _dealers_frames = msgspec.msgpack.Decoder(list[_FromDealer])
 _agents_frames = msgspec.msgpack.Decoder(
-    Annotated[list[Hello | Reply[Raw] | Failure], msgspec.Meta(max_length=MAX_TABLES)]
+    Annotated[list[Hello | Reply[Raw] | Failure | Done], msgspec.Meta(max_length=MAX_TABLES)]
 )
 _bytes_of = b"".__add__
 """What `bytes(raw)` gives, in a fraction of its time."""
 _REMEMBERED_MESSAGES = 8192
 _MAX_REMEMBERED_BYTES = 256
+
+
+def envelopes_from_dealer(frame: bytes) -> list[Any]:
+    """With the game's messages still as bytes. One that a later release has added is left out."""
+    try:
+        return _dealers_frames.decode(frame)
+    except msgspec.ValidationError:
+        envelopes = []
+        for raw in msgspec.msgpack.decode(frame, type=list[Raw]):
+            with suppress(msgspec.ValidationError):
+                envelopes.append(msgspec.msgpack.decode(raw, type=_FromDealer))
+        return envelopes
 
 
 class Reader:
@@ -54,14 +68,11 @@ class Reader:
         self._recall = lru_cache(_REMEMBERED_MESSAGES)(self._unpack)
 
     def from_dealer(self, frame: bytes) -> list[Any]:
-        """An envelope that a later release has added is left out, and such an event is `None`."""
-        try:
-            envelopes: list[Any] = _dealers_frames.decode(frame)
-        except msgspec.ValidationError:
-            envelopes = []
-            for raw in msgspec.msgpack.decode(frame, type=list[Raw]):
-                with suppress(msgspec.ValidationError):
-                    envelopes.append(msgspec.msgpack.decode(raw, type=_FromDealer))
+        """An event that a later release has added is `None`."""
+        return self.read_payloads(envelopes_from_dealer(frame))
+
+    def read_payloads(self, envelopes: list[Any]) -> list[Any]:
+        """Decode the game's messages within the dealer's envelopes, in place."""
         recall = self._recall
         for envelope in envelopes:
             if type(envelope) is Request:

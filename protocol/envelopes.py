@@ -11,14 +11,21 @@ from cardhall.protocol.limits import MAX_LIST_LENGTH, MAX_TEXT_LENGTH
 
 VERSION = 1
 
-RANDOM_GENERATOR = "a random generator"
-"""In `Reply.keeps`, this stands for any generator that is not the game's own."""
-
 Payload = TypeVar("Payload")
 """A game's own event, prompt or move. The codec finds its bytes first, and then reads those."""
 
 _Text = Annotated[str, Meta(max_length=MAX_TEXT_LENGTH)]
 _Texts = Annotated[tuple[str, ...], Meta(max_length=MAX_LIST_LENGTH)]
+_Cause = Literal[
+    "exception",
+    "exited",
+    "killed",
+    "unreadable move",
+    "resigned",
+    "timeout",
+    "protocol error",
+    "cannot start",
+]
 
 
 class Envelope(Struct, tag=str.lower, gc=False):
@@ -38,6 +45,8 @@ class Hello(Envelope):
     human: bool = False
     problem: _Text = ""
     detail: _Text = ""
+    hosts_games: bool = False
+    """Whether each game has a process of its own behind this connection."""
 
 
 @final
@@ -48,8 +57,6 @@ class Reply(Envelope, Generic[Payload], omit_defaults=True):
     request: int
     move: Payload
     micros: int | None = None
-    keeps: _Texts = ()
-    """Names of state that the agent has just been found to keep outside of a game's own."""
 
 
 @final
@@ -60,7 +67,14 @@ class Failure(Envelope):
     request: int
     summary: _Text
     detail: _Text = ""
-    cause: Literal["exception", "exited", "killed", "unreadable move", "resigned"] = "exception"
+    cause: _Cause = "exception"
+
+
+@final
+class Done(Envelope):
+    """A host has dealt with a table's `Start` or `End`."""
+
+    table: int
 
 
 class Welcome(Envelope):
@@ -102,9 +116,16 @@ class End(Envelope, Generic[Payload]):
     events: tuple[Payload, ...]
 
 
+class Stop(Envelope):
+    """Tells a host to end the process of this table, whose time is up."""
+
+    table: int
+    reason: str
+
+
 class Bye(Envelope):
     """There are no more games."""
 
 
-FROM_AGENT = (Hello, Reply, Failure)
-FROM_DEALER = (Welcome, Refusal, Start, Request, End, Bye)
+FROM_AGENT = (Hello, Reply, Failure, Done)
+FROM_DEALER = (Welcome, Refusal, Start, Request, End, Stop, Bye)

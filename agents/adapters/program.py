@@ -1,29 +1,26 @@
-"""A running program that speaks the line protocol, and the ways in which that goes wrong."""
+"""A program that speaks the line protocol, and the ways in which that goes wrong."""
 
-import codecs
-import io
 import os
-import subprocess
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
 from cardhall.agents import system
+from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Children
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.lines import GREETING, REMINDER
+from cardhall.protocol.text import one_line
 from cardhall.protocol.ticket import TICKET_VARIABLE
 
 MAX_REPLY_BYTES = 4096
+QUOTE_LENGTH = 60
 UNTIMED_SECONDS = 5.0
 """Without a clock, a program is asked after this long whether it is still thinking."""
 
-_SMALL_BYTES = 16 * 1024**2
-"""A compiled bot stays well below this, and Java and node well above."""
-_KEPT_ERROR_CHARACTERS = 3000
-_QUICK_LOOK_SECONDS = 0.002
-_LOOK_SECONDS = 0.05
+_FIRST_GLANCE_SECONDS = 0.0002
+"""Nothing wakes us when a program reads, and a compiled one does so within a millisecond."""
+_PROBE_SECONDS = 0.05
 _EXIT_SECONDS = 1.0
 
 _FLUSH_ADVICE = (
@@ -38,177 +35,152 @@ _CRASH_ADVICE = (
 
 
 class Program:
-    """One process of the program, with pipes to its stdin, stdout and stderr.
+    """A command, which is run anew for each game. Its first run shows whether it starts at all."""
 
-    Whatever it writes to stderr is passed on to ours, and the end of it explains a crash.
-    """
+    def __init__(
+        self, children: Children, words: Sequence[str], folder: str, input_file: str = ""
+    ) -> None:
+        """With `input_file`, all that it is told is also copied there."""
+        self.children = children
+        self.words, self.folder, self.input_file = words, folder, input_file
+        self.exit_seconds = UNTIMED_SECONDS
+        """For a run's end where no host times it. Once one has not ended, the next get less."""
+        self._spare: Run | None = Run(self)
 
-    def __init__(self, words: Sequence[str], folder: str, input_file: str = "") -> None:
-        """Start it, and wait until it reads. With `input_file`, its input is also copied there."""
-        self._is_between_games = False
-        self._input_file = input_file
-        self._unread = b""
-        self._errors = ""
-        # Our stderr ends lines in the system's way, and on Windows would double the CR of a CRLF.
-        utf8 = codecs.getincrementaldecoder("utf-8")("replace")
-        self._decode_errors = io.IncrementalNewlineDecoder(utf8, translate=True).decode
+    def prepare(self) -> None:
+        """Have the next game's run ready, so that its start is on no clock for a move."""
+        self._spare = self._spare or Run(self)
+
+    def take(self) -> "Run":
+        run, self._spare = self._spare, None
+        return run or Run(self)
+
+
+class Run:
+    """One process of a program, for one game."""
+
+    def __init__(self, program: Program) -> None:
+        """Start it, and wait until it reads."""
+        self._program = program
+        self._last_line: str | None = None
         environment = {name: text for name, text in os.environ.items() if name != TICKET_VARIABLE}
-        pipe = subprocess.PIPE
-        try:
-            self._process = process = subprocess.Popen(
-                system.runnable(words, folder),
-                cwd=folder,
-                env=environment,
-                stdin=pipe,
-                stdout=pipe,
-                stderr=pipe,
-                bufsize=0,
-            )
-        except OSError as error:
-            raise Fault(Cause.NO_START, f"cannot run its program: {error.strerror}") from None
-        assert process.stdin
-        assert process.stdout
-        assert process.stderr
-        self._stdin = system.InputPipe(process.stdin)
-        self._stdout, self._stderr = process.stdout, process.stderr
-        self._output = system.OutputPipes([self._stderr, self._stdout])
-        self._wait_until_it_reads()
+        self.child = program.children.start(program.words, program.folder, environment)
+        if not self._is_reading():
+            raise self._cannot_start()
 
-    @property
-    def is_small(self) -> bool:
-        """Whether dozens of it would cost little."""
-        return system.is_small(self._process.pid, _SMALL_BYTES)
-
-    @property
-    def is_closed(self) -> bool:
-        return self._stdin.closed
-
-    def note_end_of_game(self) -> None:
-        self._is_between_games = True
-
-    def tell(self, text: str) -> bool:
-        """False if its stdin is closed. The next reading then finds out how it has ended."""
-        data = text.encode()
-        if self._input_file:
-            with Path(self._input_file).open("ab") as file:
-                file.write(data)
-        try:
-            self._stdin.write(data)
-        except OSError as error:
-            if not system.is_broken_pipe(error):
-                raise
-            return False
-        return True
-
-    def read_line(self, timeout: float | None) -> str:
+    def ask(self, text: str, timeout: float | None) -> str:
         """Its next line that is not blank. Only the dealer's clock decides that it is too late."""
+        child = self.child
+        self.require_silence(0)
+        self._tell(text)
         due: float | None = monotonic() + (timeout or UNTIMED_SECONDS)
-        while b"\n" not in (text := self._unread.lstrip()):
-            if len(self._unread) > MAX_REPLY_BYTES:
-                raise self.give_up(
+        while not self._has_line:
+            if len(child.unread) > MAX_REPLY_BYTES:
+                raise child.give_up(
                     Cause.UNREADABLE_MOVE,
                     f"printed over {MAX_REPLY_BYTES:,} bytes without ending a move's line: "
                     "print one move and a newline, and all else to stderr",
                 )
-            if not self._listen(_LOOK_SECONDS):
+            if not child.listen() and not self._has_line:
                 raise self._ended()
-            if due and monotonic() > due and b"\n" not in self._unread.lstrip():
+            if due and monotonic() > due and not self._has_line:
                 due = None
                 if self._is_stuck():
-                    sys.stderr.write(_FLUSH_ADVICE)
+                    child.pass_on(_FLUSH_ADVICE)
                     if timeout is None:  # Nothing else would end the wait.
-                        raise self.give_up(Cause.TIMEOUT, "its program did not flush its move")
-        line, _, self._unread = text.partition(b"\n")
-        self._is_between_games = False
+                        raise child.give_up(Cause.TIMEOUT, "its program did not flush its move")
+        self._last_line = self._take_line()
+        return self._last_line
+
+    def require_silence(self, seconds: float = _PROBE_SECONDS) -> None:
+        """Raise if a further line has followed its last move, or does within so long."""
+        if self._last_line is None:
+            return
+        if not self._has_line:
+            self.child.take_output(seconds)
+        if self._has_line:
+            first, second = (
+                one_line(x, QUOTE_LENGTH) for x in (self._last_line, self._take_line())
+            )
+            raise self.child.give_up(
+                Cause.PROTOCOL,
+                f"printed two lines for one `go`, '{first}' and '{second}': "
+                "print one move, and all else to stderr",
+            )
+
+    def finish(self, text: str, *, is_timed: bool) -> None:
+        """Tell it the last lines of its game, and let it deal with them and end."""
+        self._tell(text)
+        self.child.end_input()
+        with suppress(Fault):  # Its time is up.
+            if self.child.await_end(None if is_timed else self._program.exit_seconds) is None:
+                self._program.exit_seconds = _PROBE_SECONDS
+        self.child.close()
+
+    @property
+    def _has_line(self) -> bool:
+        return b"\n" in self.child.unread.lstrip()
+
+    def _take_line(self) -> str:
+        line, _, self.child.unread = self.child.unread.lstrip().partition(b"\n")
         return line.decode("utf-8-sig", "replace").strip()
 
-    def give_up(self, cause: Cause, summary: str) -> Fault:
-        """End the program, which is of no more use. Returns the fault to raise."""
-        self._process.kill()
-        self.close()
-        detail = f"Its last output on stderr:\n{self._errors}" if self._errors.strip() else ""
-        return Fault(cause, summary, detail)
+    def _tell(self, text: str) -> bool:
+        data = text.encode()
+        if self._program.input_file:
+            with Path(self._program.input_file).open("ab") as file:
+                file.write(data)
+        return self.child.tell(data)
 
-    def end_input(self) -> None:
-        self._stdin.close()
-
-    def close(self) -> None:
-        """Let it end by itself if it will, and pass on its last words."""
-        self.end_input()
-        deadline = monotonic() + _EXIT_SECONDS
-        while self._stderr in self._output.open and monotonic() < deadline:
-            self._unread = b""
-            self._listen(_LOOK_SECONDS)
-        with suppress(subprocess.TimeoutExpired):
-            self._process.wait(max(deadline - monotonic(), 0))
-        self._process.kill()
-        self._process.wait()
-        self._output.close()
-
-    def _wait_until_it_reads(self) -> None:
-        """So that its start-up is over before any clock for a move begins."""
-        is_sent = self.tell(GREETING)
-        while len(self._unread) <= MAX_REPLY_BYTES:
-            is_running = self._listen(_QUICK_LOOK_SECONDS)
-            if is_sent and self._stdin.is_drained():
-                return
+    def _is_reading(self) -> bool:
+        """Wait until it has read the greeting. False if it ends first."""
+        is_sent, pause = self._tell(GREETING), _FIRST_GLANCE_SECONDS
+        while len(self.child.unread) <= MAX_REPLY_BYTES:
+            is_running = self.child.listen(pause)
+            if is_sent and self.child.input.is_drained():
+                break
             if not is_running:
-                fault = self._ended()
-                advice = "it must read its stdin, or be named with cmd: if it speaks ZeroMQ"
-                summary = f"{self._how_it_ended()} before it read a line"
-                has_failed = self._process.returncode != 0
-                raise Fault(
-                    Cause.NO_START, summary if has_failed else f"{summary}: {advice}", fault.detail
-                )
-
-    def _listen(self, seconds: float) -> bool:
-        """Take in what it has written, or wait so long for some. False if no move can come."""
-        if self._take_output(seconds) or self._process.poll() is None:
-            return self._stdout in self._output.open
-        # A child of the program may hold the pipes open.
-        return self._take_output(_LOOK_SECONDS)
-
-    def _take_output(self, seconds: float) -> bool:
-        """False if nothing came in so long."""
-        pieces = self._output.read(seconds)
-        for pipe, data in pieces:
-            if pipe is self._stdout:
-                self._unread += data
-            else:
-                sys.stderr.write(text := self._decode_errors(data))
-                self._errors = (self._errors + text)[-_KEPT_ERROR_CHARACTERS:]
-        return bool(pieces)
+                return False
+            pause = min(pause + _FIRST_GLANCE_SECONDS, FIRST_LOOK_SECONDS)
+        return True
 
     def _is_stuck(self) -> bool:
         """A program that takes another line is not thinking, so its move must be stuck."""
-        is_sent, was_read = self.tell(REMINDER), False
-        deadline = monotonic() + _LOOK_SECONDS
-        while is_sent and b"\n" not in self._unread.lstrip():
+        is_sent, was_read = self._tell(REMINDER), False
+        deadline = monotonic() + _PROBE_SECONDS
+        while is_sent and not self._has_line:
             if monotonic() > deadline:
                 return was_read
-            was_read = self._stdin.is_drained()
-            self._take_output(_QUICK_LOOK_SECONDS)
+            was_read = self.child.input.is_drained()
+            self.child.take_output(FIRST_LOOK_SECONDS)
         return False
 
-    def _ended(self) -> Fault:
-        try:
-            status = self._process.wait(_EXIT_SECONDS)
-        except subprocess.TimeoutExpired:
-            return self.give_up(Cause.EXITED, "its program closed its stdout")
-        summary = self._how_it_ended()
-        if status == 0 and self._is_between_games:
-            summary = "its program ended after a game: one process plays many, so read on"
-            summary += " until the input ends, and begin anew at each `start`"
-        elif status == 0:
-            summary += " in the middle of a game: read on until the input ends"
-        if not system.crash_reason(status):
-            return self.give_up(Cause.EXITED, summary)
-        fault = self.give_up(Cause.KILLED, summary)
-        return Fault(fault.cause, summary, f"{fault.detail.rstrip()}\n{_CRASH_ADVICE}".lstrip())
+    def _cannot_start(self) -> Fault:
+        status = self.child.await_end(_EXIT_SECONDS)
+        summary = f"{_how_it_ended(status)} before it read a line"
+        if not status:
+            summary += ": it must read its stdin, or be named with cmd: if it speaks ZeroMQ"
+        return self._give_up(Cause.NO_START, summary, status)
 
-    def _how_it_ended(self) -> str:
-        status = self._process.returncode
-        if (end := system.crash_reason(status)) is None:
-            return f"its program ended with status {status}"
-        usual = f" (often {end.usual_cause})" if end.usual_cause else ""
-        return f"its program died of {end.name}{usual}"
+    def _ended(self) -> Fault:
+        status = self.child.await_end(_EXIT_SECONDS)
+        summary = _how_it_ended(status)
+        if status == 0:
+            summary += " in the middle of a game: read on until the input ends"
+        has_crashed = status and system.crash_reason(status)
+        return self._give_up(Cause.KILLED if has_crashed else Cause.EXITED, summary, status)
+
+    def _give_up(self, cause: Cause, summary: str, status: int | None) -> Fault:
+        detail = self.child.give_up(cause, summary).detail
+        if status and system.crash_reason(status):
+            detail = f"{detail.rstrip()}\n{_CRASH_ADVICE}".lstrip()
+        return Fault(cause, summary, detail)
+
+
+def _how_it_ended(status: int | None) -> str:
+    if status is None:
+        return "its program closed its stdout"
+    if (end := system.crash_reason(status)) is None:
+        return f"its program ended with status {status}"
+    usual = f" (often {end.usual_cause})" if end.usual_cause else ""
+    return f"its program died of {end.name}{usual}"

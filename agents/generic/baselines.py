@@ -6,7 +6,7 @@ from cardhall.agents.kit.agent import Agent
 from cardhall.protocol.message import Move
 
 
-class Random(Agent[Any]):
+class Random(Agent[Any], shares_process=True):
     """An agent that picks uniformly among the legal moves."""
 
     def choose(self, view: Any) -> Move:

@@ -15,7 +15,7 @@ HORIZON = 64
 """A rollout stops after so many decisions. Random Skip-Bo would go on for thousands."""
 
 
-class Search(Agent[Any]):
+class Search(Agent[Any], shares_process=True):
     """An agent that tries each move in many sampled states, and plays on from there at random.
 
     `rollouts` is about how many such games it plays for a decision. A count bounds the work, since

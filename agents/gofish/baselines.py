@@ -5,14 +5,14 @@ from cardhall.protocol import Event
 from cardhall.protocol.gofish import Ask, Asked, Booked, Drew, Gave, View
 
 
-class Random(GoFishAgent):
+class Random(GoFishAgent, shares_process=True):
     """An agent that picks uniformly among the legal asks."""
 
     def choose(self, view: View) -> Ask:
         return self.rng.choice(view.legal_moves)
 
 
-class Memory(GoFishAgent):
+class Memory(GoFishAgent, shares_process=True):
     """An agent that asks for a rank that play has shown an opponent to hold, or else at random."""
 
     def __init__(self) -> None:

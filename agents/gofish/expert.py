@@ -50,7 +50,7 @@ WEIGHTS = {
 }
 
 
-class Expert(GoFishAgent):
+class Expert(GoFishAgent, shares_process=True):
     """The strongest built-in Go Fish agent.
 
     Follows every card with `Knowledge`, and makes the ask that is worth most.

@@ -21,6 +21,9 @@ class Agent(ABC, Generic[ViewT]):
 
     `class Mine(Agent, game="hearts")` plays that game and its variants. Without `game`, a subclass
     plays what its bases play, and a plain `Agent` plays every game.
+
+    Each game has a process of its own. With `shares_process=True`, a class promises to keep all of
+    a game's state on `self`, and plays many games in one. A subclass has to promise that anew.
     """
 
     rng: random.Random = random.Random()
@@ -28,9 +31,13 @@ class Agent(ABC, Generic[ViewT]):
 
     _seat_history: SeatHistory | None = None
     _named_game: ClassVar[str]
+    _shares_process: ClassVar[bool]
 
-    def __init_subclass__(cls, game: str | None = None, **others: Any) -> None:
+    def __init_subclass__(
+        cls, game: str | None = None, shares_process: bool = False, **others: Any
+    ) -> None:
         super().__init_subclass__(**others)
+        cls._shares_process = shares_process
         if game is not None:
             cls._named_game = game.lower()
 
@@ -78,8 +85,6 @@ class Seating(NamedTuple):
 class AgentMaker:
     """An agent class with its parameters, from which each game's instance is made."""
 
-    many_tables = True
-    """Whether its instances can play side by side in one process."""
     timeout: float | None = None
     """The seconds for a decision, if the dealer keeps a clock."""
     is_person = False
@@ -88,6 +93,7 @@ class AgentMaker:
     def __init__(self, agent_class: type[Agent[Any]], parameters: Mapping[str, Any] = {}) -> None:
         self.agent_class = agent_class
         self.parameters = parameters
+        self.shares_process = bool(vars(agent_class).get("_shares_process"))
         self.observes = agent_class.observe is not Agent.observe
         self.answers_itself = agent_class._answers_itself()
 

@@ -1,18 +1,16 @@
-"""The loop of an agent process: greet the dealer, then answer for any number of tables."""
+"""The loop of an agent that plays all of its games in one process, at any number of tables."""
 
 import gc
 from collections.abc import Mapping
 from contextlib import closing
 from time import perf_counter
-from typing import Any
 
 from cardhall.agents.kit.agent import ANY_GAME, AgentMaker, Seating
 from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
+from cardhall.agents.kit.generators import GlobalGenerators
 from cardhall.agents.kit.labels import LineLabels, table_mark
 from cardhall.agents.kit.loader import maker_for
-from cardhall.agents.kit.progress import IDLE, Progress, progress_marker
-from cardhall.agents.kit.shared_state import StateWatch
 from cardhall.agents.kit.watchdog import Watchdog
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.envelopes import (
@@ -27,7 +25,7 @@ from cardhall.protocol.envelopes import (
     Start,
     Welcome,
 )
-from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move
@@ -37,13 +35,15 @@ WELCOME_SECONDS = 10.0
 FLUSH_SECONDS = 0.05
 """Replies gather for at most this long. Each frame sent shows the dealer that we are not hung."""
 _OBJECTS_PER_COLLECTION = 10_000
+_CAUSES_OF_EVERY_RELEASE = ("exception", "exited", "unreadable move", "resigned")
+"""A remote dealer may be one that knows no others."""
 
 
 class Listener:
     """Callbacks through which `cardhall agent` tells its user how the games go."""
 
     def welcomed(self, welcome: Welcome) -> None: ...
-    def failed(self, fault: Fault) -> None: ...
+    def failed(self, failure: Failure) -> None: ...
     def ended(self, last_event: Event | None) -> None: ...
 
 
@@ -53,23 +53,16 @@ def serve(
     *,
     human: bool = False,
     listener: Listener | None = None,
-    progress_file: int | None = None,
+    generators: GlobalGenerators | None = None,
 ) -> None:
     """Play until the dealer says goodbye. Raises `DealerGone` if it ends any other way.
 
-    Only a process that the dealer started has a `progress_file`.
+    A process that the dealer has started has no `listener`.
     """
+    is_local = listener is None
     listener = listener or Listener()
-    is_local = progress_file is not None
-    human = human or any(maker.is_person for maker in makers.values())
-    many_tables = all(maker.many_tables for maker in makers.values()) and not human
-    games = None if ANY_GAME in makers else tuple(makers)
-    hello = Hello(VERSION, ticket.secret, games, many_tables, human=human)
-    state = StateWatch(makers.values())
-    with progress_marker(progress_file) as progress, Connection(ticket) as connection:
-        welcome = _greet(connection, hello)
-        if welcome.game not in GAMES:
-            raise DealerGone(f"cannot play at this table: {GAMES.why_missing(welcome.game)}")
+    with Connection(ticket) as connection:
+        welcome = greet(connection, hello_of(makers, ticket, human=human))
         listener.welcomed(welcome)
         game = GAMES[welcome.game]
         maker = maker_for(makers, game)
@@ -79,7 +72,14 @@ def serve(
             closing(Watchdog(maker.timeout + FLUSH_SECONDS, on_sigterm=is_local)) as watchdog,
             maker.seated(Seating(welcome.name, is_local, connection.has_news)),
         ):
-            _Client(connection, game, maker, listener, watchdog, state, progress, is_local).run()
+            _Client(connection, game, maker, listener, watchdog, generators, is_local).run()
+
+
+def hello_of(makers: Mapping[str, AgentMaker], ticket: Ticket, *, human: bool = False) -> Hello:
+    human = human or any(maker.is_person for maker in makers.values())
+    many_tables = all(maker.shares_process for maker in makers.values()) and not human
+    games = None if ANY_GAME in makers else tuple(makers)
+    return Hello(VERSION, ticket.secret, games, many_tables, human=human)
 
 
 def collect_garbage_rarely() -> None:
@@ -95,9 +95,11 @@ def decline(ticket: Ticket, fault: Fault) -> None:
         connection.receive(WELCOME_SECONDS)
 
 
-def _greet(connection: Connection, hello: Hello) -> Welcome:
+def greet(connection: Connection, hello: Hello) -> Welcome:
     connection.send(pack([hello]))
     match Reader().from_dealer(connection.receive(WELCOME_SECONDS)):
+        case [Welcome(game=game)] if game not in GAMES:
+            raise DealerGone(f"cannot play at this table: {GAMES.why_missing(game)}")
         case [Welcome() as welcome]:
             return welcome
         case [Refusal(reason)]:
@@ -115,8 +117,7 @@ class _Client:
         maker: AgentMaker,
         listener: Listener,
         watchdog: Watchdog,
-        state: StateWatch,
-        progress: Progress,
+        generators: GlobalGenerators | None,
         is_local: bool,
     ) -> None:
         self._connection = connection
@@ -124,8 +125,7 @@ class _Client:
         self._maker = maker
         self._listener = listener
         self._watchdog = watchdog
-        self._state = state
-        self._progress = progress
+        self._generators = generators
         self._is_local = is_local
         self._reader = Reader(game.messages)
         self._drivers: dict[int, AgentDriver] = {}
@@ -137,23 +137,16 @@ class _Client:
 
     def run(self) -> None:
         while True:
-            self._watchdog.busy_since, self._progress[0] = None, IDLE
-            self._labels.current = None
+            self._watchdog.busy_since = self._labels.current = None
             frame = self._connection.receive()
             self._restart_clocks()
             for message in self._reader.from_dealer(frame):
                 if type(message) is Request:
-                    table = self._progress[0] = self._labels.current = message.table
-                    began = perf_counter()
-                    try:
-                        move = self._drivers[table].respond(message.events, message.prompt)
-                    except Fault as fault:
-                        self._give_up(message, fault)
-                        continue
-                    now = perf_counter()
-                    micros = int((now - began) * 1e6)
-                    self._replies.append(Reply(table, message.request, move, micros))
-                    if now > self._flush_at:
+                    self._labels.current = message.table
+                    self._replies.append(reply := self._drivers[message.table].answer(message))
+                    if type(reply) is Failure:
+                        self._give_up(reply)
+                    elif perf_counter() > self._flush_at:
                         self._flush()
                 elif type(message) is Bye:
                     self._labels.current = None
@@ -164,9 +157,10 @@ class _Client:
                 self._flush()
 
     def _handle(self, message: object) -> None:
-        self._progress[0] = IDLE
         match message:
             case Start(table, seed):
+                if self._generators:
+                    self._generators.begin_game(seed)
                 game = self._game
                 self._drivers[table] = AgentDriver(game, self._maker, seed, game.tracker())
             case End(table, events):
@@ -178,20 +172,13 @@ class _Client:
             case Refusal(reason):
                 raise DealerGone(f"the dealer dismissed this agent: {reason}")
 
-    def _give_up(self, request: Request[Any], fault: Fault) -> None:
-        cause: Any = fault.cause.value
-        if fault.cause is Cause.NO_START or (fault.cause is Cause.KILLED and not self._is_local):
-            cause = Cause.EXITED.value  # A remote dealer may be one that does not know "killed".
-        self._replies.append(
-            Failure(request.table, request.request, fault.summary, fault.detail, cause)
-        )
+    def _give_up(self, failure: Failure) -> None:
+        if not self._is_local and failure.cause not in _CAUSES_OF_EVERY_RELEASE:
+            failure.cause = "exited"
         self._flush()  # Tracebacks are long, and many would overfill a frame.
-        self._listener.failed(fault)
+        self._listener.failed(failure)
 
     def _flush(self) -> None:
-        # The dealer must hear of shared state before it takes a move that may have come from it.
-        if self._replies and type(first := self._replies[0]) is Reply:
-            first.keeps = self._state.changes()
         self._connection.send(pack(self._replies))
         self._replies = []
         self._restart_clocks()

@@ -1,6 +1,6 @@
 """An agent's socket to its dealer."""
 
-import secrets
+import os
 from types import TracebackType
 from typing import Self
 
@@ -22,6 +22,7 @@ Keepalive probes only an idle link. `TCP_MAXRT` covers a link with data under wa
 ignores it on a system without `TCP_USER_TIMEOUT` or `TCP_MAXRT` of its own, such as macOS.
 """
 
+_ID_BYTES = 32
 _LINGER_MS = 500
 _POLL_MS = 500
 """On Windows, Ctrl-C does not end a poll, so a wait without end is made of short ones."""
@@ -41,7 +42,7 @@ class Connection:
         self._socket = self._context.socket(zmq.DEALER)
         self._socket.linger = _LINGER_MS
         # Nobody can guess this, and so pose as us at the moment that we drop out.
-        self._socket.routing_id = secrets.token_hex().encode()
+        self._socket.routing_id = os.urandom(_ID_BYTES).hex().encode()
         self._socket.ipv6 = "[" in ticket.endpoint
         for option, value in KEEPALIVE.items():
             self._socket.set(option, value)
@@ -58,9 +59,9 @@ class Connection:
     def send(self, frame: bytes) -> None:
         self._socket.send(frame)
 
-    def has_news(self) -> bool:
-        """Whether `receive` would return or raise at once."""
-        return bool(self._poller.poll(0))
+    def has_news(self, seconds: float = 0) -> bool:
+        """Whether `receive` would return or raise at once, after a wait of at most so long."""
+        return bool(self._poller.poll(int(seconds * 1000)))
 
     def receive(self, seconds: float | None = None) -> bytes:
         """The next frame. Without `seconds`, the wait ends when the link does."""

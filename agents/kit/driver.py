@@ -2,12 +2,14 @@
 
 import reprlib
 from collections.abc import Sequence
+from time import perf_counter
 from typing import Any, cast
 
 from cardhall.agents.kit.agent import AgentMaker, Resignation
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.kit.tracebacks import describe_error, own_traceback
 from cardhall.protocol.common import Turn
+from cardhall.protocol.envelopes import Failure, Reply, Request
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event, Move, Prompt
@@ -59,16 +61,25 @@ class AgentDriver:
             self.has_failed = True
             raise fault_from(error) from None
 
+    def answer(self, request: Request[Any]) -> Reply[Move] | Failure:
+        """`respond`, for an agent at the end of a connection."""
+        began = perf_counter()
+        try:
+            move = self.respond(request.events, request.prompt)
+        except Fault as fault:
+            return failure(request, fault)
+        return Reply(request.table, request.request, move, int((perf_counter() - began) * 1e6))
+
     def leave(self, events: Sequence[Event]) -> None:
         """Pass on the last events. The game is decided, so a mistake now is only printed."""
         if self.observes and not self.has_failed:
             try:
-                self.tell_end(events)
+                self.tell(events)
             except (Exception, SystemExit) as error:
                 print(own_traceback(error))  # noqa: T201 - this is the agent's own output
 
-    def tell_end(self, events: Sequence[Event]) -> None:
-        """Pass on the last events. Whatever the agent raises goes to the caller."""
+    def tell(self, events: Sequence[Event]) -> None:
+        """Pass on events that no prompt follows. Whatever the agent raises goes to the caller."""
         self._history.events += events
         self._tell_agent(events)
 
@@ -95,6 +106,11 @@ class AgentDriver:
             f"choose returned {brief(value)}, not one of view.legal_moves{hint}",
             f"Legal moves: {', '.join(map(repr, legal_moves))}",
         )
+
+
+def failure(request: Request[Any], fault: Fault) -> Failure:
+    cause: Any = fault.cause.value
+    return Failure(request.table, request.request, fault.summary, fault.detail, cause)
 
 
 def brief(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -126,18 +127,47 @@ def _import_shadowed_modules(folder: Path) -> None:
                     import_module(file.stem)
 
 
-@contextmanager
-def private_imports(folder: Path) -> Iterator[None]:
-    """Forget, on leaving, the modules that were imported from `folder` meanwhile.
+class PrivateImports:
+    """One agent's folders and modules, which Python knows only within a `with` block of this.
 
     Agents that share a process may each have a `helper.py` of their own.
     """
-    known = set(sys.modules)
-    try:
-        yield
-    finally:
-        for name in sys.modules.keys() - known:
-            home = folder / name.partition(".")[0]
-            file = getattr(sys.modules[name], "__file__", None)
-            if file and (Path(file) == home.with_suffix(".py") or Path(file).is_relative_to(home)):
-                del sys.modules[name]
+
+    def __init__(self) -> None:
+        self._folders: list[str] = []
+        self._modules: dict[str, ModuleType] = {}
+
+    def __enter__(self) -> None:
+        self._outer_path = sys.path
+        sys.path = self._folders + sys.path
+        self._hidden = {
+            name: sys.modules.pop(name) for name in self._modules if name in sys.modules
+        }
+        sys.modules.update(self._modules)
+        self._known = len(sys.modules)
+
+    def __exit__(self, *_: object) -> None:
+        inner_path, sys.path = sys.path, self._outer_path
+        if len(inner_path) != len(sys.path) + len(self._folders):
+            surplus = Counter(inner_path) - Counter(sys.path)
+            self._folders = [each for each in dict.fromkeys(inner_path) if each in surplus]
+        if len(sys.modules) > self._known:  # The newest are last.
+            new = list(sys.modules.items())[self._known :]
+            self._modules |= {name: module for name, module in new if self._is_own(name, module)}
+        for name in self._modules:
+            sys.modules.pop(name, None)
+        sys.modules.update(self._hidden)
+
+    def _is_own(self, name: str, module: ModuleType) -> bool:
+        homes = [Path(folder, name.partition(".")[0]).absolute() for folder in self._folders]
+        return any(
+            place == home.with_suffix(".py") or place.is_relative_to(home)
+            for place in map(Path, places_of(module))
+            for home in homes
+        )
+
+
+def places_of(module: ModuleType) -> list[str]:
+    """Its file; or the folders of a package that has none."""
+    names = getattr(module, "__dict__", {})  # A lazy module would import something for `getattr`.
+    return [names["__file__"]] if names.get("__file__") else list(names.get("__path__", ()))

@@ -1,6 +1,6 @@
 """Begin each line that an agent prints with the game that it was playing.
 
-One process plays many games by turns, and they all print to the same stream.
+All of an agent's games print to the same stream.
 """
 
 import os
@@ -13,6 +13,11 @@ from threading import get_ident
 TABLE_MARK = re.compile(rb"\x1f(\d{1,12})\x1f")
 """An agent process knows only the number of its table, for which the dealer puts the game's."""
 
+OVERRUN_HEADING = "Out of time, and still at:"
+KEPT_OUTPUT_LENGTH = 2000
+"""So much of a process's last output goes with its fault."""
+LONGEST_LINE = 4096
+
 _LINE = re.compile(r".*\n|.+")
 
 
@@ -20,8 +25,14 @@ def table_mark(table: int) -> str:
     return f"\x1f{table}\x1f"
 
 
+def output_detail(last_output: str) -> str:
+    """The detail of a fault that ended a process."""
+    has_printed = last_output.partition(OVERRUN_HEADING)[0].strip()
+    return f"Its last output:\n{last_output}" if has_printed else last_output.strip()
+
+
 class LineLabels:
-    """The labelling of one stream, or of several that end in the same place."""
+    """The labelling of the streams of a process that plays many games by turns."""
 
     def __init__(self, label_for: Callable[[int], str]) -> None:
         self.current: int | None = None

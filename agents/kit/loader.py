@@ -68,10 +68,12 @@ def load(source: AgentSource, *, own_process: bool = False) -> dict[str, AgentMa
     """
     with start_faults():
         if source.kind == "program":
-            from cardhall.agents.adapters.lines import LineAgentMaker, ProgramPool
+            from cardhall.agents.adapters.lines import LineAgentMaker
+            from cardhall.agents.adapters.program import Program
+            from cardhall.agents.host.children import Children
 
-            pool = ProgramPool(source.command, source.folder, source.input_file)
-            return {ANY_GAME: LineAgentMaker(pool)}
+            program = Program(Children(), source.command, source.folder, source.input_file)
+            return {ANY_GAME: LineAgentMaker(program)}
         if own_process and source.runs_in_folder:
             os.chdir(source.folder)
         classes, parameters = _load_classes(source, own_process), dict(source.parameters)

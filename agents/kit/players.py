@@ -11,7 +11,7 @@ HUMAN = "human"
 BROWSER = "browser"
 PEOPLE = (HUMAN, BROWSER)
 RANDOM = "random"
-"""The opponent in checks and trials."""
+"""The opponent in checks."""
 SEARCH = "search"
 FIRST_REVISION = 1
 

@@ -6,9 +6,8 @@ from time import perf_counter
 from types import FrameType
 
 from cardhall.agents import system
+from cardhall.agents.kit.labels import OVERRUN_HEADING
 from cardhall.agents.kit.tracebacks import own_stack
-
-OVERRUN_HEADING = "Out of time, and still at:"
 
 
 class Watchdog:

@@ -4,14 +4,14 @@ from cardhall.agents.skipbo.agent import SkipBoAgent
 from cardhall.protocol.skipbo import Build, Discard, Pass, View
 
 
-class Random(SkipBoAgent):
+class Random(SkipBoAgent, shares_process=True):
     """An agent that picks uniformly among the legal moves."""
 
     def choose(self, view: View) -> Build | Discard | Pass:
         return self.rng.choice(view.legal_moves)
 
 
-class Greedy(SkipBoAgent):
+class Greedy(SkipBoAgent, shares_process=True):
     """An agent that looks no further than one card.
 
     Builds whenever it can; otherwise discards its highest card onto its shortest pile.

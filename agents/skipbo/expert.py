@@ -15,7 +15,7 @@ SHORTLIST = 4
 """The number of places to stop building at which every discard is tried."""
 
 
-class Expert(SkipBoAgent):
+class Expert(SkipBoAgent, shares_process=True):
     """The strongest built-in Skip-Bo agent.
 
     Plans its turn as far as the next unknown card, follows the plan, and then plans again.

@@ -6,6 +6,8 @@ other half, which holds what the dealer alone needs.
 
 import sys
 
+from cardhall.protocol.faults import Cause, Fault
+
 if sys.platform == "win32":
     from cardhall.agents.system import windows as _system
 else:
@@ -14,11 +16,25 @@ else:
 InputPipe = _system.InputPipe
 OutputPipes = _system.OutputPipes
 LIMITS_RETRANSMISSION = _system.LIMITS_RETRANSMISSION
+OWN_GROUP = _system.OWN_GROUP
+PIPE_DELAY_SECONDS = _system.PIPE_DELAY_SECONDS
 
 call_before_termination = _system.call_before_termination
-find_program = _system.find_program
-inherited_file = _system.inherited_file
-is_broken_pipe = _system.is_broken_pipe
-is_small = _system.is_small
-runnable = _system.runnable
+clear_orphans = _system.clear_orphans
 crash_reason = _system.crash_reason
+end_as = _system.end_as
+find_program = _system.find_program
+has_children = _system.has_children
+is_broken_pipe = _system.is_broken_pipe
+kill = _system.kill
+python_command = _system.python_command
+runnable = _system.runnable
+set_paused = _system.set_paused
+terminate = _system.terminate
+
+
+def ending_of(status: int) -> Fault:
+    """The fault of an agent whose process ended with this return code."""
+    if end := crash_reason(status):
+        return Fault(Cause.KILLED, f"its process died of {end.name}")
+    return Fault(Cause.EXITED, f"its process ended with status {status}")

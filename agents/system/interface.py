@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 READ_BYTES = 64 * 1024
+TERM_SECONDS = 0.5
+"""How long a process has between being told to end and being killed."""
 
 BAD_POINTER = "a bad pointer, an index out of range or endless recursion"
 ABORTED = "a failed assert or an uncaught exception"

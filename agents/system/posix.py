@@ -1,25 +1,30 @@
 """The agents' side of the system interface on Linux and macOS."""
 
 import fcntl
-import mmap
 import os
+import resource
 import select
 import shutil
 import signal
 import sys
 import termios
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from pathlib import Path
 from types import FrameType
+from typing import Any, NoReturn
 
-from cardhall.agents.system import interface
+from cardhall.agents.system import family, interface
 from cardhall.agents.system.interface import READ_BYTES, CrashReason, Pipe
 
 assert sys.platform != "win32"
 
 LIMITS_RETRANSMISSION = True
 """Whether a socket may be given `TCP_MAXRT`. On macOS, libzmq accepts it and does nothing."""
+OWN_GROUP: dict[str, Any] = {"process_group": 0} if sys.platform == "linux" else {}
+"""For `Popen`. On macOS a child stays in our group, since nothing else could find it again."""
+PIPE_DELAY_SECONDS = 0.0
+"""How long after a process has ended the last of its output may still arrive."""
 
 _USUAL_CAUSES = {
     "SIGSEGV": interface.BAD_POINTER,
@@ -74,9 +79,9 @@ def find_program(word: str, folder: Path) -> str | None:
     return shutil.which(folder / word if os.sep in word else word)
 
 
-def inherited_file(number: int) -> int:
-    """The descriptor of a file that our parent has passed down under this number."""
-    return number
+def python_command() -> tuple[str, dict[str, str]]:
+    """The program and the variables that start another Python like this one."""
+    return sys.executable, {}
 
 
 def is_broken_pipe(error: OSError) -> bool:
@@ -84,15 +89,52 @@ def is_broken_pipe(error: OSError) -> bool:
     return isinstance(error, BrokenPipeError)
 
 
-def is_small(pid: int, limit: int) -> bool:
-    """Whether a process has one thread, no child and under `limit` bytes. macOS does not tell."""
-    folder = Path("/proc", str(pid))
-    with suppress(OSError):
-        resident_pages = int((folder / "statm").read_text().split()[1])
-        [only_thread, *others] = (folder / "task").iterdir()
-        is_alone = not others and not (only_thread / "children").read_text()
-        return is_alone and 0 < resident_pages * mmap.PAGESIZE < limit
+def set_paused(pid: int, paused: bool) -> None:
+    """Stop a child with all of its descendants, or let them go on."""
+    family.signal_family(pid, signal.SIGSTOP if paused else signal.SIGCONT)
+
+
+def terminate(pid: int) -> None:
+    """Tell a child to end."""
+    family.signal_family(pid, signal.SIGTERM)
+    family.signal_family(pid, signal.SIGCONT)
+
+
+def kill(pid: int, *, has_ended: bool) -> None:
+    """Kill a child and its descendants; or if it has ended, what it has left in its group."""
+    if not has_ended:
+        family.signal_family(pid, signal.SIGKILL)
+    elif OWN_GROUP:
+        with suppress(OSError):
+            os.killpg(pid, signal.SIGKILL)
+
+
+def clear_orphans(own: Container[int], *, living_too: bool) -> None:
+    """Collect the processes that we have adopted, which are all children but our `own`."""
+    for pid in family.children_of(os.getpid()):
+        if pid not in own:
+            if living_too:
+                family.signal_family(pid, signal.SIGKILL)
+            os.waitpid(pid, 0 if living_too else os.WNOHANG)
+
+
+def has_children() -> bool:
+    """Whether a child of this process still runs."""
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+        return True
     return False
+
+
+def end_as(status: int) -> NoReturn:
+    """End this process as another has, which had this return code."""
+    if status < 0:
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # It would overwrite the other's dump.
+        with suppress(OSError):  # SIGKILL has no handler to reset.
+            signal.signal(-status, signal.SIG_DFL)
+        signal.raise_signal(-status)
+    os._exit(status)
 
 
 def runnable(words: Sequence[str], folder: str) -> list[str]:

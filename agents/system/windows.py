@@ -1,33 +1,42 @@
 """The agents' side of the system interface on Windows. `posix.py` says what each name is for."""
 
+import _thread
 import _winapi
+import ctypes
 import errno
-import msvcrt
 import os
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
+from ctypes.wintypes import HANDLE
 from pathlib import Path
 from queue import Empty, Queue
 from types import FrameType
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from cardhall.agents.system import interface
 from cardhall.agents.system.interface import READ_BYTES, CrashReason, Pipe
+
+if TYPE_CHECKING:
+    import psutil
 
 assert sys.platform == "win32"
 
 LIMITS_RETRANSMISSION = False
 """Windows gives up on a cut link after five retransmissions by itself. Wine refuses the option,
 and libzmq then drops every connection."""
-TERMINATION_VARIABLE = "CARDHALL_TERMINATION_EVENT"
-"""Holds the handle of the event that the dealer sets where POSIX would send SIGTERM."""
+OWN_GROUP: dict[str, Any] = {}
+PIPE_DELAY_SECONDS = 0.05
 PROGRAM_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 """Of the files that Windows can start, in the order in which it tries them."""
 
 _QUEUED_PIECES = 16
 """With so many unread, a program that goes on printing has to wait, as it would for a full pipe."""
 _TERMINATED = 1
+_TERMINATION_EVENT = "cardhall-terminate-{pid}"
+"""The name of the event that is set where POSIX would send SIGTERM."""
+_EVENT_MODIFY_STATE = 0x2
 _ERROR_STATUSES = range(0xC0000000, 0xD0000000)
 """A process that the system ends has one of these NTSTATUS values as its exit code."""
 _VIOLENT_ENDS = {
@@ -38,6 +47,12 @@ _VIOLENT_ENDS = {
     0xC0000135: CrashReason("a missing DLL", "a compiler's folder that is not on the PATH"),
     0xC0000409: CrashReason("a fatal error", interface.ABORTED),
 }
+
+_kernel32 = ctypes.WinDLL("kernel32")
+_kernel32.CreateEventW.restype = _kernel32.OpenEventW.restype = HANDLE
+_before_termination: list[Callable[[FrameType], object]] = []
+_paused: dict[int, list["psutil.Process"]] = {}
+"""Windows counts the suspensions of a thread, so only those that we made may be undone."""
 
 
 class InputPipe(interface.BaseInputPipe):
@@ -102,11 +117,15 @@ class OutputPipes(interface.BaseOutputPipes):
 def call_before_termination(function: Callable[[FrameType], object]) -> None:
     def wait(event: int, main_thread: int) -> None:
         _winapi.WaitForSingleObject(event, _winapi.INFINITE)
-        function(sys._current_frames()[main_thread])
+        _before_termination[0](sys._current_frames()[main_thread])
         os._exit(_TERMINATED)
 
-    if event := os.environ.pop(TERMINATION_VARIABLE, None):
-        _in_background(wait, int(event), threading.get_ident())
+    if not _before_termination:
+        name = _TERMINATION_EVENT.format(pid=os.getpid())
+        event = _kernel32.CreateEventW(None, True, False, name)
+        # `threading` would list it, as if the agent had left it running.
+        _thread.start_new_thread(wait, (event, threading.get_ident()))
+    _before_termination[:] = [function]
 
 
 def find_program(word: str, folder: Path) -> str | None:
@@ -120,22 +139,50 @@ def find_program(word: str, folder: Path) -> str | None:
     return next((str(file.absolute()) for file in found), None)
 
 
-def inherited_file(number: int) -> int:
-    return msvcrt.open_osfhandle(number, os.O_RDWR | os.O_NOINHERIT)
+def python_command() -> tuple[str, dict[str, str]]:
+    """A venv's python.exe only starts the real one with this variable, which we do faster."""
+    if sys.prefix == sys.base_prefix:
+        return sys.executable, {}
+    return vars(sys)["_base_executable"], {"__PYVENV_LAUNCHER__": sys.executable}
 
 
 def is_broken_pipe(error: OSError) -> bool:
     return error.errno in (errno.EPIPE, errno.EINVAL)
 
 
-def is_small(pid: int, limit: int) -> bool:
-    """Threads do not count here, since the system's loader keeps a few in every process."""
-    import psutil  # Only the adapter for programs needs it, and every agent imports this file.
+def set_paused(pid: int, paused: bool) -> None:
+    if paused:
+        _paused[pid] = _with_each(_family(pid), "suspend")
+    else:
+        _with_each(_paused.pop(pid, []), "resume")
 
-    with suppress(psutil.Error, OSError):
-        process = psutil.Process(pid)
-        return process.memory_info().rss < limit and not process.children()
-    return False
+
+def terminate(pid: int) -> None:
+    """Only the agent kit listens for this."""
+    set_paused(pid, False)
+    name = _TERMINATION_EVENT.format(pid=pid)
+    if event := _kernel32.OpenEventW(_EVENT_MODIFY_STATE, False, name):
+        _kernel32.SetEvent(HANDLE(event))
+        _winapi.CloseHandle(event)
+
+
+def kill(pid: int, *, has_ended: bool) -> None:
+    """What an ended process has left cannot be traced to it, and goes with the dealer's job."""
+    _paused.pop(pid, None)
+    if not has_ended:
+        _with_each(_family(pid), "kill")
+
+
+def clear_orphans(own: Container[int], *, living_too: bool) -> None:
+    """Nobody adopts an orphan on Windows."""
+
+
+def has_children() -> bool:
+    return len(_family(os.getpid())) > 1
+
+
+def end_as(status: int) -> NoReturn:
+    os._exit(ctypes.c_int(status).value)
 
 
 def runnable(words: Sequence[str], folder: str) -> list[str]:
@@ -147,6 +194,27 @@ def crash_reason(status: int) -> CrashReason | None:
     if status not in _ERROR_STATUSES:
         return None
     return _VIOLENT_ENDS.get(status, CrashReason(f"the Windows error 0x{status:X}"))
+
+
+def _family(pid: int) -> list["psutil.Process"]:
+    import psutil  # Every agent imports this file, and few get here.
+
+    with suppress(psutil.Error, OSError):
+        process = psutil.Process(pid)
+        return [process, *process.children(recursive=True)]
+    return []
+
+
+def _with_each(processes: list["psutil.Process"], method: str) -> list["psutil.Process"]:
+    """Call a method of each. Returns those that were still there."""
+    import psutil
+
+    reached = []
+    for process in processes:
+        with suppress(psutil.Error, OSError):
+            getattr(process, method)()
+            reached.append(process)
+    return reached
 
 
 def _in_background(function: Callable[..., None], *arguments: object) -> None:

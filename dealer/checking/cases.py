@@ -15,12 +15,13 @@ from cardhall.dealer.entrants.specs import parse_entrants
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.output import Collector
 from cardhall.dealer.referee.games import settle_options
-from cardhall.dealer.referee.outcome import Forfeit, Outcome
+from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Table
-from cardhall.dealer.runner.runner import GameRunner
-from cardhall.dealer.runner.wave import ScheduledGame
+from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
+from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.game import Case, Game
+from cardhall.protocol.message import Move
 
 DEFAULT_SEED = "check"
 GAMES_PER_CASE = 3
@@ -28,8 +29,10 @@ MAX_TRIES_PER_CASE = 60
 """Whether a game reaches a corner depends on the agent, so seeds are tried until one does."""
 GAMES_IN_A_ROW = 6
 TABLES_AT_ONCE = 4
-IDLE_SECONDS = 1.0
-"""For this long the agent is asked nothing, to see whether it goes on computing."""
+_BROKEN_PROMISE = (
+    "it declares that its games can share a process, but plays otherwise in company than alone: "
+    "keep all of a game's state on self, or drop shares_process=True (many_tables over ZeroMQ)"
+)
 
 
 class Verdict(NamedTuple):
@@ -39,8 +42,11 @@ class Verdict(NamedTuple):
     game: ScheduledGame
     """The game that failed, or else one that met the corner."""
     slowest: float
-    forfeit: Forfeit | None
+    failure: str | None = None
+    detail: str = ""
     reached: bool = True
+    fails_alone: bool = True
+    """Whether `cardhall play` would show the failure too."""
 
 
 def cases_for(game: Game, seats: Sequence[int], given: Mapping[str, object]) -> list[Case]:
@@ -67,7 +73,7 @@ class Check:
         self, game: Game, cases: Sequence[Case], agent: Entrant, seed: str, run_options: RunOptions
     ) -> None:
         self.warnings: list[str] = []
-        """What fails no case but has a cost, in sentences that go after the agent's name."""
+        """What fails no case but looks wrong, in sentences that go after the agent's name."""
         self._game = game
         self._cases = cases
         opponents = parse_entrants([RANDOM] * (game.seats[-1] - 1), game.name)
@@ -84,10 +90,7 @@ class Check:
                 yield self._try_case(runner, case)
             for title, tables in (("games in a row", 1), ("tables at once", TABLES_AT_ONCE)):
                 yield self._try_several(runner, f"several {title}", tables)
-            runner.hold_trial(0, self._in_seat(0, self._cases[0]))
-            runner.try_start([0])
-            runner.pool.watch_idle(0, IDLE_SECONDS)
-            self.warnings = [*misspelt_methods(self._entrants[0]), *runner.notes(0)]
+            self.warnings = list(misspelt_methods(self._entrants[0]))
 
     def _try_case(self, runner: GameRunner, case: Case) -> Verdict:
         """In the first seat until it meets the corner, and then once in each of the others."""
@@ -99,8 +102,6 @@ class Check:
 
         def passes_in(seat: int) -> bool:
             game = self._in_seat(seat, case)
-            if runner.sharing[0].variables:  # A contest would not let its games get mixed up.
-                runner.pool.retire(0)
             [outcome] = runner.play_once([game], watch)
             played.append((game, outcome))
             return not outcome.forfeits
@@ -124,11 +125,23 @@ class Check:
     def _try_several(self, runner: GameRunner, title: str, tables: int) -> Verdict:
         case = self._cases[0]
         games = [self._in_seat(number % case.players, case) for number in range(GAMES_IN_A_ROW)]
-        if runner.sharing[0].variables:
-            return _judge(title, zip(games, runner.play(games, tables), strict=True))
-        waves = [games[first : first + tables] for first in range(0, len(games), tables)]
-        outcomes = [outcome for wave in waves for outcome in runner.play_once(wave)]
-        return _judge(title, zip(games, outcomes, strict=True))
+        host = runner.pool.acquire([0], 0)[0]
+        hello = host.hello if isinstance(host, AgentSession) else None
+        step = tables if hello and hello.many_tables else 1
+        groups = [games[first : first + step] for first in range(0, len(games), step)]
+        outcomes = [outcome for group in groups for outcome in runner.play_once(group)]
+        verdict = _judge(title, zip(games, outcomes, strict=True))
+        shares_process = hello and hello.many_tables and not hello.hosts_games
+        if verdict.failure or not (shares_process and runner.pool.is_process[0]):
+            return verdict
+
+        def moves_alone() -> list[Sequence[Move]]:
+            return [runner.play_once([game], alone=True)[0].moves for game in games]
+
+        alone = moves_alone()
+        if [outcome.moves for outcome in outcomes] == alone or moves_alone() != alone:
+            return verdict  # An agent that never repeats cannot be compared with itself.
+        return verdict._replace(failure=_BROKEN_PROMISE, fails_alone=False)
 
 
 def _judge(title: str, played: Iterable[tuple[ScheduledGame, Outcome]]) -> Verdict:
@@ -139,5 +152,5 @@ def _judge(title: str, played: Iterable[tuple[ScheduledGame, Outcome]]) -> Verdi
         for forfeit in outcome.forfeits:
             if forfeit.seat != seat:
                 raise CardhallError(f"a built-in opponent failed: {forfeit.reason}")
-            return Verdict(title, game, slowest, forfeit)
-    return Verdict(title, game, slowest, None)
+            return Verdict(title, game, slowest, forfeit.reason, forfeit.detail)
+    return Verdict(title, game, slowest)

@@ -49,14 +49,11 @@ class AgentCheck:
     @classmethod
     def of(cls, name: str, verdicts: Sequence[Verdict], warnings: Sequence[str]) -> "AgentCheck":
         cases = [
-            CaseResult(v.title, v.game.seed, v.reached, v.slowest, v.forfeit and v.forfeit.reason)
-            for v in verdicts
+            CaseResult(v.title, v.game.seed, v.reached, v.slowest, v.failure) for v in verdicts
         ]
-        first = next((verdict.forfeit for verdict in verdicts if verdict.forfeit), None)
+        problem, detail = next(((v.failure, v.detail) for v in verdicts if v.failure), (None, ""))
         told = [f"{name} {warning}" for warning in warnings]
-        return cls(
-            name, not first, cases, told, first and first.reason, first.detail if first else ""
-        )
+        return cls(name, not problem, cases, told, problem, detail)
 
     @property
     def cases_passed(self) -> int:

@@ -10,6 +10,7 @@ import click
 from cardhall.agents.hosting import (
     AgentSource,
     DealerGone,
+    GlobalGenerators,
     Listener,
     builtins_of,
     decline,
@@ -24,7 +25,7 @@ from cardhall.dealer.errors import CardhallError, InputError, StartError, cannot
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
 from cardhall.dealer.transport.tickets import claim_ticket
 from cardhall.protocol.common import GameOver
-from cardhall.protocol.envelopes import Welcome
+from cardhall.protocol.envelopes import Failure, Welcome
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.games import BUILT_IN, DEFAULT_GAME, GAMES
 from cardhall.protocol.message import Event
@@ -41,9 +42,9 @@ class _Reporter(Listener):
     def welcomed(self, welcome: Welcome) -> None:
         notify(printable(f"Joined a game of {GAMES[welcome.game].title} as {welcome.name}."))
 
-    def failed(self, fault: Fault) -> None:
-        if fault.detail:
-            notify(fault.detail)
+    def failed(self, failure: Failure) -> None:
+        if failure.detail:
+            notify(failure.detail)
 
     def ended(self, last_event: Event | None) -> None:
         if isinstance(last_event, GameOver):
@@ -91,10 +92,9 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
         if isinstance(program, Command):
             program = _adapter(entrant) if program.speaks_lines else _become(program, ticket)
         with redirect_stdout(sys.stderr):
+            generators = GlobalGenerators()
             makers = load(program, own_process=True)
-            for maker in makers.values() if entrant.speaks_lines else ():
-                maker.many_tables = False  # The dealer would not know to keep their number down.
-            serve(makers, ticket, human=entrant.is_human, listener=reporter)
+            serve(makers, ticket, human=entrant.is_human, listener=reporter, generators=generators)
     except Fault as fault:
         with suppress(DealerGone):  # The fault matters more to the user than a dealer's absence.
             decline(ticket, fault)

@@ -91,14 +91,15 @@ def _check_one(checker: Checker, entrant: Entrant, spec: str, *, as_json: bool) 
         verdicts.append(verdict)
         if not as_json:
             show(_case_line(verdict))
-            if verdict.forfeit and verdict.forfeit.reason not in explained:
-                explained.add(verdict.forfeit.reason)
+            if verdict.failure and verdict.failure not in explained:
+                explained.add(verdict.failure)
                 specs = [RANDOM if number else spec for number in verdict.game.lineup]
-                show(f"      {verdict.forfeit.reason}")
+                show(f"      {verdict.failure}")
                 again = play_command(
                     specs, checker.game, verdict.game, options.timeout, sandbox=options.sandbox
                 )
-                show(f"      repeat it: {again}")
+                if verdict.fails_alone:
+                    show(f"      repeat it: {again}")
     found = AgentCheck.of(entrant.name, verdicts, checking.warnings)
     if found.detail:
         notify(f"\nMore on the first failure:\n{found.detail}")
@@ -134,7 +135,7 @@ def _check_field(
 
 
 def _case_line(verdict: Verdict) -> str:
-    status = click.style("FAIL", fg="red") if verdict.forfeit else click.style("pass", fg="green")
+    status = click.style("FAIL", fg="red") if verdict.failure else click.style("pass", fg="green")
     note = "" if verdict.reached else "  (its play never led there)"
     seed, slowest = verdict.game.seed, duration(verdict.slowest)
     return f"{status}  {verdict.title:<26}  seed {seed:<9} slowest decision {slowest}{note}"

@@ -178,4 +178,4 @@ def _report(
     if as_json:
         show(json.dumps(asdict(result) | ({"interrupted": True} if interrupted else {})))
     else:
-        print_report(result, contest.tally, contest.manifest, settings.out, contest.notes)
+        print_report(result, contest.tally, contest.manifest, settings.out)

@@ -1,7 +1,7 @@
 """A contest's report in the terminal."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
 from rich import box
@@ -32,13 +32,7 @@ _UNLIMITED_WIDTH = 1000
 _DIFFERENCE = "{:+.3f} ({:+.3f} to {:+.3f})"
 
 
-def print_report(
-    result: ContestResult,
-    tally: Tally,
-    manifest: Manifest,
-    out: Path | None,
-    habits: Sequence[str],
-) -> None:
+def print_report(result: ContestResult, tally: Tally, manifest: Manifest, out: Path | None) -> None:
     # Names are text, never markup; and a narrow terminal may wrap a row, but not cut a figure.
     console = Console(markup=False, emoji=False, highlight=False, width=_UNLIMITED_WIDTH)
     terms = manifest.terms
@@ -63,7 +57,7 @@ def print_report(
             )
         else:
             console.print("\nThe cross-table is too wide for here: see --json, or --out's report.")
-    if notes := [*_forfeit_notes(tally, manifest, out), *habits, *_other_notes(result, manifest)]:
+    if notes := [*_forfeit_notes(tally, manifest, out), *_other_notes(result, manifest)]:
         console.print("", *notes, sep="\n")
     console.print(f"\n{result.verdict}", style="bold")
     if out and tally.is_complete:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cardhall.dealer import system
 from cardhall.dealer.common.options import DEFAULT_TIMEOUT, flag_for
-from cardhall.dealer.runner.wave import ScheduledGame
+from cardhall.dealer.runner.runner import ScheduledGame
 from cardhall.protocol.games import DEFAULT_GAME
 from cardhall.protocol.text import printable
 

@@ -138,8 +138,6 @@ def _hold(contest: Contest, settings: Settings) -> ContestResult:
 
 def _show_faults(contest: Contest) -> None:
     """Without the logs of an `out` folder, this is where an author sees a traceback."""
-    for note in contest.notes:
-        notify(f"Note: {note}")
     for error in contest.start_errors:
         notify(f"{error}\n{error.detail}".rstrip())
     for entrant, totals in contest.tally.totals.items() if contest.tally else ():

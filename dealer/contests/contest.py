@@ -43,8 +43,6 @@ class Contest:
         self.manifest = Manifest.of(terms, entrants, self._fingerprints, settings.run_options)
         self.tally: Tally | None = None
         """The totals so far, also after an interrupt."""
-        self.notes: list[str] = []
-        """On the agents whose habits made them costly to run fairly."""
         self.start_errors: list[StartError] = []
         """Why each entrant that a tournament went on without could not start."""
 
@@ -96,7 +94,6 @@ class Contest:
         with ContestRunner(
             terms, self._entrants, self._settings, self._logs, is_long=is_long
         ) as runner:
-            self.notes = runner.notes
             self._try_each_start(runner)
             if self.tally is None:
                 self.tally = Tally(Schedule(terms, list(self.manifest.absent)))

@@ -39,9 +39,6 @@ class ContestRunner:
         is_long: bool,
     ) -> None:
         """Unless it `is_long`, workers are started only once the games turn out slow."""
-        self.notes: list[str] = []
-        """On the agents whose habits made them costly to run fairly."""
-        self._names = terms.names
         self._logs = logs
         self._log = get_logger(game=terms.game)
         options = settings.contest_options
@@ -72,10 +69,14 @@ class ContestRunner:
         for part, done in dispatcher.run(dispatcher.cut(tally.missing())):
             first_number = tally.schedule.first_game(part.lineup, part.deals.start)
             games = tally.add_played(part, done.games.get(part, []))
+            for entrant, file in done.written:
+                if entrant not in tally.written:
+                    tally.written[entrant] = file
+                    if archive:
+                        archive.note_written(entrant, file)
             if archive:
                 archive.append(first_number, games)
             self.keep_output(done.output)
-            self._keep_notes(done.notes)
             if self._logs:
                 self._logs.add_forfeits(tally.schedule, first_number, games)
             self._log.info("games_counted", games=tally.games)
@@ -96,10 +97,3 @@ class ContestRunner:
         final_output = self._pool.close(politely=error is None)
         for output in final_output if error is None else ():
             self.keep_output(output)
-
-    def _keep_notes(self, notes: Iterable[tuple[int, str]]) -> None:
-        for entrant, text in notes:
-            name = self._names[entrant]
-            if (note := f"{name} {text}") not in self.notes:
-                self.notes.append(note)
-                self.keep_output({name: f"Note: {note}".encode()})

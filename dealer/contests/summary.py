@@ -161,9 +161,18 @@ def _facts(tally: Tally, manifest: Manifest, seconds: float, verdict: str) -> di
         "games": tally.games,
         "decisions": sum(totals.decisions for totals in tally.totals.values()),
         "seconds": round(seconds, 3),
-        "verdict": verdict if tally.is_complete else unfinished,
+        "verdict": (verdict if tally.is_complete else unfinished) + _dependence(tally),
         "trusted": manifest.trusted,
     }
+
+
+def _dependence(tally: Tally) -> str:
+    """The intervals assume that no game affects another, so this goes wherever the verdict does."""
+    names = tally.schedule.terms.names
+    writers = [f"{names[number]} ({file})" for number, file in sorted(tally.written.items())]
+    if not writers:
+        return ""
+    return f" Games were not independent, as own files changed during play: {', '.join(writers)}."
 
 
 def _standing(tally: Tally, manifest: Manifest, number: int) -> dict[str, Any]:

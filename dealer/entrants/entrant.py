@@ -63,6 +63,10 @@ class Entrant(NamedTuple):
         return isinstance(self.program, AgentSource) and self.program.kind == "class"
 
     @property
+    def is_built_in(self) -> bool:
+        return isinstance(self.program, AgentSource) and self.program.kind == "builtin"
+
+    @property
     def is_human(self) -> bool:
         return self.program == AgentSource("builtin", HUMAN)
 

@@ -1,11 +1,10 @@
 """The one way to start an agent: built if need be, and in or out of the sandbox."""
 
-import tempfile
+import pickle
 from collections.abc import Hashable
-from contextlib import ExitStack
 from functools import partial
 
-from cardhall.agents.hosting import NO_PROGRESS, AgentSource
+from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import StartError
@@ -44,20 +43,12 @@ class Launcher:
         if self._sandbox:
             build = partial(self._sandbox.confine, entrant, command)
             confinement = Confinement((entrant.name, sandbox_key), build, SCRATCH_FOLDERS)
-        with ExitStack() as on_failure:
-            progress = on_failure.enter_context(tempfile.TemporaryFile(buffering=0))
-            progress.write(NO_PROGRESS)
-            order = StartOrder(
-                entrant.name,
-                {TICKET_VARIABLE: str(ticket)},
-                execute,
-                b"" if execute else dumps(source),
-                progress,
-                confinement,
-            )
-            process = AgentProcess(self._spawner, order, output)
-            on_failure.pop_all()
-        return process
+        briefing = b""
+        if isinstance(source, AgentSource):
+            briefing = pickle.dumps((source.kind, dumps(source)))
+        environment = {TICKET_VARIABLE: str(ticket)}
+        order = StartOrder(entrant.name, environment, execute, briefing, confinement)
+        return AgentProcess(self._spawner, order, output)
 
     def _command_of(self, entrant: Entrant) -> Command | None:
         if not isinstance(entrant.program, Command):

@@ -1,15 +1,13 @@
 """Where agents' own output goes. There may be any amount, and it may hold anything."""
 
-import re
 from collections.abc import Sequence
 from typing import Protocol
 
-from cardhall.agents.hosting import TABLE_MARK
+from cardhall.agents.hosting import LONGEST_LINE, TABLE_MARK, table_mark
 from cardhall.dealer.common.log import notify
 from cardhall.protocol.text import printable
 
 ECHO_LIMIT_BYTES = 1024 * 1024
-_LONGEST_LINE_BYTES = 4096
 
 Output = dict[str, bytes]
 """What each agent printed, by its name."""
@@ -34,7 +32,7 @@ class LineBuffer:
         finished, line_end, self._unfinished = (self._unfinished + data).rpartition(b"\n")
         if line_end:
             self._sink.write(self._name, finished + line_end)
-        if len(self._unfinished) >= _LONGEST_LINE_BYTES:
+        if len(self._unfinished) >= LONGEST_LINE:
             self.flush()
 
     def flush(self) -> None:
@@ -55,18 +53,17 @@ def game_label(number: int) -> str:
 class GameLabels:
     """One process's way to a sink, on which the marks of its tables become their games' labels."""
 
-    def __init__(self, sink: OutputSink) -> None:
-        self.game_numbers: Sequence[int] = ()
-        """By table."""
+    def __init__(self, sink: OutputSink, game_numbers: Sequence[int]) -> None:
+        """`game_numbers` is by table, and grows as tables open."""
         self._sink = sink
+        self._game_numbers = game_numbers
 
     def write(self, name: str, data: bytes) -> None:
-        self._sink.write(name, TABLE_MARK.sub(self._label, data))
-
-    def _label(self, mark: re.Match[bytes]) -> bytes:
-        table = int(mark[1])
-        is_known = table < len(self.game_numbers)
-        return game_label(self.game_numbers[table]).encode() if is_known else mark[0]
+        for table in set(TABLE_MARK.findall(data)):
+            if int(table) < len(self._game_numbers):
+                label = game_label(self._game_numbers[int(table)])
+                data = data.replace(table_mark(int(table)).encode(), label.encode())
+        self._sink.write(name, data)
 
 
 class Echo:

@@ -16,7 +16,7 @@ from cardhall.dealer.processes.bubblewrap import MEMORY_BYTES, TEMP_BYTES, find_
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
 from cardhall.dealer.processes.mounts import Mounts
 from cardhall.dealer.processes.scratch import ScratchFolder
-from cardhall.dealer.processes.usage import usable_cores
+from cardhall.dealer.system.interface import users_environment
 from cardhall.protocol.games import GAMES
 
 ENDPOINT_INSIDE = "ipc:///run/dealer"
@@ -29,15 +29,10 @@ _SYSTEM = (
     "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime "
     "/etc/ssl/openssl.cnf /sys/devices/system/cpu"
 ).split()
-_THREAD_VARIABLES = [
-    f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "RAYON")
-]
 _KEPT_VARIABLES = (
     *"PATH LANG LC_ALL TZ PYTHONHASHSEED PYENV_VERSION JAVA_HOME JAVA_TOOL_OPTIONS".split(),
-    *("OPENBLAS_CORETYPE", *_THREAD_VARIABLES, *BUILD_VARIABLES),
+    *("OPENBLAS_CORETYPE", *BUILD_VARIABLES),
 )
-_MAX_LIBRARY_THREADS = 4
-"""OpenBLAS reserves memory for a thread on every core, which on a large machine passes the cap."""
 
 
 class Sandbox:
@@ -95,17 +90,15 @@ class Sandbox:
 
 
 def _environment() -> dict[str, str]:
-    threads = str(min(usable_cores(), _MAX_LIBRARY_THREADS))
     environment = {"HOME": "/tmp", "USER": "agent"}
     with suppress(KeyError, OSError):
         environment["USER"] = getpass.getuser()
-    # The others fall back on this one, so a user who sets only this one must not be overruled.
-    environment |= dict.fromkeys(_THREAD_VARIABLES, os.environ.get("OMP_NUM_THREADS", threads))
     # Java sizes its heap by the machine's memory, and would reserve more than the cap at once.
     environment["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={MEMORY_BYTES} -XX:MaxRAMPercentage=60"
     if libraries := _python_path():
         environment["PYTHONPATH"] = os.pathsep.join(map(str, libraries))
-    return environment | {name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ}
+    users = users_environment()
+    return environment | {name: users[name] for name in _KEPT_VARIABLES if name in users}
 
 
 def _python_path() -> list[Path]:

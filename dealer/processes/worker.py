@@ -3,7 +3,6 @@
 The standard process pool would import the caller's script again, and outlive a SIGKILL.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -23,13 +22,14 @@ from cardhall.dealer.common.log import LogStyle
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.output import Output
+from cardhall.dealer.processes.usage import require_free_tasks
+from cardhall.dealer.system.interface import users_environment
 
 Task_contra = TypeVar("Task_contra", contravariant=True)
 Result_co = TypeVar("Result_co", covariant=True)
 
 _TRIES = 3
 _STDERR = 2
-_FAREWELL_SECONDS = 10
 _LOOK_SECONDS = 0.5
 _LOOKS_WHILE_STOPPED = 6
 """Counted rather than timed, so that a pause of the whole run, us included, replaces nobody."""
@@ -42,7 +42,6 @@ class _Pipe(Protocol):
     def send_bytes(self, buf: bytes) -> None: ...
     def recv(self) -> Any: ...
     def recv_bytes(self) -> bytes: ...
-    def poll(self, timeout: float) -> bool: ...
 
 
 class Service(Protocol[Task_contra, Result_co]):
@@ -66,7 +65,7 @@ class Worker(Generic[Task_contra, Result_co]):
         environment: Mapping[str, str] | None = None,
     ) -> None:
         """`start` is sent to the process, and called there."""
-        self._environment = {**os.environ, **(environment or {})}
+        self._environment = {**users_environment(), **(environment or {})}
         self._briefing = dumps((start, log_style))
         self._lock = threading.Lock()
         self._closed = False
@@ -95,7 +94,7 @@ class Worker(Generic[Task_contra, Result_co]):
                 _, connection = self._running
                 with suppress(EOFError, OSError):
                     connection.send(None)
-                    output = connection.recv() if connection.poll(_FAREWELL_SECONDS) else {}
+                    output = connection.recv()  # The agents' clocks bound this wait.
         finally:
             self._stop()
         return output
@@ -134,6 +133,7 @@ class Workers(Generic[Task_contra, Result_co]):
     def __init__(
         self, start: Callable[[], Service[Task_contra, Result_co]], log_style: LogStyle, size: int
     ) -> None:
+        require_free_tasks(workers=size)
         self.size = size
         self._workers = [Worker(start, log_style) for _ in range(size)]
         self._idle: SimpleQueue[Worker[Task_contra, Result_co]] = SimpleQueue()

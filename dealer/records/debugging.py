@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from cardhall.agents.hosting import AgentSource
+from cardhall.agents.hosting import AgentSource, GlobalGenerators
 from cardhall.dealer.errors import InputError, cannot_start
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
@@ -74,10 +74,12 @@ def replay_decisions(
     each decision. The last is decision `until`, if that is given.
     """
     last = until or count_decisions(record, seat)
+    generators = GlobalGenerators()
     host = InProcessHost(record.names[seat], source, record.game, None)
     if host.fault:
         raise cannot_start("the agent", host.fault)
-    driver = host.driver(seeds.for_agent(record.seed, seat), GAMES[record.game].tracker())
+    generators.begin_game(seed := seeds.for_agent(record.seed, seat))
+    driver = host.driver(seed, GAMES[record.game].tracker())
 
     number = 0
     new_events: list[Event] = []

@@ -3,7 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +11,10 @@ from cardhall.agents.hosting import (
     AgentDriver,
     AgentSource,
     LineLabels,
+    PrivateImports,
     SeatHistory,
     load,
     maker_for,
-    private_imports,
 )
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError, StartError
@@ -48,10 +48,12 @@ class InProcessHost:
     ) -> None:
         """With `output`, what the agent prints goes there; otherwise to the streams as they are."""
         self.fault: Fault | None = None
+        self.games_begun = 0
         self._game = GAMES[game]
         self._stream = _SinkStream(name, output) if output else None
+        self._imports = PrivateImports() if source.kind in ("file", "module") else None
         try:
-            with private_imports(Path(source.folder)), _printing_to(self._stream):
+            with self._imports or nullcontext(), _printing_to(self._stream):
                 makers = load(source)
             self.maker = maker_for(makers, self._game)
         except Fault as fault:
@@ -61,17 +63,38 @@ class InProcessHost:
             self._stream = None
 
     def sit(self, table: Table, seat: int, seed: str) -> Seat:
+        self.games_begun += 1
         history = None
         if not self.maker.observes:
             # Making events that nobody reads would cost in-process play a quarter of its speed.
             table.referee.mute(seat)
             history = _ReplayedHistory(table, seat)
         tracker = _StateTracker(table.referee.state, seat)
-        driver = AgentDriver(self._game, self.maker, seed, tracker, history)
+        driver = self.driver(seed, tracker, history)
         return _CapturedSeat(driver, self._stream, table.game_number) if self._stream else driver
 
-    def driver(self, seed: str, tracker: Tracker) -> AgentDriver:
-        return AgentDriver(self._game, self.maker, seed, tracker)
+    def driver(
+        self, seed: str, tracker: Tracker, history: SeatHistory | None = None
+    ) -> AgentDriver:
+        if self._imports is None:
+            return AgentDriver(self._game, self.maker, seed, tracker, history)
+        driver = _DriverWithImports(self._game, self.maker, seed, tracker, history)
+        driver.imports = self._imports
+        return driver
+
+
+class _DriverWithImports(AgentDriver):
+    """A driver whose agent finds its own modules, even when it imports them inside a method."""
+
+    imports: PrivateImports
+
+    def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
+        with self.imports:
+            return super().respond(events, prompt)
+
+    def tell(self, events: Sequence[Event]) -> None:
+        with self.imports:
+            super().tell(events)
 
 
 class _StateTracker(Tracker):

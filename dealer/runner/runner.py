@@ -1,47 +1,66 @@
-"""Play many games quickly, and still end each one as it would end alone."""
+"""Play games between entrants, keeping as many open as there is room for."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from time import perf_counter
+from bisect import insort
+from collections.abc import Callable, Generator, Iterable, Sequence
+from itertools import count, islice
 from types import TracebackType
-from typing import Self
-from weakref import WeakKeyDictionary
+from typing import NamedTuple, Self
 
-from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.common.log import get_logger
 from cardhall.dealer.common.options import RunOptions
-from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.requirements import with_missing_packages
 from cardhall.dealer.errors import cannot_start
 from cardhall.dealer.processes.output import OutputSink
+from cardhall.dealer.processes.usage import require_free_tasks
+from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.outcome import Forfeit, Outcome
-from cardhall.dealer.referee.referee import Referee
+from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.dealer.referee.table import Table
-from cardhall.dealer.runner.backlog import Backlog, PendingGame, games_by_entrant
-from cardhall.dealer.runner.notes import notes_on
 from cardhall.dealer.runner.pool import AgentPool, Host, failed_to_start
-from cardhall.dealer.runner.review import ForfeitReview
-from cardhall.dealer.runner.sharing import (
-    MAX_GROWTH_BYTES,
-    MAX_PROGRAMS,
-    Isolation,
-    Sharing,
-    TrialResult,
-)
-from cardhall.dealer.runner.trial import Trial
-from cardhall.dealer.runner.wave import ScheduledGame, Wave
-from cardhall.dealer.transport.session import AgentSession, Stage
-from cardhall.protocol.envelopes import RANDOM_GENERATOR
 from cardhall.protocol.faults import Cause, Fault
-from cardhall.protocol.game import Game
-from cardhall.protocol.limits import MAX_TABLES
+from cardhall.protocol.game import Game, Options
+
+_SENT_BY_OTHERS = ("SIGKILL", "SIGTERM", "SIGHUP")
+"""Unlike a crash, these can befall any process, as when a kernel is short of memory."""
+
+Watch = Callable[[Table], None]
+
+
+class ScheduledGame(NamedTuple):
+    """A game to be played."""
+
+    lineup: tuple[int, ...]
+    """The entrant at each seat."""
+    options: Options
+    seed: str
+    deck: str | None = None
+    rotation: int = 0
+    """Nothing that an agent has seen in one rotation of a deal may reach another."""
+    number: int = 0
+    """In its contest, where it is wanted for the logs."""
+
+    def setup(self, names: tuple[str, ...]) -> Setup:
+        return Setup(names, self.options, self.seed, self.deck)
+
+
+class _Attempt(NamedTuple):
+    """One try at a game."""
+
+    place: int
+    """Among the games that were asked for."""
+    game: ScheduledGame
+    is_final: bool = False
+    """Whether its outcome stands, whatever happens."""
+    is_alone: bool = False
+    """Whether no other game may be open beside it."""
 
 
 class GameRunner:
     """The one way to play games between entrants. It starts them, and ends them when it closes.
 
-    Games go in waves. Each entrant's `Sharing` says how many of them it may have in one wave, and
-    learns from how the wave went. The `ForfeitReview` says which outcomes stand.
+    A game is played once more, alone, if its process may have been lost through no fault of its
+    own. Any other forfeit stands at once.
     """
 
     def __init__(
@@ -51,24 +70,23 @@ class GameRunner:
         run_options: RunOptions,
         *,
         output: OutputSink | None = None,
+        make_pool: Callable[..., AgentPool] = AgentPool,
     ) -> None:
         self._game = game
         self._entrants = entrants
-        self._names = [entrant.name for entrant in entrants]
         self._log = get_logger(game=game.name)
-        self.pool = AgentPool(game, entrants, run_options, output, self._log)
-        self.sharing = [_first_sharing(entrant) for entrant in entrants]
-        self._review = ForfeitReview(self.sharing, self.hold_trial)
-        self._last_rotation = 0
-        self._one_table_only: set[int] = set()
-        self._memory: WeakKeyDictionary[AgentSession, list[int]] = WeakKeyDictionary()
-        """Each process's bytes before its first game, and at the end of that."""
+        self.pool = make_pool(game, entrants, run_options, output, self._log)
+        self._line_speakers = {n for n, entrant in enumerate(entrants) if entrant.speaks_lines}
+        self._waiting: list[_Attempt] = []
+        self._open: dict[Table, tuple[_Attempt, dict[int, Host]]] = {}
+        self._finished: dict[int, Outcome] = {}
 
-    def try_start(self, lineup: Sequence[int], rotation: int = 0) -> tuple[int, Fault] | None:
+    def try_start(self, lineup: Sequence[int]) -> tuple[int, Fault] | None:
         """Start these entrants. Returns the first that cannot, with the reason."""
-        hosts = self.pool.acquire(lineup, rotation)
+        hosts = self.pool.acquire(lineup, 0)
         for entrant in lineup:
             if (host := hosts.get(entrant)) and host.fault and failed_to_start(host):
+                require_free_tasks()
                 return entrant, with_missing_packages(host.fault, self._entrants[entrant])
         return None
 
@@ -76,67 +94,42 @@ class GameRunner:
         """Start these entrants, or raise `StartError`."""
         if failure := self.try_start(lineup):
             entrant, fault = failure
-            raise cannot_start(self._names[entrant], fault)
+            raise cannot_start(self._entrants[entrant].name, fault)
+
+    def play(self, games: Iterable[ScheduledGame], tables: int) -> Generator[Outcome, None, None]:
+        """The outcomes, in the order of `games`, of which at most `tables` are open.
+
+        Games that are still open when the caller closes the generator are called off.
+        """
+        upcoming = (_Attempt(place, game) for place, game in enumerate(games))
+        for place in count():
+            while place not in self._finished:
+                if not self._waiting:
+                    self._waiting += islice(upcoming, 1)
+                if self._waiting and self._has_room(self._waiting[0], tables):
+                    self._open_table(self._waiting.pop(0))
+                elif self._open:
+                    self.pool.exchange()
+                else:
+                    return
+                self._settle_losses()
+            try:
+                yield self._finished.pop(place)
+            except GeneratorExit:
+                self._call_off()
+                raise
 
     def play_once(
-        self, games: Sequence[ScheduledGame], watch: Callable[[Table], None] | None = None
+        self, games: Sequence[ScheduledGame], watch: Watch | None = None, *, alone: bool = False
     ) -> list[Outcome]:
-        """Play games of the same entrants side by side, and let every forfeit stand."""
-        hosts = self._acquire(games[0].lineup, games[0].rotation)
-        if any(host.fault for host in hosts.values()):
-            return [self._unplayed(game, hosts) for game in games]
-        if len(games) > 1 and not self._one_table_only.isdisjoint(hosts):
-            return [outcome for game in games for outcome in self.play_once([game], watch)]
-        wave = self._new_wave(hosts, calls_off=False)
-        wave.play(games, watch)
-        return [self._logged(game, wave.outcomes[place]) for place, game in enumerate(games)]
-
-    def play(
-        self, games: Iterable[ScheduledGame], tables: int, *, deals_recur: bool = False
-    ) -> Iterator[Outcome]:
-        """The outcomes, in the order of `games`, of which no agent has over `tables` open.
-
-        With `deals_recur`, a process may have seen these deals before, and is not used for them.
-        """
-        if all(self.pool.plays_here):
-            yield from (self.play_once([game])[0] for game in games)
-            return
-        backlog = Backlog(games, self._last_rotation)
-        for entrant in backlog.entrants if deals_recur else ():
-            self.pool.start_afresh(entrant)
-        finished: dict[int, Outcome] = {}
-        for number in range(len(backlog)):
-            while number not in finished:
-                # In game order, a row of forfeits leads to a withdrawal soonest.
-                in_order = any(self.sharing[each].keeps_failing for each in backlog.entrants)
-                jobs = backlog.take_wave(self._limit, tables, self.pool.room, in_order=in_order)
-                self._last_rotation = backlog.rotation
-                settled = self._attempt(jobs, backlog)
-                unsettled = [job for job in jobs if job.number not in settled]
-                backlog.put_back(unsettled)
-                for entrant in games_by_entrant(unsettled) if deals_recur else ():
-                    self.pool.start_afresh(entrant)
-                finished |= settled
-            yield finished.pop(number)
-
-    def hold_trial(self, entrant: int, like: ScheduledGame) -> TrialResult:
-        """Learn the entrant's habits, in games with the rules and the seats of `like`."""
-        sharing, name = self.sharing[entrant], self._names[entrant]
-        if self._entrants[entrant].is_remote:  # We cannot give it a new process to compare with.
-            isolation = Isolation.ONE_AT_A_TIME if sharing.keeps else Isolation.SHARED
-            sharing.habits = TrialResult(isolation, repeats=True)
-            return sharing.habits
-        sharing.habits = Trial(self._game, self.pool, entrant, name, like).run(
-            keeps_variables=bool(sharing.variables),
-            keeps_generator=RANDOM_GENERATOR in sharing.keeps,
-            is_watched=isinstance(self._entrants[entrant].program, AgentSource),
-        )
-        self._log.info("agent_tried", agent=name, isolation=sharing.habits.isolation.name.lower())
-        return sharing.habits
-
-    def notes(self, entrant: int) -> list[str]:
-        """What the entrant's author should know of how it had to be run."""
-        return notes_on(self.sharing[entrant], out_of_turn=self.pool.computes_out_of_turn(entrant))
+        """Open these games at once, and let every forfeit stand. `watch` sees each move."""
+        for place, game in enumerate(games):
+            self._open_table(_Attempt(place, game, is_final=True, is_alone=alone), watch)
+        self._settle_losses()
+        while self._open:
+            self.pool.exchange()
+            self._settle_losses()
+        return [self._finished.pop(place) for place in range(len(games))]
 
     def close(self, *, politely: bool = True) -> None:
         self.pool.close(politely=politely)
@@ -149,142 +142,84 @@ class GameRunner:
     ) -> None:
         self.close(politely=error is None)
 
-    def _limit(self, entrant: int) -> int:
-        limit = self.sharing[entrant].limit
-        return min(limit, 1) if entrant in self._one_table_only else limit
-
-    def _acquire(self, entrants: Iterable[int], rotation: int) -> dict[int, Host]:
-        wanted = list(entrants)
-        hosts = self.pool.acquire(wanted, rotation)
-        if any(host.fault for host in hosts.values()):  # One mishap is not yet the agent's fault.
-            hosts = self.pool.acquire(wanted, rotation)
-        for entrant, host in hosts.items():
-            if not isinstance(host, AgentSession) or (
-                host.stage is Stage.PLAYING and not host.hello.many_tables
-            ):
-                self._one_table_only.add(entrant)
-        return hosts
-
-    def _new_wave(self, hosts: dict[int, Host], *, calls_off: bool) -> Wave:
-        wave = Wave(self._game, self._names, self.pool, hosts)
-
-        def on_shared_state(entrant: int, session: AgentSession, names: tuple[str, ...]) -> None:
-            if self.sharing[entrant].note_state(names) and calls_off and session.games_begun > 1:
-                wave.call_off(session)
-
-        for entrant, host in hosts.items():
-            if isinstance(host, AgentSession):
-                host.on_shared_state = partial(on_shared_state, entrant, host)
-        return wave
-
-    def _attempt(self, jobs: list[PendingGame], backlog: Backlog) -> dict[int, Outcome]:
-        """Play a wave if it is ready to be played. Returns the outcomes that stand, by number."""
-        counts, head = games_by_entrant(jobs), jobs[0]
-        # There must be room for a process of each seat in every rotation.
-        self.pool.room = max(self.pool.room, len(head.game.lineup) ** 2)
-        if untried := [entrant for entrant in counts if self.sharing[entrant].needs_trial]:
-            for entrant in untried:
-                self.pool.retire(entrant, if_used=True)
-                self.hold_trial(entrant, head.game)
-            return {}
-        for entrant in counts:
-            if entrant in head.new_processes or self._limit(entrant) == 0:
-                self.pool.retire(entrant, head.game.rotation, if_used=True)
-        hosts = self._acquire(counts, head.game.rotation)
-        if absent := {entrant for entrant, host in hosts.items() if host.fault}:
-            job = next(job for job in jobs if absent.intersection(job.game.lineup))
-            return {job.number: self._unplayed(job.game, hosts)}
-        if any(games > max(self._limit(entrant), 1) for entrant, games in counts.items()):
-            return {}  # One of them has only now said that it plays one table at a time.
-
-        sessions = {n: host for n, host in hosts.items() if isinstance(host, AgentSession)}
-        for session in sessions.values():
-            if not session.games_begun:
-                self._memory[session] = [self.pool.memory_of(session)]
-        wave, began = self._new_wave(hosts, calls_off=True), perf_counter()
-        wave.play([job.game for job in jobs], can_replay=self.pool.is_process.__getitem__)
-        seconds = perf_counter() - began
-
-        cut_short = games_by_entrant(j for n, j in enumerate(jobs) if n not in wave.outcomes)
-        for entrant, session in sessions.items():
-            self._learn(entrant, session, wave, jobs, counts[entrant], seconds)
-            # An agent with state may rely on the end of a game to clear it.
-            if self._has_grown(entrant, session, wave, counts[entrant]) or (
-                cut_short[entrant] and self._limit(entrant) <= 1
-            ):
-                self.pool.retire(entrant, head.game.rotation)
-        return self._settle(jobs, wave, sessions, backlog)
-
-    def _settle(
-        self,
-        jobs: list[PendingGame],
-        wave: Wave,
-        sessions: dict[int, AgentSession],
-        backlog: Backlog,
-    ) -> dict[int, Outcome]:
-        processes = {n: session for n, session in sessions.items() if self.pool.is_process[n]}
-        counts, settled = games_by_entrant(jobs), {}
-        for place, job in enumerate(jobs):
-            played = wave.outcomes.get(place)
-            if played and (outcome := self._review.judge(job, played, processes, counts)):
-                settled[job.number] = self._logged(job.game, outcome)
-                if job.is_suspect and outcome.forfeits:
-                    backlog.clear_suspicions()
-            elif job.doubt:
-                self._log.info("game_to_be_replayed", agent=self._names[job.doubt.entrant])
-        return settled
-
-    def _learn(
-        self,
-        entrant: int,
-        session: AgentSession,
-        wave: Wave,
-        jobs: list[PendingGame],
-        games: int,
-        seconds: float,
-    ) -> None:
-        sharing, loss = self.sharing[entrant], wave.losses.get(entrant)
-        if loss is None:
-            sharing.note_clean_wave(games, process_was_used=session.games_begun > games)
-            return
-        self._log.info("agent_lost", agent=self._names[entrant], games=games, why=str(loss.fault))
-        sharing.note_loss(games, seconds, cause_is_known=len(loss.suspects) == 1)
-        if not loss.suspects:
-            sharing.note_harm(games)
-        elif len(loss.suspects) > 1 and loss.fault.cause is Cause.TIMEOUT:
-            for place in loss.suspects:  # Narrowing it down would cost a timeout at each step.
-                jobs[place].is_suspect = True
-
-    def _has_grown(self, entrant: int, session: AgentSession, wave: Wave, games: int) -> bool:
-        """Note the process's memory. True if it has gathered so much that it should be replaced."""
-        readings, memory = self._memory.get(session), wave.memory.get(entrant)
-        if readings is None or memory is None or session.fault:
+    def _has_room(self, attempt: _Attempt, tables: int) -> bool:
+        if not self._open:
+            return True
+        oldest, _ = next(iter(self._open.values()))
+        if attempt.is_alone or oldest.is_alone:
             return False
-        if len(readings) == 1:
-            readings.append(memory)
-        before_games, after_first = readings
-        self.sharing[entrant].note_memory(games, memory - before_games)
-        return memory - after_first > MAX_GROWTH_BYTES
+        limits = [self.pool.rooms[entrant].limit for entrant in attempt.game.lineup]
+        return len(self._open) < min(tables, *limits)
 
-    def _unplayed(self, game: ScheduledGame, hosts: dict[int, Host]) -> Outcome:
-        seated = [hosts.get(entrant) for entrant in game.lineup]
-        absent = [Forfeit.of(n, host.fault) for n, host in enumerate(seated) if host and host.fault]
-        names = tuple(self._names[entrant] for entrant in game.lineup)
-        state = Referee(self._game, game.setup(names)).state
-        return self._logged(game, Outcome.unplayed(state, absent))
+    def _open_table(self, attempt: _Attempt, watch: Watch | None = None) -> None:
+        game = attempt.game
+        hosts = self.pool.acquire(game.lineup, game.rotation, alone=attempt.is_alone)
+        setup = game.setup(tuple([self._entrants[entrant].name for entrant in game.lineup]))
+        referee = Referee(self._game, setup, watched=bool(watch))
+        if any(host.fault for host in hosts.values()):
+            faults = [each in hosts and hosts[each].fault for each in game.lineup]
+            absent = [Forfeit.of(seat, fault) for seat, fault in enumerate(faults) if fault]
+            self._conclude(attempt, hosts, Outcome.unplayed(referee.state, absent))
+            return
+        table = Table(referee, self._on_finish)
+        table.game_number = game.number
+        for seat, entrant in enumerate(game.lineup):
+            table.seats.append(hosts[entrant].sit(table, seat, seeds.for_agent(game.seed, seat)))
+            if entrant in self._line_speakers:
+                table.line_seats.append(seat)
+        self._open[table] = attempt, hosts
+        self.pool.note_seated(hosts)
+        if watch:
+            table.on_move = watch
+            watch(table)
+        table.advance()
 
-    def _logged(self, game: ScheduledGame, outcome: Outcome) -> Outcome:
-        for seat, cause, *_ in outcome.forfeits:  # The full reason may name a hidden card.
-            name = self._names[game.lineup[seat]]
-            self._log.info("forfeit", seat=seat, agent=name, cause=cause.value)
-        return outcome
+    def _call_off(self) -> None:
+        self._waiting.clear()
+        self._finished.clear()
+        while self._open:
+            self._open.popitem()[0].call_off()
 
+    def _settle_losses(self) -> None:
+        while self.pool.lost:
+            session = self.pool.lost.pop()
+            assert session.fault
+            for seat in list(session.seats.values()):
+                seat.table.forfeit(seat.seat, session.fault)
 
-def _first_sharing(entrant: Entrant) -> Sharing:
-    program = entrant.program
-    is_built_in = isinstance(program, AgentSource) and program.kind == "builtin"
-    return Sharing(
-        is_known_to_be_safe=is_built_in,
-        is_watched=not isinstance(program, Command),
-        ceiling=MAX_PROGRAMS if entrant.speaks_lines else MAX_TABLES,
-    )
+    def _on_finish(self, table: Table, outcome: Outcome) -> None:
+        self._conclude(*self._open.pop(table), outcome)
+
+    def _conclude(self, attempt: _Attempt, hosts: dict[int, Host], outcome: Outcome) -> None:
+        lineup, is_doubtful = attempt.game.lineup, False
+        for forfeit in outcome.forfeits:
+            entrant = lineup[forfeit.seat]
+            may_be_mishap = self._may_be_mishap(forfeit, entrant, hosts[entrant])
+            is_doubtful |= may_be_mishap and not attempt.is_final
+            if may_be_mishap or forfeit.cause is Cause.TIMEOUT:
+                self.pool.rooms[entrant].note_mishap()
+            if may_be_mishap and attempt.is_final:
+                require_free_tasks()
+            # The full reason may name a hidden card.
+            self._log.info(
+                "game_to_be_replayed" if is_doubtful else "forfeit",
+                seat=forfeit.seat,
+                agent=self._entrants[entrant].name,
+                cause=forfeit.cause.value,
+            )
+        if is_doubtful:
+            insort(self._waiting, attempt._replace(is_final=True, is_alone=True))
+            return
+        self._finished[attempt.place] = outcome
+        if not outcome.forfeits:
+            for entrant, timing in zip(lineup, outcome.timings, strict=True):
+                self.pool.note_game(entrant, hosts[entrant], timing.seconds)
+
+    def _may_be_mishap(self, forfeit: Forfeit, entrant: int, host: Host) -> bool:
+        """Whether the cause may lie in another game or in the machine, for a local process."""
+        if not self.pool.is_process[entrant]:
+            return False
+        was_lost_in_company = bool(host.fault) and host.games_begun > 1
+        was_killed = forfeit.cause is Cause.KILLED and forfeit.summary.endswith(_SENT_BY_OTHERS)
+        was_out_of_reach = forfeit.cause in (Cause.NO_START, Cause.DISCONNECTED)
+        return was_lost_in_company or was_killed or was_out_of_reach

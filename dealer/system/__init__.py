@@ -22,6 +22,7 @@ exec_program = guard.exec_program
 inherited_connection = guard.inherited_connection
 is_running = usage.is_running
 stop_watcher = usage.stop_watcher
+task_limit = usage.task_limit
 
 # Files
 OUTPUT_LINKS = files.OUTPUT_LINKS

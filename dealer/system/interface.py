@@ -1,21 +1,25 @@
 """What both implementations of the dealer's side build on."""
 
+import os
 import subprocess
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from cardhall.agents.system import crash_reason
-from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.faults import Fault
 
-TERM_SECONDS = 0.5
-"""How long an agent has between being told to end and being killed."""
 CLEAN_UP_SECONDS = 5.0
 """How long we wait for a killed process to be gone."""
 
-SAME_HASHES = {"PYTHONHASHSEED": "0"}
+HASH_SEED = "PYTHONHASHSEED"
+SAME_HASHES = {HASH_SEED: "0"}
 """With one hash seed, an agent that loops over a set plays alike in every process."""
 PLAIN_OUTPUT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+_DASKS_HASH_SEED = "6640"
+_THREAD_VARIABLES = [
+    f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "BLIS", "NUMEXPR", "RAYON")
+]
 
 OnOutput = Callable[[bytes], None]
 
@@ -26,6 +30,18 @@ class Activity(NamedTuple):
     cpu_seconds: float
     busy_threads: int
     """Those that run, or that wait for a core or a disk. With none, the agent is asleep."""
+
+
+class Footprint(NamedTuple):
+    """What a process and its descendants hold of the machine. All 0 if the system does not tell."""
+
+    memory: int
+    """In bytes."""
+    tasks: int
+    """Processes and threads."""
+
+    def beyond(self, other: "Footprint") -> "Footprint":
+        return Footprint(self.memory - other.memory, self.tasks - other.tasks)
 
 
 class Script(NamedTuple):
@@ -54,9 +70,8 @@ class StartOrder(NamedTuple):
     """The variables that it gets on top of ours."""
     command: tuple[Sequence[str], str] | None
     """The words and the folder of a program that speaks ZeroMQ, or `None` for the agent kit."""
-    source: bytes
+    briefing: bytes
     """What the agent kit reads from stdin."""
-    progress: IO[bytes]
     confinement: Confinement | None
 
 
@@ -88,8 +103,8 @@ class Child(ABC):
     def activity(self) -> Activity: ...
 
     @abstractmethod
-    def memory(self) -> int:
-        """In bytes, with memory that is reserved but untouched; 0 if the system does not tell."""
+    def footprint(self, *, reserved: bool) -> Footprint:
+        """With `reserved`, memory counts even if it is untouched."""
 
     @abstractmethod
     def set_paused(self, paused: bool) -> None: ...
@@ -122,8 +137,22 @@ class BaseSpawner(ABC):
         """Kill whatever is left."""
 
 
-def ending_of(status: int) -> Fault:
-    """The fault of an agent whose process ended with this return code."""
-    if end := crash_reason(status):
-        return Fault(Cause.KILLED, f"its process died of {end.name}")
-    return Fault(Cause.EXITED, f"its process ended with status {status}")
+def users_environment() -> dict[str, str]:
+    """Ours, without the hash seed that Dask puts there when it starts a local cluster."""
+    environment = dict(os.environ)
+    if "distributed" in sys.modules and environment.get(HASH_SEED) == _DASKS_HASH_SEED:
+        import psutil  # Dask needs it too.
+
+        # That is the one with which this process started. Windows keeps no such copy.
+        original = psutil.Process().environ().get(HASH_SEED, _DASKS_HASH_SEED)
+        environment |= SAME_HASHES if original == _DASKS_HASH_SEED else {HASH_SEED: original}
+    return environment
+
+
+def library_threads() -> dict[str, str]:
+    """Numerical libraries get one thread, as an agent has one core and threads cannot be forked.
+
+    They fall back on `OMP_NUM_THREADS`, so a user who sets only that one is not overruled.
+    """
+    fallback = os.environ.get("OMP_NUM_THREADS", "1")
+    return {name: os.environ.get(name, fallback) for name in _THREAD_VARIABLES}

@@ -11,9 +11,9 @@ from cardhall.protocol.games import DEFAULT_GAME
 
 
 def check(agent: AgentSpec, *, game: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> None:
-    """Take the agent through the corner cases, in its own process. A failed case fails the test.
+    """Take the agent through the corner cases, in its own processes. A failed case fails the test.
 
-    A habit that only makes it costly to run is a warning.
+    A method whose name looks misspelt is a warning.
     """
     __tracebackhide__ = True
     played = find_game(game or game_of([agent]) or DEFAULT_GAME)
@@ -21,9 +21,9 @@ def check(agent: AgentSpec, *, game: str | None = None, timeout: float = DEFAULT
     checking = Check(
         played, cases_for(played, (), {}), entrant, DEFAULT_SEED, RunOptions(timeout=timeout)
     )
-    failed = [(each, each.forfeit) for each in checking.run() if each.forfeit]
+    failed = [each for each in checking.run() if each.failure]
     for warning in checking.warnings:
         warnings.warn(f"{entrant.name} {warning}", stacklevel=2)
     if failed:
-        lines = [f"{each.title} (seed {each.game.seed}): {fault.reason}" for each, fault in failed]
-        raise AssertionError("\n".join([f"{entrant.name} fails:", *lines, failed[0][1].detail]))
+        lines = [f"{each.title} (seed {each.game.seed}): {each.failure}" for each in failed]
+        raise AssertionError("\n".join([f"{entrant.name} fails:", *lines, failed[0].detail]))

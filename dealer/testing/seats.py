@@ -87,8 +87,10 @@ class BotSeat:
             bot.game = game
         elif (own := game_of([bot])) not in (None, *game.lineage):
             raise InputError(f"{entrant.name} plays {own}, but this game is {game.name}")
-        maker = _GivenInstance(bot) if isinstance(bot, Agent) else _load(entrant, game)
-        self.driver = AgentDriver(game, maker, seed, game.tracker())
+        if isinstance(bot, Agent):
+            self.driver = AgentDriver(game, _GivenInstance(bot), seed, game.tracker())
+        else:
+            self.driver = _load(entrant, game).driver(seed, game.tracker())
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
         __tracebackhide__ = True
@@ -104,11 +106,11 @@ class BotSeat:
     def leave(self, events: Sequence[Event]) -> None:
         self.events += events
         if not self.driver.has_failed:
-            self.driver.tell_end(events)
+            self.driver.tell(events)
 
 
-def _load(entrant: Entrant, game: Game) -> AgentMaker:
+def _load(entrant: Entrant, game: Game) -> InProcessHost:
     host = InProcessHost(entrant.name, source_in_process(entrant), game.name, None)
     if host.fault:
         raise cannot_start(entrant.name, host.fault)
-    return host.maker
+    return host

@@ -1,5 +1,6 @@
-"""Gather the messages for one agent into frames, and remember which replies it owes."""
+"""Gather the messages for one agent into frames, and remember what it owes."""
 
+from collections import deque
 from collections.abc import Iterable
 from itertools import takewhile
 
@@ -16,6 +17,8 @@ class Batcher:
         """By table, the number of its request in the outbox."""
         self.owed: dict[int, int] = {}
         """By table, the number of the request that was sent and awaits its reply."""
+        self.steps: deque[Envelope] = deque()
+        """All that a host has been sent and has not answered. It is working on the first."""
         self._ends_under_way = 0
         self._ends_after_last_request = 0
 
@@ -23,10 +26,12 @@ class Batcher:
         self.outbox.append(end)
         self._ends_under_way += 1
 
-    def take_frame(self) -> list[Envelope]:
+    def take_frame(self, *, for_host: bool) -> list[Envelope]:
         frame, self.outbox = self.outbox, []
+        if for_host:
+            self.steps += frame
         if self.queued:
-            self.owed, self.queued = self.queued, {}
+            self.owed, self.queued = self.owed | self.queued, {}
             tail = takewhile(lambda message: type(message) is not Request, reversed(frame))
             self._ends_after_last_request = _count_ends(tail)
         return frame

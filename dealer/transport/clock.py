@@ -81,24 +81,3 @@ class Clock:
             # We cannot tell how it spent the time until now, and it gets the benefit of the doubt.
             self._excused += now - self.sampled_at + CPU_TIME_RESOLUTION
         self.sampled_at, self._cpu_seconds = now, activity.cpu_seconds
-
-
-class IdleMeter:
-    """A measure of how much an entrant's processes compute while they owe no reply."""
-
-    TOLERATED_SHARE = 0.1
-    """Of a core. Runtimes compile and collect garbage in the background."""
-    TOLERATED_SECONDS = 0.2
-
-    def __init__(self) -> None:
-        self.is_burning = False
-        self.is_busy = False
-        """Whether it had a core or wanted one, at the last sample."""
-        self._excess = 0.0
-
-    def add(self, cpu_seconds: float, idle_seconds: float, *, is_busy: bool = False) -> None:
-        self.is_busy = is_busy
-        if is_busy:  # Waiting for a core is no rest, or a busy machine would hide any burning.
-            idle_seconds = min(idle_seconds, cpu_seconds)
-        self._excess = max(self._excess + cpu_seconds - self.TOLERATED_SHARE * idle_seconds, 0.0)
-        self.is_burning |= self._excess > self.TOLERATED_SECONDS

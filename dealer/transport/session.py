@@ -1,17 +1,19 @@
 """The dealer's side of one agent's connection: a state machine without socket or timer."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 
 from cardhall.agents.hosting import wrong_game
 from cardhall.dealer.referee.table import Table
+from cardhall.dealer.system.interface import Footprint
 from cardhall.dealer.transport.batcher import Batcher
 from cardhall.dealer.transport.clock import Clock
 from cardhall.protocol.codec import FromAgent
 from cardhall.protocol.envelopes import (
     VERSION,
     Bye,
+    Done,
     End,
     Envelope,
     Failure,
@@ -19,6 +21,7 @@ from cardhall.protocol.envelopes import (
     Reply,
     Request,
     Start,
+    Stop,
 )
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.games import GAMES
@@ -27,7 +30,9 @@ from cardhall.protocol.message import Event, Move, Prompt
 GRACE_SECONDS = 0.25
 """Added to the timeout for transit, and for the moment in which an agent gathers replies."""
 FAREWELL_SECONDS = 2.0
-"""How long an agent has to end by itself after the goodbye."""
+"""After the goodbye, an agent has at least so long to end by itself."""
+STOP_SECONDS = 3.0
+"""How long a host may take to end a game whose time is up. If it does not, it is stuck itself."""
 
 _SHORTEST_SAMPLED_MICROS = 50_000
 """A decision that is quicker than this keeps the time that the agent reports for it."""
@@ -49,7 +54,8 @@ class AgentSession:
     """One agent's connection from its greeting to its end, with its seats at any number of tables.
 
     The clock starts when a frame of requests is sent, and again with each frame of replies, so
-    waiting behind the agent's other tables costs a game nothing.
+    waiting behind the agent's other tables costs a game nothing. When it runs out, a host is told
+    to stop the one game that it is working on, and any other agent is lost.
     """
 
     def __init__(self, game: str, timeout: float, start_seconds: float, now: float) -> None:
@@ -59,16 +65,19 @@ class AgentSession:
         self.hello = Hello(VERSION, "")
         self.is_human = False
         self.clock = Clock(start_seconds, now)
-        self.seconds_to_join = 0.0
         self.batcher = Batcher()
         self.seats: dict[int, SessionSeat] = {}
         self.games_begun = 0
         self.game_numbers = array("q")
         """By table: its game's number in a contest."""
-        self.on_shared_state: Callable[[tuple[str, ...]], None] = lambda names: None
-        """Called before the moves that came with the report are played."""
+        self.most_seats = 0
+        """That it has had at once."""
+        self.footprints: list[Footprint] = []
+        """Of a local agent before its first game, and at the end of that."""
         self._game = game
         self._timeout = timeout
+        self._start_seconds = start_seconds
+        self._has_been_told_to_stop = False
         self._replies = 0
         self._seconds_charged = 0.0
 
@@ -77,6 +86,11 @@ class AgentSession:
         """Whether its replies so far took next to no time."""
         allowed = _QUICK_REPLY_SECONDS * (self._replies - _REPLIES_TO_PROVE_QUICK)
         return self._seconds_charged < allowed
+
+    @property
+    def is_working(self) -> bool:
+        """Whether it owes any answer."""
+        return bool(self.batcher.owed or self.batcher.steps)
 
     def greet(self, hello: Hello, now: float, *, may_be_human: bool) -> None:
         """Seat the agent, or lose the session if it cannot play."""
@@ -90,7 +104,6 @@ class AgentSession:
         else:
             self.stage, self.hello = Stage.PLAYING, hello
             self.is_human = hello.human and may_be_human
-            self.seconds_to_join = self.clock.reading(now)
             self._restart_clock(now)
 
     def sit(self, table: Table, seat: int, seed: str) -> "SessionSeat":
@@ -100,6 +113,7 @@ class AgentSession:
         self.games_begun += 1
         self.game_numbers.append(table.game_number)
         self.seats[number] = SessionSeat(self, number, table, seat)
+        self.most_seats = max(self.most_seats, len(self.seats))
         self.batcher.outbox.append(Start(number, seed))
         return self.seats[number]
 
@@ -108,7 +122,7 @@ class AgentSession:
         if self.stage is Stage.PLAYING:
             self.batcher.outbox.append(Bye())
             self.stage = Stage.LEAVING
-            self.clock.restart(FAREWELL_SECONDS, now)
+            self._restart_clock(now)
         elif self.stage is Stage.JOINING:
             self.stage = Stage.GONE
 
@@ -119,42 +133,53 @@ class AgentSession:
             self.fault = fault
         self.stage = Stage.GONE
 
-    def overdue(self) -> Fault:
-        """What it means that the clock has run out."""
-        if self.stage is Stage.JOINING:
-            return Fault(Cause.NO_START, f"it did not join within {self.clock.limit:g} s")
-        return Fault(Cause.TIMEOUT, f"no move within {self._timeout:g} s")
+    def run_out_of_time(self) -> Stop | None:
+        """The clock has run out. Returns what to tell a host; or else the session is lost."""
+        step = self.batcher.steps[0] if self.batcher.steps else None
+        if self._has_been_told_to_stop or not isinstance(step, Start | Request | End):
+            self.lose(self._overdue())
+            return None
+        assert self.clock.limit
+        self._has_been_told_to_stop = True
+        self.clock.limit += STOP_SECONDS
+        if isinstance(step, Start):
+            return Stop(step.table, f"it did not start within {self._start_seconds:g} s")
+        return Stop(step.table, self._overdue().summary)
 
     def take_frame(self, now: float) -> list[Envelope]:
         """The messages to send now, if any."""
-        if self.stage is not Stage.PLAYING:
-            return self.batcher.take_frame()
-        if self.batcher.owed:
+        was_working = self.is_working
+        if was_working and self.stage is Stage.PLAYING:
             return []
-        frame = self.batcher.take_frame()
-        self._restart_clock(now)
+        frame = self.batcher.take_frame(for_host=self.hello.hosts_games)
+        if not was_working:
+            self._restart_clock(now)
         return frame
 
     def receive(self, messages: Sequence[FromAgent], now: float) -> None:
         """Pass a frame's replies to their tables."""
-        if self.stage is not Stage.PLAYING:
+        if self.stage not in (Stage.PLAYING, Stage.LEAVING):
             return
         if messages:
             self._take_replies(messages, self.clock.reading(now))
+            self._has_been_told_to_stop = False
         if messages or self.batcher.spend_end():
             self._restart_clock(now)
 
+    def _overdue(self) -> Fault:
+        if self.stage is Stage.JOINING:
+            return Fault(Cause.NO_START, f"it did not join within {self._start_seconds:g} s")
+        return Fault(Cause.TIMEOUT, f"no move within {self._timeout:g} s")
+
     def _take_replies(self, messages: Sequence[FromAgent], charged: float) -> None:
-        if type(first := messages[0]) is Reply and first.keeps:
-            self.on_shared_state(first.keeps)
-        owed = self.batcher.owed
+        owed, steps = self.batcher.owed, self.batcher.steps
         self._replies += len(messages)
         self._seconds_charged += charged
         for message in messages:
-            if isinstance(message, Hello):
-                self.lose(Fault(Cause.PROTOCOL, "it sent a second hello"))
-                return
-            if owed.get(message.table) != message.request:
+            step = steps.popleft() if steps else None
+            if type(message) is Done and type(step) in (Start, End):
+                continue
+            if isinstance(message, Hello | Done) or owed.get(message.table) != message.request:
                 self.lose(Fault(Cause.PROTOCOL, self._describe_stray(message)))
                 return
             del owed[message.table]
@@ -176,19 +201,31 @@ class AgentSession:
 
     def _take_slow_move(self, seat: "SessionSeat", reply: Reply[Move], seconds: float) -> None:
         if seconds > self._timeout and not self.is_human:
-            seat.table.forfeit(seat.seat, self.overdue())
+            seat.table.forfeit(seat.seat, self._overdue())
         else:
             seat.table.advance(reply.move, seconds)
 
-    def _describe_stray(self, message: Reply[Move] | Failure) -> str:
+    def _describe_stray(self, message: FromAgent) -> str:
+        if isinstance(message, Hello):
+            return "it sent a second hello"
         seat = self.seats.get(message.table)
-        if seat and 0 < message.request <= seat.answered:
+        if seat and not isinstance(message, Done) and 0 < message.request <= seat.answered:
             return "it answered a request twice"
         return "it answered out of turn: no request with that table and number is open"
 
     def _restart_clock(self, now: float) -> None:
-        timed = self.batcher.owed and not self.is_human
-        self.clock.restart(self._timeout + GRACE_SECONDS if timed else None, now)
+        self.clock.restart(self._allowance(), now)
+
+    def _allowance(self) -> float | None:
+        """The seconds for what the agent has to do next."""
+        batcher, for_a_step = self.batcher, self._timeout + GRACE_SECONDS
+        step = type(batcher.steps[0]) if batcher.steps else Request if batcher.owed else None
+        if step is Start:
+            return self._start_seconds
+        if self.stage is not Stage.LEAVING:
+            return for_a_step if step and not self.is_human else None
+        # Nobody needs its move any more, but it has a full timeout for the end of a game.
+        return FAREWELL_SECONDS if step in (Request, Bye) else max(for_a_step, FAREWELL_SECONDS)
 
 
 class SessionSeat:

@@ -1,28 +1,26 @@
 """Run the local agents' processes: start them, time them, pause them and end them."""
 
-from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
+from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.dealer import system
 from cardhall.dealer.common.log import Logger
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import CardhallError, StartError
 from cardhall.dealer.processes.agent_process import AgentProcess
 from cardhall.dealer.processes.launcher import Launcher
-from cardhall.dealer.processes.output import OutputSink
+from cardhall.dealer.processes.output import GameLabels, OutputSink
 from cardhall.dealer.processes.sandbox import Sandbox
-from cardhall.dealer.system.interface import TERM_SECONDS
-from cardhall.dealer.transport.clock import DealerTime, IdleMeter
+from cardhall.dealer.system.interface import Footprint
+from cardhall.dealer.transport.clock import DealerTime
 from cardhall.dealer.transport.session import AgentSession, Stage
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.ticket import Ticket
 
 _PAUSE_AFTER_SECONDS = 0.03
 """Quick rivals move within this time, and pausing for each of their moves would gain nothing."""
-_SHORTEST_IDLE_SECONDS, _LONGEST_IDLE_SECONDS = 0.08, 0.5
-"""Between samples of an idle process. The longer that it has been idle, the rarer they are."""
 _END_SECONDS = TERM_SECONDS + 2.0
 """If a terminated agent's end has not been reported by then, whatever watches it is stuck too."""
 
@@ -32,19 +30,26 @@ class _Supervised:
     """A local process, and what has been observed of it."""
 
     process: AgentProcess
-    meter: IdleMeter
-    log: Logger
-    idle_sample: tuple[float, float] | None = None
-    """The time of the last one, and the processor seconds by then."""
+    is_built_in: bool
     terminated_at: float | None = None
+
+
+class _OffTheClock:
+    """A sink whose time no agent is charged, since our stderr may be blocked."""
+
+    def __init__(self, sink: OutputSink, time: DealerTime) -> None:
+        self._sink = sink
+        self._time = time
+
+    def write(self, name: str, data: bytes) -> None:
+        with self._time.standing_still():
+            self._sink.write(name, data)
 
 
 class Supervisor:
     """The owner of the local processes, which keeps each session in step with its own."""
 
     def __init__(self, sandbox: Sandbox | None, time: DealerTime, log: Logger) -> None:
-        self.meters: dict[str, IdleMeter] = defaultdict(IdleMeter)
-        """By the entrant's name."""
         self._spawner = system.Spawner()
         self._launcher = Launcher(self._spawner, sandbox)
         self._time = time
@@ -55,9 +60,14 @@ class Supervisor:
         """Readable when `poll_processes` has something to do."""
         return self._spawner.fileno()
 
-    def process_of(self, session: AgentSession) -> AgentProcess | None:
+    def is_running(self, session: AgentSession) -> bool:
+        return session in self._children
+
+    def footprint(self, session: AgentSession) -> Footprint:
+        """Memory that is only reserved counts where games share a process, which may be capped."""
         child = self._children.get(session)
-        return child.process if child else None
+        reserved = not session.hello.hosts_games
+        return child.process.footprint(reserved=reserved) if child else Footprint(0, 0)
 
     def start(
         self,
@@ -67,6 +77,7 @@ class Supervisor:
         ticket: Ticket,
         output: OutputSink,
     ) -> None:
+        output = GameLabels(_OffTheClock(output, self._time), session.game_numbers)
         try:
             with self._time.standing_still():  # It may have to be built.
                 process = self._launcher.start(entrant, sandbox_key, ticket, output)
@@ -75,20 +86,17 @@ class Supervisor:
             return
         except OSError as error:  # A full disk, say, is no agent's fault.
             raise CardhallError(f"cannot start a process: {error.strerror}") from None
-        log = self._log.bind(agent=entrant.name)
-        self._children[session] = _Supervised(process, self.meters[entrant.name], log)
-        log.info("agent_started")
+        self._children[session] = _Supervised(process, entrant.is_built_in)
+        self._log.info("agent_started", agent=entrant.name)
 
     def poll_processes(self, seconds: float = 0) -> None:
         """Take in what the processes have printed, and which of them have ended."""
         for read in self._spawner.news(seconds):
-            with self._time.standing_still():  # Our stderr may be blocked.
-                read()
+            read()
 
     def wake(self, session: AgentSession) -> None:
         """The agent is about to be sent a frame."""
         if child := self._children.get(session):
-            child.idle_sample = None
             child.process.set_paused(False)
 
     def look_at(self, session: AgentSession, now: float) -> None:
@@ -101,7 +109,10 @@ class Supervisor:
         elif session.is_human:
             return  # It serves its page at all times, and so must never be paused.
         elif session.clock.limit is None:
-            self._look_at_idle(child, now - session.clock.sampled_at, now)
+            # It must not compute out of turn. A host pauses its children itself.
+            may_compute = not (child.is_built_in or session.hello.hosts_games)
+            if may_compute and now - session.clock.sampled_at > _PAUSE_AFTER_SECONDS:
+                child.process.set_paused(True)
         elif now - session.clock.sampled_at >= self._time.tick / 2:
             session.clock.add_sample(child.process.activity(), now)
 
@@ -130,17 +141,3 @@ class Supervisor:
                 stack.callback(self.release, session)
             while [each for each in self._children if not self.end(each, self._time.now())]:
                 self.poll_processes(self._time.tick)
-
-    def _look_at_idle(self, child: _Supervised, idle_seconds: float, now: float) -> None:
-        if child.meter.is_burning:
-            child.process.set_paused(idle_seconds > _PAUSE_AFTER_SECONDS)
-        if child.meter.is_burning or idle_seconds < _SHORTEST_IDLE_SECONDS:
-            return
-        since, cpu_before = child.idle_sample or (None, 0.0)
-        if since is None or now - since >= min(idle_seconds / 2, _LONGEST_IDLE_SECONDS):
-            cpu_seconds, busy_threads = child.process.activity()
-            child.idle_sample = (now, cpu_seconds)
-            if since is not None:
-                child.meter.add(cpu_seconds - cpu_before, now - since, is_busy=busy_threads > 0)
-            if child.meter.is_burning:
-                child.log.info("agent_computes_out_of_turn")

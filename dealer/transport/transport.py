@@ -92,6 +92,11 @@ class AgentTransport:
         """With those that are on their way out."""
         return sum(not each.is_remote for each in self._connections)
 
+    @property
+    def has_busy_hosts(self) -> bool:
+        sessions = [each.session for each in self._connections if each.session.hello.hosts_games]
+        return any(each.is_working or each.batcher.outbox for each in sessions)
+
     def open(self, entrant: Entrant, sandbox_key: Hashable, output: OutputSink) -> AgentSession:
         """Start the entrant's process, or hand out its ticket."""
         run_options, secret = self._run_options, secrets.token_hex(_SECRET_BYTES)
@@ -116,10 +121,10 @@ class AgentTransport:
             self.supervisor.start(session, entrant, sandbox_key, ticket, output)
         return session
 
-    def exchange(self) -> dict[AgentSession, int | None]:
+    def exchange(self) -> list[AgentSession]:
         """Send what is ready, wait a moment for news, and pass it to the sessions.
 
-        Returns the sessions that have ended, each with the table that it was working on, if known.
+        Returns the sessions that have ended.
         """
         self._note_hang_ups()
         self._send_frames()
@@ -134,11 +139,7 @@ class AgentTransport:
             for connection in self._connections:
                 self._look_at(connection, now)
         gone = [each for each in self._connections if each.session.stage is Stage.GONE]
-        return {
-            connection.session: self._drop(connection)
-            for connection in gone
-            if self.supervisor.end(connection.session, now)
-        }
+        return [self._drop(each) for each in gone if self.supervisor.end(each.session, now)]
 
     def say_goodbye(self) -> None:
         """Dismiss every agent, and give each its moment to end by itself."""
@@ -157,7 +158,7 @@ class AgentTransport:
         for connection in self._connections:
             session = connection.session
             needs_core = session.stage is Stage.PLAYING and not connection.is_remote
-            if needs_core and session.batcher.owed:
+            if needs_core and session.is_working:
                 free_cores -= _share_of_core(session)
             elif needs_core and session.batcher.queued:
                 waiting.append(connection)
@@ -228,9 +229,6 @@ class AgentTransport:
             self._spent_tickets[connection.secret] = "this ticket has been used already"
             self._tickets.take_back(connection.secret)
         session.greet(hello, now, may_be_human=connection.may_be_human)
-        if process := self.supervisor.process_of(session):
-            # How its games are kept apart follows from this, and must not depend on the system.
-            session.seconds_to_join -= min(process.seconds_for_python(), session.seconds_to_join)
         if session.stage is Stage.PLAYING:
             timeout_ms = min(round(self._run_options.timeout * 1000), MAX_INTEGER)
             welcome = Welcome(VERSION, self._game.name, name, timeout_ms)
@@ -255,6 +253,7 @@ class AgentTransport:
             for connection in self._connections:
                 if connection.descriptor == descriptor and not connection.hung_up_at:
                     connection.hung_up_at = self.time.now()
+                    self.supervisor.wake(connection.session)  # A paused host could not say why.
 
     def _look_at(self, connection: _Peer, now: float) -> None:
         session, is_local = connection.session, not connection.is_remote
@@ -262,14 +261,15 @@ class AgentTransport:
         if connection.hung_up_at and not (is_local and session.stage is Stage.LEAVING):
             if now >= connection.hung_up_at + (_EXIT_WAIT_SECONDS if is_local else 0):
                 session.lose(Fault(Cause.DISCONNECTED, _DISCONNECTED))
-        elif session.clock.has_run_out(now):
-            session.lose(session.overdue())
+        elif session.stage is Stage.GONE:
+            return
+        elif session.clock.has_run_out(now) and (stop := session.run_out_of_time()):
+            assert connection.peer
+            self._server.send(connection.peer, pack([stop]))
 
-    def _drop(self, connection: _Peer) -> int | None:
+    def _drop(self, connection: _Peer) -> AgentSession:
         self._connections.remove(connection)
         session, peer = connection.session, connection.peer
-        process = self.supervisor.process_of(session)
-        table = process.table_in_progress() if process else None
         self.supervisor.release(session)
         if peer and self._by_peer.get(peer) is connection:
             del self._by_peer[peer]
@@ -279,7 +279,7 @@ class AgentTransport:
             if session.fault and peer and not connection.hung_up_at:
                 self._refuse(peer, str(session.fault))
         connection.log.info("agent_gone", reason=str(session.fault or "finished"))
-        return table
+        return session
 
 
 def _share_of_core(session: AgentSession) -> float:

@@ -127,7 +127,7 @@ def test_other_values_under_the_same_name_make_another_agent(variant):
         hold(-1)
 
 
-def test_a_parameter_that_is_changed_mixes_up_no_games(capsys):
+def test_a_parameter_that_is_changed_mixes_up_no_games():
     choose = "self.note.append(0); return view.legal_moves[len(self.note) % len(view.legal_moves)]"
     bot("shared.py", choose, methods=INIT)
     bot("apart.py", choose, methods="def __init__(self): self.note = []")
@@ -136,7 +136,6 @@ def test_a_parameter_that_is_changed_mixes_up_no_games(capsys):
         for spec in ("shared.py(note=[])", "apart.py")
     )
     assert (found.wins, found.ties) == (right.wins, right.ties)
-    assert "(note)" in capsys.readouterr().err
 
 
 def test_they_work_for_a_remote_seat_and_in_debug(cardhall):

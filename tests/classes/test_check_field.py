@@ -8,7 +8,6 @@ import pytest
 
 from cardhall.agents import GoFishAgent
 from cardhall.dealer import InputError, check
-from cardhall.dealer.checking import cases
 from cardhall.dealer.checking.cases import cases_for
 from cardhall.dealer.entrants.field import is_one_agent
 from cardhall.dealer.entrants.pickling import dumps
@@ -50,8 +49,7 @@ def test_a_download_gives_a_table_json_and_csv(cardhall):
     assert "2 of 4 agents pass." in table
 
 
-def test_from_python_a_bot_fails_only_at_the_tables_that_are_set(monkeypatch):
-    monkeypatch.setattr(cases, "IDLE_SECONDS", 0)
+def test_from_python_a_bot_fails_only_at_the_tables_that_are_set():
     picky = bot("picky.py", "assert len(view.names) == 2")
     assert check(picky, "random", seats=2, in_process=True).passed
     result = check(picky, "random", seats=[2, 5], in_process=True)

@@ -12,11 +12,11 @@ import psutil
 import pytest
 
 from tests.support.bots import bot, write
-from tests.support.commands import ROOT, is_alive, needs, started, wait_until
+from tests.support.commands import PATIENCE, ROOT, is_alive, needs, started, wait_until
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program
 from tests.support.results import stored_games
-from tests.support.system import IS_WINDOWS, IS_WINE, press_ctrl_c
+from tests.support.system import IS_WINDOWS, IS_WINE, not_under_wine, press_ctrl_c
 
 pytest.importorskip("distributed", reason="needs the extra 'cluster'")
 
@@ -116,6 +116,28 @@ def test_agents_get_the_hash_seed_that_they_get_at_home(cardhall, cluster, monke
         assert stored_games(f"{name}-far") == stored_games(f"{name}-local")
         monkeypatch.setenv("PYTHONHASHSEED", "7")
     assert stored_games("usual-local") != stored_games("chosen-local")
+
+
+@not_under_wine("has a finer clock than Dask expects of Windows, and Dask hangs on it")
+@pytest.mark.parametrize("users_seed", [None, "7"])
+def test_a_local_cluster_does_not_give_agents_its_hash_seed(monkeypatch, users_seed):
+    bot(top="print(os.environ['PYTHONHASHSEED'])")
+    write(
+        "study.py",
+        """
+        from distributed import LocalCluster
+        if __name__ == "__main__":
+            with LocalCluster(n_workers=1, threads_per_worker=1, dashboard_address=None) as cluster:
+                from cardhall.dealer import match
+                match("bot.py", "random", games=2, scheduler=cluster.scheduler_address, out="far")
+                match("bot.py", "random", games=2, out="near")
+        """,
+    )
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    environment = os.environ | ({"PYTHONHASHSEED": users_seed} if users_seed else {})
+    subprocess.run([sys.executable, "study.py"], env=environment, check=True, timeout=PATIENCE)
+    for folder in ("far", "near"):
+        assert set(Path(folder, "logs/bot.log").read_text().split()) == {users_seed or "0"}
 
 
 def test_no_unit_outlives_ctrl_c_and_a_lost_scheduler_is_one_line(cluster):

@@ -6,7 +6,6 @@ import shlex
 from pathlib import Path
 
 import pytest
-import structlog.testing
 
 from cardhall.dealer import InputError, StartError, match
 from tests.support.bots import bot, raw_bot
@@ -51,14 +50,14 @@ def test_decisions_count_calls_of_choose():
     assert result.decisions == len(Path("calls").read_text()) > 0
 
 
-def test_each_deal_is_played_from_every_seat_by_a_different_process():
+def test_each_deal_is_played_from_every_seat_by_a_different_shared_process():
     observe = """
         def observe(self, event):
             if type(event).__name__ == "Dealt" and event.cards:
                 with open(f"{__file__}.{os.getpid()}", "a") as log:
                     print(os.getpid(), event.seat, event.cards, file=log)
     """
-    match(bot("a.py", methods=observe), bot("b.py", methods=observe), games=10, workers=1)
+    match(*(bot(f"{name}.py", methods=observe, shares=True) for name in "ab"), games=10, workers=1)
 
     def logged(name):  # Each process has a file, since on Windows two that append can lose a line.
         text = "".join(log.read_text() for log in Path().glob(f"{name}.py.*"))
@@ -90,20 +89,11 @@ def at_the_end(code):
     return f"def observe(self, event):\n    if hasattr(event, 'winners'): {code}"
 
 
-def test_a_hang_after_the_game_costs_nothing_and_is_waited_for_only_once(monkeypatch):
-    monkeypatch.setattr("cardhall.dealer.transport.session.FAREWELL_SECONDS", 0.1)
-    with structlog.testing.capture_logs() as logs:
-        result = match(
-            bot(methods=at_the_end("time.sleep(999)")),
-            "random",
-            games=6,
-            tables=1,
-            workers=1,
-            timeout=1,
-        )
-    structlog.reset_defaults()
+def test_a_hang_after_every_game_costs_no_game_and_is_soon_not_waited_for():
+    hang = "time.sleep(0.4); open('waited', 'a').write('x'); time.sleep(999)"
+    result = match(bot(methods=at_the_end(hang)), "random", games=8, workers=1, timeout=0.8)
     assert result.agents[0].forfeits == 0
-    assert [log["event"] for log in logs].count("game_to_be_replayed") == 1
+    assert Path("waited").read_text() == "xxx"
 
 
 def test_the_last_output_reaches_the_log():
@@ -118,10 +108,10 @@ def test_an_agent_that_loops_over_a_set_plays_alike_in_every_process():
     assert len(set(Path("orders").read_text().splitlines())) == 1
 
 
-def test_waiting_behind_other_tables_is_not_thinking():
-    slow = bot(methods="def __init__(self): time.sleep(0.1)", top="open('starts', 'a').write('x')")
-    result = match(slow, "random", games=32, timeout=1, workers=1)
-    assert (result.agents[0].forfeits, Path("starts").read_text()) == (0, "xx")
+@pytest.mark.parametrize("shares", [False, True])
+def test_waiting_behind_other_tables_is_not_thinking(shares):
+    slow = bot(methods="def __init__(self): time.sleep(0.1)", shares=shares)
+    assert match(slow, "random", games=32, timeout=0.4, workers=1).agents[0].forfeits == 0
 
 
 def test_an_agent_of_one_table_gets_one_at_a_time():
@@ -219,17 +209,8 @@ def test_bad_settings(options, cause):
         match("random", "random", **options)
 
 
-def test_an_agent_that_always_dies_is_started_little_more_than_twenty_times():
-    agent = bot(choose="os._exit(1)", top="open('starts', 'a').write('x')")
+def test_an_agent_that_always_dies_plays_no_more_than_its_twenty_games():
+    agent = bot(choose="os._exit(1)", methods="def __init__(self): open('games', 'a').write('x')")
     result = match(agent, "random", games=400, tables=50, workers=1)
     assert result.agents[0].forfeit_causes == {"exited": 20, "withdrawn": 380}
-    assert len(Path("starts").read_text()) <= 25
-
-
-def test_one_death_between_games_does_not_cost_a_start_for_every_later_game(monkeypatch):
-    monkeypatch.setattr("cardhall.dealer.runner.sharing.FIRST_PROBATION_GAMES", 2)
-    dies_once = at_the_end("os.path.exists('died') or (open('died', 'w'), os._exit(1))")
-    agent = bot(methods=dies_once, top="open('starts', 'a').write('x')")
-    result = match(agent, "random", games=40, tables=1, workers=1)
-    assert result.agents[0].forfeits == 0
-    assert 3 <= len(Path("starts").read_text()) <= 6
+    assert len(Path("games").read_text()) <= 25

@@ -102,11 +102,11 @@ def test_live_processes_stay_bounded(monkeypatch):
     monkeypatch.setattr("cardhall.dealer.runner.pool.KEPT_PROCESSES", 4)
     census = """
         def __init__(self):
-            siblings = psutil.Process().parent().children()
+            siblings = psutil.Process().parent().parent().children()
             print(len(siblings), file=open("counts", "a"))
     """
     for number in range(4):
-        bot(f"bots/{number}.py", top="import psutil", methods=census)
+        bot(f"bots/{number}.py", top="import psutil", methods=census, shares=True)
     result = tournament("bots", games=2, workers=1)
     assert [agent.forfeits for agent in result.agents] == [0] * 4
     assert max(map(int, Path("counts").read_text().split())) == 4

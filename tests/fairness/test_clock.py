@@ -4,7 +4,7 @@ import pytest
 
 from cardhall.dealer.system.interface import Activity
 from cardhall.dealer.transport import clock
-from cardhall.dealer.transport.clock import BACKSTOP_FACTOR, Clock, DealerTime, IdleMeter
+from cardhall.dealer.transport.clock import BACKSTOP_FACTOR, Clock, DealerTime
 
 
 def reading_after_ten_seconds(cpu_share, busy_threads):
@@ -65,13 +65,3 @@ def test_the_dealers_time_leaves_out_pauses_and_its_own_writing(monkeypatch):
     assert time.now() == pytest.approx(time.tick)
     wall[0] += 3600
     assert 2 * time.tick <= time.now() < 3 * time.tick
-
-
-@pytest.mark.parametrize(("share", "is_burning"), [(0.05, False), (0.5, True)])
-def test_a_little_background_work_is_no_burning_however_long_it_lasts(share, is_burning):
-    meter = IdleMeter()
-    meter.add(0, 1000)
-    for _ in range(100):
-        meter.add(share * 0.1, 0.1)
-    meter.add(0, 1000)
-    assert meter.is_burning == is_burning

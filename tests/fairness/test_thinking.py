@@ -1,6 +1,7 @@
 """An agent is charged for its own thinking and sleeping, and for nobody else's."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from cardhall.dealer import match, play, tournament
+from cardhall.dealer import play, tournament
 from tests.support.bots import bot
 from tests.support.commands import started, wait_until
 from tests.support.real_bots import SPIN, ponderer, thinker
@@ -98,31 +99,19 @@ def test_no_more_agents_think_than_there_are_cores(monkeypatch):
     assert all(end < next_start for (_, end), (next_start, _) in pairwise(spans))
 
 
-@not_under_wine("tells no thread's state")
-def test_check_finds_an_agent_that_computes_out_of_turn_with_a_tenth_of_a_core(cardhall):
-    """Only the child is starved, so that the bot's games stay quick."""
-    with crowded_core(programs=9) as move_there:
-        code = f"{move_there}\nwhile 1: 0"
-        top = f"import psutil\nchild = subprocess.Popen([sys.executable, '-c', {code!r}])"
-        report = cardhall("check", bot(top=top), "--rules", "pairs", "--seats", 2, "--json")
-    assert json.loads(report.out)["warnings"][0].startswith("bot burns CPU out of turn")
-
-
-@pytest.mark.parametrize("how", ["thread", "child"])
+@pytest.mark.parametrize(("how", "shares"), [("thread", False), ("child", False), ("child", True)])
 @not_on_windows("gives processes no names of ours; tests/systems has the twin of this test")
-def test_an_agent_that_computes_out_of_turn_is_paused_and_named_in_its_log(how):
+def test_an_agent_that_computes_out_of_turn_is_paused(how, shares):
     wait_for_the_pause = """
-        family = psutil.Process().parent().children(recursive=True)
-        while not os.path.exists("paused"):
-            if all(p.status() == "stopped" for p in family if p.name() in ("ponder", "sh")):
-                open("paused", "w")
+        host = next(p for p in psutil.Process(DEALER).children(True) if p.name() == "ponder")
+        burners = host.children(recursive=True)
+        while not all(burner.status() == "stopped" for burner in burners):
             time.sleep(0.01)
+        open("burners", "w").write(str(len(burners)))
     """
-    patient = bot("patient.py", wait_for_the_pause, top="import psutil")
-    result = match(patient, ponderer("ponder.py", how), games=2, workers=1, timeout=60, out="out")
-    assert [agent.forfeits for agent in result.agents] == [0, 0]
-    assert [log.name for log in Path("out/logs").iterdir()] == ["ponder.log"]
-    assert Path("out/logs/ponder.log").read_text().count("ponder burns CPU out of turn") == 1
+    patient = bot("patient.py", wait_for_the_pause, top=f"import psutil; DEALER = {os.getpid()}")
+    assert play(patient, ponderer("ponder.py", how, shares), timeout=60).forfeits == {}
+    assert int(Path("burners").read_text()) >= 1
 
 
 @needs_signals

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cardhall.agents.adapters.program import Program
+from cardhall.agents.host.children import Children
 from cardhall.dealer import InputError, StartError, match, play
 from cardhall.protocol import GameOver
 from cardhall.protocol.faults import Fault
@@ -176,17 +177,29 @@ def test_a_program_that_ends_before_it_is_greeted_cannot_start(monkeypatch):
 
     monkeypatch.setattr(subprocess, "Popen", AlreadyEnded)
     with pytest.raises(Fault, match="before it read a line"):
-        Program([sys.executable, "-c", ""], ".")
+        Program(Children(), [sys.executable, "-c", ""], ".")
 
 
-def test_an_exit_after_one_game_costs_no_game_and_is_named(cardhall, capsys):
-    spec = script(end="break")
-    assert match(spec, "random", games=8, seed=1).agents[0].forfeits == 0
-    assert "one process plays many" in capsys.readouterr().err
-    assert "one process plays many" in cardhall("check", spec, status=1).out
+@pytest.mark.parametrize("end", ["break", "while True: sys.stdin.readline()"])
+def test_a_program_may_end_after_its_game_or_outlast_its_input(end):
+    result = match(script(end=end), "random", games=8, seed=1, timeout=0.5, workers=1)
+    assert result.agents[0].forfeits == 0
 
 
-def test_sharing_programs_among_games_changes_no_result():
+@pytest.mark.parametrize("pause", [0, 0.02], ids=["at once", "a moment later"])
+def test_two_lines_for_one_go_are_a_protocol_error(pause):
+    twice = script(f"print(move, flush=True); time.sleep({pause})")
+    reason = play(twice, "random", seed=1).forfeits["lines"]
+    assert reason.startswith("protocol error: printed two lines for one `go`, 'ask 1 ")
+
+
+def test_a_loop_that_prints_to_stderr_loses_on_time_like_a_silent_one():
+    flood = script("while True: os.write(2, b'thinking\\n' * 100)")
+    result = match(flood, "random", games=2, timeout=0.3, out="out")
+    assert result.agents[0].forfeit_causes == {"timeout": 2}
+
+
+def test_each_game_is_a_new_run_of_the_program():
     spec = script("turns += 1; move = choices[turns % len(choices)]", top="turns = 0")
     twin = bot(
         "twin.py",

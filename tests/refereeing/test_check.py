@@ -52,3 +52,24 @@ def test_it_tries_every_seat(cardhall, seat):
     assert {"six players, pairs", "six players, classic"} <= {
         case["case"] for case in report["cases"] if case["failure"]
     }
+
+
+@pytest.mark.parametrize(
+    ("pick", "shares", "fails"),
+    [
+        ("len(turns)", True, True),
+        ("len(turns)", False, False),
+        ("view.pack_size", True, False),
+        ("os.urandom(1)[0]", True, False),
+    ],
+    ids=["a broken promise", "no promise", "a kept promise", "it never repeats"],
+)
+def test_it_fails_an_agent_that_declares_sharing_and_plays_otherwise_in_company(
+    cardhall, monkeypatch, pick, shares, fails
+):
+    monkeypatch.setattr(type(GAMES["gofish"]), "cases", GAMES["gofish"].cases[:1])
+    choose = f"turns.append(1); return view.legal_moves[{pick} % len(view.legal_moves)]"
+    shown = cardhall("check", bot(choose=choose, top="turns = []", shares=shares), status=fails).out
+    assert ("FAIL  several tables at once" in shown) == fails
+    assert ("drop shares_process=True" in shown) == fails
+    assert "repeat it" not in shown

@@ -68,12 +68,22 @@ def test_a_finished_game_leaves_nothing_even_of_an_agent_that_will_not_exit():
 
 
 @pytest.mark.parametrize(
-    "top",
+    ("top", "init"),
     [
-        "log = open('farewell', 'w'); log.write('bye')",
-        "import atexit, pathlib; atexit.register(pathlib.Path('farewell').write_text, 'bye')",
+        ("log = open('farewell', 'w'); log.write('bye')", "pass"),
+        ("log = open('farewell', 'a')", "log.write('bye')"),
+        ("", "global log; log = open('farewell', 'w'); log.write('bye')"),
+        ("", "self.log = open('farewell', 'w'); self.log.write('bye')"),
+        ("atexit.register(Path('farewell').write_text, 'bye')", "pass"),
+        (
+            "words = []; atexit.register(lambda: Path('farewell').write_text(*words))",
+            "words.append('bye')",
+        ),
+        ("", "atexit.register(Path('farewell').write_text, 'bye')"),
+        ("", "threading.Timer(0.2, Path('farewell').write_text, ['bye']).start()"),
     ],
 )
-def test_an_agent_ends_as_a_script_does(cardhall, top):
-    cardhall("play", bot(top=top), "random")
+def test_an_agent_ends_as_a_script_does(cardhall, top, init):
+    top = f"import atexit, threading; from pathlib import Path\n{top}"
+    cardhall("play", bot(top=top, methods=f"def __init__(self): {init}"), "random")
     assert Path("farewell").read_text() == "bye"

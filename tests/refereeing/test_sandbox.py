@@ -130,11 +130,11 @@ def test_an_agent_that_starts_processes_in_a_loop_is_stopped_at_the_cap(cardhall
 def test_a_new_process_finds_nothing_of_the_last_one_in_its_sandbox(cardhall):
     top = """
         processes = [name for name in os.listdir("/proc") if name.isdigit()]
-        assert not os.path.exists("/tmp/note") and len(processes) == 2
+        assert not os.path.exists("/tmp/note") and len(processes) == 3
         open("/tmp/note", "w")
         subprocess.Popen(["sleep", "60"], start_new_session=True)
     """
-    agent = bot(top=top, choose="os._exit(1)")
+    agent = bot(top=top, choose="os._exit(1)", shares=True)
     output = cardhall("match", agent, "random", "--games", 8, "--sandbox", "--json")
     assert json.loads(output.out)["agents"][0]["forfeit_causes"] == {"exited": 8}
 
@@ -152,17 +152,16 @@ def test_any_temporary_folder_will_do(cardhall, monkeypatch, name):
 def test_what_a_script_has_of_its_surroundings_it_has_in_the_sandbox(cardhall, monkeypatch):
     Path(write("library/course.py", "TERM = 'spring'")).chmod(0o600)
     monkeypatch.setenv("PYTHONPATH", "library")
-    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     monkeypatch.delenv("MKL_NUM_THREADS", raising=False)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    monkeypatch.setattr("cardhall.dealer.processes.sandbox.usable_cores", lambda: 256)
     top = """
         import course, getpass
         threads = [os.environ[f"{name}_NUM_THREADS"] for name in ("OPENBLAS", "MKL")]
         print(course.TERM, os.access(course.__file__, os.R_OK), getpass.getuser(), *threads)
     """
     shown = finishes_sandboxed(cardhall, bot("bots/bot.py", top=top))
-    assert shown == f"[bot] spring True {getpass.getuser()} 1 4\n"
+    assert shown == f"[bot] spring True {getpass.getuser()} 2 1\n"
 
 
 @needs_bubblewrap

@@ -28,7 +28,7 @@ def raw_bot(script):
     return f"cmd:{shlex.quote(sys.executable)} raw.py"
 
 
-def bot(name="bot.py", choose="", *, top="", methods="", base="GoFishAgent"):
+def bot(name="bot.py", choose="", *, top="", methods="", base="GoFishAgent", shares=False):
     """An agent that runs `choose` and then, unless that returned, moves as `random` does."""
 
     def block(text, depth):
@@ -39,7 +39,7 @@ def bot(name="bot.py", choose="", *, top="", methods="", base="GoFishAgent"):
         f"from cardhall.agents import {base}",
         "from cardhall.protocol.gofish import Ask, Card",
         block(top, 0),
-        f"class Bot({base}):",
+        f"class Bot({base}{', shares_process=True' * shares}):",
         "    def choose(self, view):",
         block(choose, 2),
         block(HONEST, 2),

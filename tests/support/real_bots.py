@@ -26,7 +26,7 @@ def thinker(name, seconds, top=""):
     return bot(name, choose, top=SPIN + top, methods="has_thought = False")
 
 
-def ponderer(name, how="thread"):
+def ponderer(name, how="thread", shares=False):
     """It computes for as long as it lives, in a thread or in a child that leaves its group."""
     starts = {
         # Hashing releases the interpreter's lock, so the bot's own moves stay quick.
@@ -34,7 +34,7 @@ def ponderer(name, how="thread"):
         "args=['sha1', b'', b'', 10**9], daemon=True).start()",
         "child": "subprocess.Popen(['sh', '-c', 'while :; do :; done'], start_new_session=True)",
     }
-    return bot(name, top=starts[how])
+    return bot(name, top=starts[how], shares=shares)
 
 
 def rememberer(name, store="self.asks", init="self.asks = set()", top="", members=""):
@@ -47,20 +47,22 @@ def global_rememberer(name):
     return rememberer(name, "asks", "asks.clear()", top="asks = set()")
 
 
-def hoarder(name, megabytes, top=""):
+def hoarder(name, megabytes, **options):
     """Each open game of it reserves this much."""
-    return bot(name, top=top, methods=f"def __init__(self): self.table = bytes({megabytes} << 20)")
+    return bot(
+        name, methods=f"def __init__(self): self.table = bytes({megabytes} << 20)", **options
+    )
 
 
-def leaker(name, megabytes):
+def leaker(name, megabytes, **options):
     """Each game leaves this much behind for good, where no variable shows it."""
     leak = f"def __init__(self): assert libc.malloc({megabytes} << 20), 'out of memory'"
     library = "msvcrt" if IS_WINDOWS else None
     top = f"import ctypes; libc = ctypes.CDLL({library!r}); libc.malloc.restype = ctypes.c_void_p"
-    return bot(name, top=top, methods=leak)
+    return bot(name, top=top, methods=leak, **options)
 
 
-def crasher(name, chance, doom="os._exit(1)", top=""):
+def crasher(name, chance, doom="os._exit(1)", **options):
     """It fails at its first move of some games, always the same ones."""
     methods = f"def __init__(self): self.is_doomed = self.rng.random() < {chance}"
-    return bot(name, f"if self.is_doomed: {doom}", top=top, methods=methods)
+    return bot(name, f"if self.is_doomed: {doom}", methods=methods, **options)

@@ -5,6 +5,8 @@ from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
+from cardhall.dealer import match
+
 
 def untimed(result):
     """All of a result that must not depend on how it was run."""
@@ -13,6 +15,13 @@ def untimed(result):
         return {k: v for k, v in fields if not k.endswith("seconds") and k != "trusted"}
 
     return asdict(result, dict_factory=lasting)
+
+
+def games_of(agent, games=24, **options):
+    """The stored games of a match against `random`."""
+    folder = f"out{len(list(Path().glob('out*')))}"
+    match(f"A={agent}", "random", games=games, seed=1, out=folder, **{"workers": 1} | options)
+    return stored_games(folder)
 
 
 def stored_games(folder):

@@ -10,7 +10,7 @@ import pytest
 from cardhall.dealer import match, play, tournament
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.contests.reporting.redaction import without_folders
-from tests.support.bots import bot
+from tests.support.bots import bot, write
 from tests.support.commands import ROOT, run, started
 from tests.support.programs import script
 from tests.support.real_bots import crasher
@@ -117,20 +117,13 @@ def test_an_agent_that_computes_out_of_turn_stands_still_and_then_plays_on():
     assert result.forfeits == {}
 
 
-def test_the_time_that_python_takes_to_start_makes_no_agent_a_slow_starter(monkeypatch):
-    """A slow starter would keep its process, and so its globals, from one game to the next."""
-    slow_python = Path("site", "sitecustomize.py")
-    slow_python.parent.mkdir()
-    slow_python.write_text("import time; time.sleep(1)")
-    monkeypatch.setenv("PYTHONPATH", str(slow_python.parent.absolute()))
-    monkeypatch.setattr("cardhall.dealer.runner.trial.CHEAP_START_SECONDS", 0.9)
-    monkeypatch.setattr("cardhall.dealer.runner.trial.TRIAL_GAMES", 2)
-    counter = bot(
-        top="games = []", methods="def __init__(self): games.append(1); print(len(games))"
-    )
-    match(counter, "random", games=2, seed=1, workers=1, out="out")
-    log = Path("out/logs/bot.log").read_text()
-    assert "new process" in log
+@pytest.mark.parametrize("top", ["", "log = open('log', 'w')"], ids=["plain", "cannot be forked"])
+def test_each_game_begins_with_the_globals_of_loading(top):
+    write("counter.py", "games = []")
+    count = "def __init__(self): counter.games.append(1); print(len(counter.games))"
+    match(bot(top=f"import counter; {top}", methods=count), "random", games=6, workers=1, out="out")
+    lines = Path("out/logs/bot.log").read_text().splitlines()
+    assert sorted(lines) == [f"[game {number}] 1" for number in range(1, 7)]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Fork servers, and the ways of macOS as far as Linux can be made to follow them."""
 
 import json
-import tempfile
 from contextlib import closing
 
 import psutil
@@ -38,9 +37,9 @@ def test_a_large_field_plays_where_few_files_may_be_open():
 
 
 def test_fork_servers_that_were_killed_hold_no_files_open():
-    with closing(spawner.Spawner()) as starter, tempfile.TemporaryFile() as progress:
+    with closing(spawner.Spawner()) as starter:
         kill_own_server = (("/bin/sh", "-c", "kill -9 $PPID"), ".")
-        order = StartOrder("bot", {}, kill_own_server, b"", progress, None)
+        order = StartOrder("bot", {}, kill_own_server, b"", None)
 
         def open_files_after_a_kill():
             def has_ended():

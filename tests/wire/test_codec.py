@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from cardhall.protocol import limits
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN
-from cardhall.protocol.envelopes import End, Failure, Hello, Reply, Request, Start
+from cardhall.protocol.envelopes import Done, End, Failure, Hello, Reply, Request, Start
 from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.gofish import GOFISH, Ask, Card, Drew, Gave
 from cardhall.protocol.gofish.messages import Fish, Give
@@ -49,9 +49,14 @@ def test_one_frame_carries_many_messages_from_an_agent():
         Reply(1, 7, Give((NINE,)), 0),
         Reply(2, 3, Fish(), 7),
         Failure(3, 1, "oops", "traceback"),
+        Done(4),
     ]
-    sent.append(Reply(4, 1, Fish(), keeps=("seen",)))
     assert decode(pack(sent)) == sent
+
+
+def test_what_an_earlier_kit_says_that_it_keeps_is_ignored():
+    reply = REPLY | {"move": {"type": "fish"}, "keeps": ["seen"]}
+    assert decode(msgpack.packb([reply])) == [Reply(0, 1, Fish())]
 
 
 def test_one_frame_carries_many_messages_from_the_dealer():
@@ -99,6 +104,7 @@ def test_what_a_reader_remembers_stays_bounded():
 def test_an_agent_sends_the_bytes_of_protocol_1():
     hello = {"type": "hello", "version": 1, "secret": "s", "games": ["gofish"], "many_tables": True}
     hello |= {"legal_moves": False, "talk": True, "human": False, "problem": "", "detail": ""}
+    hello["hosts_games"] = False
     give = {"type": "give", "cards": [[9, "S"]]}
     failure = REPLY | {"type": "failure", "summary": "no", "detail": "", "cause": "exception"}
     sent = [Hello(1, "s", ("gofish",), True), Reply(0, 1, Give((NINE,)), 7), Failure(0, 1, "no")]

@@ -4,8 +4,8 @@ import pytest
 
 from cardhall.dealer.referee.table import Table
 from cardhall.dealer.system.interface import Activity
-from cardhall.dealer.transport.session import GRACE_SECONDS, AgentSession, Stage
-from cardhall.protocol.envelopes import End, Hello, Reply
+from cardhall.dealer.transport.session import FAREWELL_SECONDS, GRACE_SECONDS, AgentSession, Stage
+from cardhall.protocol.envelopes import Done, End, Failure, Hello, Reply, Stop
 from cardhall.protocol.faults import Cause
 from tests.support.referees import referee_for
 
@@ -82,14 +82,6 @@ def test_a_reported_time_counts_only_as_far_as_the_agent_had_a_core(cpu_seconds,
     session.clock.add_sample(Activity(100 + cpu_seconds, busy_threads=1), 20)
     session.receive(late, 20)
     assert (len(outcomes), len(table.moves)) == (forfeits, 1 - forfeits)
-
-
-def test_shared_state_is_reported_before_the_moves_that_came_with_it():
-    session, reports = joined(), []
-    table = open_table(session, [])
-    session.on_shared_state = lambda names: reports.append((names, len(table.moves)))
-    session.receive(replies(session, 0, keeps=("seen",)), 0)
-    assert (reports, len(table.moves)) == ([(("seen",), 0)], 1)
 
 
 def test_requests_wait_while_replies_are_owed():
@@ -178,3 +170,58 @@ def test_ends_behind_the_last_request_still_buy_an_empty_frame_each():
         session.receive([], now)
         deadlines.append(deadline(session) - TIMEOUT - GRACE_SECONDS)
     assert deadlines == [2, 3, 3]
+
+
+def hosted(tables):
+    session, outcomes = joined(many_tables=True, hosts_games=True), []
+    for _ in range(tables):
+        open_table(session, outcomes)
+    return session, replies(session, 0), outcomes
+
+
+def test_a_host_has_the_start_timeout_for_a_start_and_then_the_time_for_a_move():
+    session, _, _ = hosted(1)
+    assert deadline(session) == 60
+    session.receive([Done(0)], 50)
+    assert deadline(session) == 50 + TIMEOUT + GRACE_SECONDS
+
+
+def test_a_host_is_told_to_stop_only_the_game_whose_time_is_up():
+    session, (first, _), outcomes = hosted(2)
+    session.receive([Done(0), first, Done(1)], 0)
+    assert session.run_out_of_time() == Stop(1, "no move within 5 s")
+    session.receive([Failure(1, 1, "no move within 5 s", cause="timeout")], 6)
+    assert [outcome.forfeits[0].cause for outcome in outcomes] == [Cause.TIMEOUT]
+    assert (session.fault, list(session.seats)) == (None, [0])
+
+
+def test_a_host_that_does_not_stop_the_game_is_lost():
+    session, _, _ = hosted(1)
+    assert session.run_out_of_time() == Stop(0, "it did not start within 60 s")
+    assert (session.run_out_of_time(), session.stage) == (None, Stage.GONE)
+
+
+@pytest.mark.parametrize("is_host", [False, True])
+def test_done_is_no_answer_to_a_request(is_host):
+    session = joined(many_tables=True, hosts_games=is_host)
+    open_table(session, [])
+    session.take_frame(0)
+    session.receive([Done(0), Done(0)], 0)
+    assert session.fault.cause is Cause.PROTOCOL
+
+
+def test_after_the_goodbye_a_host_has_a_full_timeout_for_each_end():
+    session, owed, _ = hosted(2)
+    session.receive([Done(0), owed[0], Done(1), owed[1]], 0)
+    for seat in list(session.seats.values()):
+        seat.table.call_off()
+    session.dismiss(10)
+    frame, deadlines = session.take_frame(10), []
+    for now, message in enumerate(frame[:-1], start=10):
+        if isinstance(message, End):
+            deadlines.append(session.clock.limit)
+            session.receive([Done(message.table)], now)
+        else:
+            session.receive([Reply(message.table, message.request, message.legal_moves[0])], now)
+    assert deadlines == [TIMEOUT + GRACE_SECONDS] * 2
+    assert session.clock.limit == FAREWELL_SECONDS

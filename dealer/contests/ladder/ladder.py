@@ -71,7 +71,6 @@ class Ladder:
             settings.terms("ladder", [], PAIR), [], [], settings.run_options
         )
         self.tally: Tally | None = None
-        self.notes: list[str] = []
         self._read_field()  # A wrong spec is refused before the folder is made.
         self._folder = OutFolder(self._out)
         try:
@@ -112,7 +111,7 @@ class Ladder:
         # Replaying all stored games would cost more than playing those of a new version.
         self.tally = self._folder.archive.tally(replays=False)
         self._games_before = self.tally.games
-        self.notes = self._play(self._folder.archive, self.tally, entrants, logs, on_progress)
+        self._play(self._folder.archive, self.tally, entrants, logs, on_progress)
         with closing(self._unrated_archive(history)) as unrated:
             publishable = PublishableGames(
                 unrated, unrated.tally(), AgentLogs(self._out / UNRATED, history.names)
@@ -208,10 +207,9 @@ class Ladder:
         entrants: Sequence[Entrant],
         logs: AgentLogs,
         on_progress: OnProgress,
-    ) -> list[str]:
-        """Returns the notes on the agents' habits."""
+    ) -> None:
         if tally.is_complete:
-            return []
+            return
         terms = archive.manifest.terms
         # Each pairing starts processes of its own, which is work even if its games are few.
         is_long = tally.schedule.games - tally.games >= SHORT_CONTEST_GAMES
@@ -219,7 +217,6 @@ class Ladder:
         with ContestRunner(terms, entrants, self._settings, logs, is_long=is_long) as runner:
             runner.play(tally, archive, on_progress)
         archive.flush()
-        return runner.notes
 
     def _unrated_archive(self, history: History) -> Archive:
         folder, seed = self._out / UNRATED, seeds.derive(self.manifest.terms.seed, UNRATED)

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ from cardhall.dealer.entrants.hiding import hidden_in_run
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.output import Output
+from cardhall.dealer.system.interface import HASH_SEED, SAME_HASHES, users_environment
 
 _CONNECT_SECONDS = 15
 _WORKER_WAIT_SECONDS = 300
@@ -30,7 +30,7 @@ _CLIENT_LOG = logging.getLogger("distributed.client")
 class Cluster:
     """A pool whose units run on the workers of a Dask cluster."""
 
-    unit_seconds = 15.0
+    unit_seconds = 6.0
     """Each unit starts its agents anew, so it should be longer than a local one."""
 
     def __init__(self, config: WorkerConfig, address: str) -> None:
@@ -40,11 +40,11 @@ class Cluster:
             raise CardhallError(
                 "--scheduler needs Dask: install cardhall's extra 'cluster'"
             ) from None
-        self._config = config
+        self._config = replace(config, unit_seconds=self.unit_seconds)
         self._lost = CardhallError(f"lost the Dask scheduler at {address}")
         self._task = _checked_task()
         # Dask's nanny sets a hash seed of its own, which would change the order of agents' sets.
-        self._environment = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
+        self._environment = {HASH_SEED: (SAME_HASHES | users_environment())[HASH_SEED]}
         hidden = hidden_in_run(config.entrants, config.run_options)
         self._bundles = [AgentBundle.of(entrant, hidden) for entrant in config.entrants]
         try:

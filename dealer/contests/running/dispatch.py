@@ -3,8 +3,9 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import dataclass
+from itertools import islice
 from time import sleep
-from typing import NamedTuple
 
 from cardhall.dealer.contests.running.pools import Pool
 from cardhall.dealer.contests.running.work import Unit, UnitResult
@@ -25,13 +26,14 @@ _UNITS_AHEAD_PER_WORKER = 4
 _LOOK_SECONDS = 1.0
 
 
-class _SubmittedUnit(NamedTuple):
-    """A unit that has been handed to the pool."""
+@dataclass
+class _Job:
+    """A unit whose games have not been counted yet."""
 
     unit: Unit
-    sent: Unit
-    """The parts that seat no withdrawn agent."""
-    future: Future[UnitResult] | None
+    sent: Unit | None = None
+    """Once it has been handed to the pool: the parts that seat no withdrawn agent."""
+    future: Future[UnitResult] | None = None
 
 
 class Dispatcher:
@@ -49,13 +51,17 @@ class Dispatcher:
         self._unit_deals = _FIRST_UNIT_DEALS
         self._shortest_unit_deals = 1
         self._pool_size = 1
-        self._jobs: deque[_SubmittedUnit] = deque()
+        self._jobs: deque[_Job] = deque()
         self._running: set[Future[UnitResult]] = set()
 
     def cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
         """A unit spans many pairings, so that each entrant's frames carry all of its games."""
+        deals = sum(len(part.deals) for part in missing)
+        self._unit_deals = max(min(self._unit_deals, deals // _FIRST_UNITS_AT_LEAST), 1)
+        return self._cut(missing)
+
+    def _cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
         waiting, deals_left = deque(missing), sum(len(part.deals) for part in missing)
-        self._unit_deals = max(min(self._unit_deals, deals_left // _FIRST_UNITS_AT_LEAST), 1)
         while waiting:
             # Near the end, leave something for the other workers.
             fair_share = deals_left // self._pool_size
@@ -65,7 +71,7 @@ class Dispatcher:
             while waiting:
                 lineup, deals, first_game = waiting[0]
                 seated.update(lineup)
-                # With more entrants, the unit would take a second and thinner wave.
+                # With more entrants, a worker would end agents that it soon needs again.
                 if parts and (len(deals) > room or len(seated) > KEPT_PROCESSES):
                     break
                 waiting.popleft()
@@ -87,45 +93,51 @@ class Dispatcher:
                 return
             if self._running:
                 wait(self._running, _LOOK_SECONDS, FIRST_COMPLETED)
-            elif not self._jobs:
+            elif not self._jobs or self._jobs[0].sent is None:
                 sleep(_LOOK_SECONDS)  # A cluster that has no worker yet.
             self._running = {future for future in self._running if not future.done()}
 
-    def _is_awaited(self, job: _SubmittedUnit) -> bool:
-        return job.future in self._running and bool(self._wanted(job.sent))
+    def _is_awaited(self, job: _Job) -> bool:
+        return job.sent is None or (job.future in self._running and bool(self._wanted(job.sent)))
 
     def _fill(self, waiting: Iterator[Unit]) -> bool:
-        """Give every free worker a unit. False if there are no more."""
+        """Give every free worker a unit, the earliest first. False if there are no more."""
         size = self._pool.size
         self._pool_size = max(size, 1)
-        while len(self._running) < size and len(self._jobs) < size * _UNITS_AHEAD_PER_WORKER:
-            unit = next(waiting, None)
-            if unit is None:
+        for place in range(size * _UNITS_AHEAD_PER_WORKER):
+            if len(self._running) >= size:
+                break
+            if place == len(self._jobs):
+                self._jobs += map(_Job, islice(waiting, 1))
+            if place == len(self._jobs):
                 return False
-            self._jobs.append(self._submit(unit))
+            if (job := self._jobs[place]).sent is None:
+                job.sent = self._wanted(job.unit)
+                if job.sent:
+                    job.future = self._pool.submit(job.sent)
+                    self._running.add(job.future)
         return True
-
-    def _submit(self, unit: Unit) -> _SubmittedUnit:
-        if not (sent := self._wanted(unit)):
-            return _SubmittedUnit(unit, sent, None)
-        future = self._pool.submit(sent)
-        self._running.add(future)
-        return _SubmittedUnit(unit, sent, future)
 
     def _wanted(self, unit: Unit) -> Unit:
         return tuple(part for part in unit if not self._seats_withdrawn(part.lineup))
 
-    def _hand_over(self, job: _SubmittedUnit) -> Iterator[tuple[Part, UnitResult]]:
-        done = self._collect(job) if self._wanted(job.sent) else UnitResult({}, {}, 0.0)
-        for index, part in enumerate(job.unit):
-            if part not in done.games and self._wanted((part,)):
-                # The worker stopped at a withdrawal, and these others still have to play.
-                self._jobs.appendleft(self._submit(job.unit[index:]))
+    def _hand_over(self, job: _Job) -> Iterator[tuple[Part, UnitResult]]:
+        done = self._collect(job) if self._wanted(job.sent or ()) else UnitResult({}, {}, 0.0)
+        played = {(part.lineup, part.deals.start): part for part in done.games}
+        parts = deque(job.unit)
+        while parts:
+            part = played.get((parts[0].lineup, parts[0].deals.start))
+            if part is None and self._wanted((parts[0],)):
+                # The worker has stopped early, and these still have to play.
+                self._jobs.extendleft(reversed([_Job(unit) for unit in self._cut(parts)]))
                 return
-            yield part, done
+            whole = parts.popleft()
+            if part and (rest := whole.deals[len(part.deals) :]):
+                parts.appendleft(whole._replace(deals=rest))
+            yield part or whole, done
             done = UnitResult(done.games, {}, 0.0)
 
-    def _collect(self, job: _SubmittedUnit) -> UnitResult:
+    def _collect(self, job: _Job) -> UnitResult:
         assert job.future
         try:
             done = job.future.result()
@@ -134,7 +146,7 @@ class Dispatcher:
         except Exception as error:
             why = f"{type(error).__name__}: {error}"
             raise CardhallError(f"a worker failed, and no agent is to blame ({why})") from None
-        if deals := sum(len(part.deals) for part in job.sent):
+        if deals := sum(len(part.deals) for part in done.games):
             fitting = int(deals * self._pool.unit_seconds / max(done.seconds, 1e-6))
             self._unit_deals = max(1, min(fitting, deals * _MAX_GROWTH, _MAX_UNIT_DEALS))
             self._shortest_unit_deals = max(1, int(fitting * _SHORTEST_UNIT_SHARE))

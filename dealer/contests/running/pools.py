@@ -5,13 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
-from cardhall.dealer.contests.running.work import Unit, UnitResult, UnitRunner, WorkerConfig
+from cardhall.dealer.contests.running.work import (
+    UNIT_SECONDS,
+    Unit,
+    UnitResult,
+    UnitRunner,
+    WorkerConfig,
+)
 from cardhall.dealer.processes.output import Output
 from cardhall.dealer.processes.usage import usable_cores
 from cardhall.dealer.processes.worker import Workers
 
-_UNIT_SECONDS = 12.0
-"""Long enough to keep many tables busy, and short enough that Ctrl-C loses little."""
 _SECONDS_BEFORE_WORKERS = 0.7
 """About what it takes to start workers and their agents."""
 
@@ -34,7 +38,7 @@ class Pool(Protocol):
 class ThisProcess:
     """A pool that plays each unit right here, before `submit` returns."""
 
-    unit_seconds = _UNIT_SECONDS
+    unit_seconds = UNIT_SECONDS
     size = 1
 
     def __init__(self, config: WorkerConfig) -> None:
@@ -52,7 +56,7 @@ class ThisProcess:
 class LocalWorkers(Workers[Unit, UnitResult]):
     """A pool of worker processes, which share this machine's cores."""
 
-    unit_seconds = _UNIT_SECONDS
+    unit_seconds = UNIT_SECONDS
 
     def __init__(self, config: WorkerConfig, size: int) -> None:
         config = replace(config, cores=max(usable_cores() // size, 1))
@@ -62,7 +66,7 @@ class LocalWorkers(Workers[Unit, UnitResult]):
 class WorkersIfSlow:
     """A pool that begins in this process, and moves to workers if the games turn out slow."""
 
-    unit_seconds = _UNIT_SECONDS
+    unit_seconds = UNIT_SECONDS
 
     def __init__(self, config: WorkerConfig, size: int) -> None:
         self._config = config

@@ -1,21 +1,28 @@
 """Units of work, and the runner that plays them: in this process, a worker or a cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import tee
 from time import perf_counter
 from typing import NamedTuple
 
 from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Part
 from cardhall.dealer.contests.scoring.withdrawal import Streaks
+from cardhall.dealer.entrants.data_files import DataFiles
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import Collector, Output
 from cardhall.dealer.records.packing import PackedOutcome, pack_moves
-from cardhall.dealer.runner.runner import GameRunner
+from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
 
+UNIT_SECONDS = 2.0
+"""Long enough to keep many tables busy, and short enough that a kill loses little."""
+
+_OVERTIME_FACTOR = 2
 _OUTPUT_BYTES_PER_UNIT = 1024 * 1024
 
 
@@ -31,6 +38,8 @@ class WorkerConfig:
     """Whether moves and agents' output are wanted."""
     cores: int = 1
     """A worker's share of the machine."""
+    unit_seconds: float = UNIT_SECONDS
+    """How long a unit should take."""
 
 
 Unit = tuple[Part, ...]
@@ -41,13 +50,14 @@ class UnitResult(NamedTuple):
     """What came of playing one unit."""
 
     games: dict[Part, list[PackedOutcome]]
-    """In their order. They stop short where an agent is sure to be withdrawn."""
+    """In their order. They stop short where an agent is sure to be withdrawn. A unit that takes too
+    long stops too, and its last part then has fewer deals than were sent."""
     output: Output
     seconds: float
     failed_start: tuple[int, Fault] | None = None
     """An entrant, and why it cannot start."""
-    notes: tuple[tuple[int, str], ...] = ()
-    """Entrants, each with something that its author should know."""
+    written: tuple[tuple[int, str], ...] = ()
+    """Entrants, each with a file of its own that has changed while it played."""
 
 
 class UnitRunner:
@@ -64,22 +74,29 @@ class UnitRunner:
             replace(config.run_options, keeps_clock_for_people=True, cores=config.cores),
             output=self._output if captured else None,
         )
+        self._last_lineup: Lineup | None = None
+        self._began: float | None = None
+        """When the unit's first deal was under way, and so its first agents had started."""
 
     def run(self, unit: Unit) -> UnitResult:
         if not unit[0].deals:
             return self._try_start(unit[0])
-        began = perf_counter()
+        config, self._began = self._config, None
+        seated = {number: config.entrants[number] for part in unit for number in part.lineup}
+        files = DataFiles({} if config.run_options.sandbox else seated, config.run_options.private)
         # Where lineups share their deals, each needs processes of its own, and withdraws by itself.
-        batches = [(part,) for part in unit] if self._config.terms.shares_deals else [unit]
+        batches = [(part,) for part in unit] if config.terms.shares_deals else [unit]
         games = {part: found for batch in batches for part, found in self._play(batch).items()}
-        entrants = sorted({entrant for part in unit for entrant in part.lineup})
-        notes = tuple((each, note) for each in entrants for note in self._runner.notes(each))
-        return UnitResult(games, self._output.take(), perf_counter() - began, notes=notes)
+        self._runner.pool.await_ends()
+        return UnitResult(games, self._output.take(), self._seconds(), written=files.changed())
 
     def close(self, *, politely: bool) -> Output:
         """Returns what the agents printed on their way out."""
         self._runner.close(politely=politely)
         return self._output.take()
+
+    def _seconds(self) -> float:
+        return perf_counter() - self._began if self._began else 0.0
 
     def _try_start(self, part: Part) -> UnitResult:
         began = perf_counter()
@@ -91,35 +108,42 @@ class UnitRunner:
             failed_start = self._runner.try_start(part.lineup)
         return UnitResult({part: []}, self._output.take(), 0.0, failed_start)
 
+    def _schedule(self, unit: Unit) -> Iterator[tuple[Part, ScheduledGame]]:
+        """Whole deals, until the unit has taken far longer than it should."""
+        terms = self._config.terms
+        for part in unit:
+            for deal in part.deals:
+                if self._seconds() > _OVERTIME_FACTOR * self._config.unit_seconds:
+                    return
+                if terms.shares_deals and self._last_lineup not in (None, part.lineup):
+                    self._runner.pool.start_afresh()
+                self._last_lineup = part.lineup
+                for rotation in range(terms.seats):
+                    number = part.first_game + deal * terms.seats + rotation
+                    yield part, terms.scheduled_game(part.lineup, deal, rotation, number)
+                self._began = self._began or perf_counter()
+
     def _play(self, unit: Unit) -> dict[Part, list[PackedOutcome]]:
         """Stops where an agent is being withdrawn, since its games may each take a timeout."""
         terms, keep = self._config.terms, self._config.keep
-        scheduled = {
-            part: [
-                terms.scheduled_game(
-                    part.lineup, deal, rotation, part.first_game + deal * terms.seats + rotation
-                )
-                for deal in part.deals
-                for rotation in range(terms.seats)
-            ]
-            for part in unit
-        }
-        outcomes = self._runner.play(
-            chain(*scheduled.values()), self._config.tables, deals_recur=terms.shares_deals
-        )
+        to_play, to_count = tee(self._schedule(unit))
         games: dict[Part, list[PackedOutcome]] = {}
         in_unit = Streaks()
-        for part in unit:
-            # Only forfeits in a row within one lineup stop it early. A streak across lineups may
-            # include games that the contest will not count, as an opponent has been withdrawn.
-            games[part], in_part = [], Streaks()
-            for game, outcome in zip(scheduled[part], outcomes, strict=False):
+        with closing(self._runner.play((game for _, game in to_play), self._config.tables)) as play:
+            for outcome, (part, game) in zip(play, to_count, strict=False):
+                if part not in games:
+                    # Only forfeits in a row within one lineup stop it early. A streak across
+                    # lineups may include games that will not count, as an opponent is withdrawn.
+                    games[part], in_part = [], Streaks()
                 moves = pack_moves(terms.game, outcome.moves) if keep else b""
                 games[part].append(PackedOutcome.of(outcome, moves))
                 in_part.note(game.lineup, outcome.forfeits)
                 in_unit.note(game.lineup, outcome.forfeits)
-                if in_part.withdrawn and game.rotation == terms.seats - 1:
-                    return games
-            if in_unit.withdrawn:  # Whatever is still wanted of the rest will be sent again.
-                break
-        return games
+                deals, odd_games = divmod(len(games[part]), terms.seats)
+                is_last = deals == len(part.deals)
+                if not odd_games and (in_part.withdrawn or (is_last and in_unit.withdrawn)):
+                    return games  # Whatever is still wanted of the rest will be sent again.
+        return {
+            part._replace(deals=part.deals[: len(found) // terms.seats]): found
+            for part, found in games.items()
+        }

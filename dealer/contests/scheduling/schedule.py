@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from cardhall.dealer.contests.scheduling import lineups
 from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.referee import seeds
-from cardhall.dealer.runner.wave import ScheduledGame
+from cardhall.dealer.runner.runner import ScheduledGame
 from cardhall.protocol.game import Options
 
 Kind = Literal["match", "tournament", "ladder"]

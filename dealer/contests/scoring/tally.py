@@ -39,6 +39,8 @@ class Tally:
         """What the sequential test takes of the first entrant, in the deals without a forfeit."""
         self.finding: Finding | None = None
         """What the sequential test found of the first entrant, once it has."""
+        self.written: dict[int, str] = {}
+        """By entrant, a file of its own that changed while it played."""
         self._counted: Counter[Lineup] = Counter()
         self._streaks: dict[Lineup, Streaks] = defaultdict(Streaks)
 

@@ -131,6 +131,17 @@ class Archive:
         if self._database.unwritten_rows > _MAX_UNWRITTEN_ROWS:
             self.flush()
 
+    def note_written(self, entrant: int, file: str) -> None:
+        """Remember that this version of the entrant has changed a file of its own in play."""
+        name, _, fingerprint, *_ = self.manifest.entries[entrant]
+        with _writing(self._path):
+            self._database.write(
+                {
+                    "CREATE TABLE IF NOT EXISTS written (name, fingerprint, file)": [()],
+                    "INSERT INTO written VALUES (?, ?, ?)": [(name, fingerprint, file)],
+                }
+            )
+
     def flush(self) -> None:
         """Wait until every game is stored."""
         with _writing(self._path):
@@ -151,6 +162,7 @@ class Archive:
             for number, played in deal.items() if replays else ():
                 self.verified(number, played)
             tally.add_stored(min(deal), list(deal.values()))
+        tally.written = self._written()
         return tally
 
     def has_met(self, first: int, second: int) -> bool:
@@ -235,6 +247,16 @@ class Archive:
             raise InputError("games are missing")
         if count > self.schedule.games:
             raise InputError("it has more games than its terms allow")
+
+    def _written(self) -> dict[int, str]:
+        with self._reading():
+            has_table = self._database.read("SELECT 1 FROM sqlite_master WHERE name = 'written'")
+            rows = self._database.read("SELECT * FROM written") if has_table else []
+            files = {
+                (name, version): one_line(file, MAX_REASON_LENGTH) for name, version, file in rows
+            }
+        versions = [(entry.name, entry.fingerprint) for entry in self.manifest.entries]
+        return {number: files[each] for number, each in enumerate(versions) if each in files}
 
     def _read_games(self, first: int, last: int) -> dict[int, PackedOutcome]:
         """By their numbers. `first` and `last` lie in one of the spans of the rows."""

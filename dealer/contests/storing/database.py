@@ -88,7 +88,8 @@ class Database:
         unwritten, self._unwritten, self._is_held_up = self._unwritten, [], False
         with self._connection:
             for statement, rows in unwritten:
-                self._connection.executemany(statement, rows)
+                for row in rows:
+                    self._connection.execute(statement, row)
         return True
 
     def close(self) -> None:

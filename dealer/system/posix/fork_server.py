@@ -3,11 +3,10 @@
 Importing the agent kit is most of the cost of a start, so the server does that once. It never runs
 an agent's code, and never reads a ticket or a card, so each child begins knowing nothing.
 
-This file runs as a script, also inside the sandbox, so it imports only the standard library.
+This file runs as a script, also inside the sandbox, where nothing else of the dealer is in reach.
 """
 
 import atexit
-import ctypes
 import gc
 import json
 import os
@@ -18,7 +17,7 @@ import signal
 import socket
 import struct
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -26,18 +25,18 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
+from cardhall.agents.system import family
+
 assert sys.platform != "win32"
 
-_AGENT_MAIN = "cardhall.agents.__main__"
+_FORKED_AGENT, _NEW_AGENT = "cardhall.agents.host.forking", "cardhall.agents"
 
 REPORT = struct.Struct("=bi")
 """What the server says on a child's control socket: one of these kinds, and a number."""
 STARTED, ENDED, CANNOT_FORK, CANNOT_EXECUTE = range(4)
 
-_DESCRIPTORS = 4
-"""A request brings the child's control socket, its stdin, its output and its progress file."""
-_PR_SET_NAME, _PR_SET_CHILD_SUBREAPER = 15, 36
-_LIBC = ctypes.CDLL(None)
+_DESCRIPTORS = 3
+"""A request brings the child's control socket, its stdin and its output."""
 _STANDARD_DESCRIPTORS = 3
 
 
@@ -53,48 +52,6 @@ class Settings(NamedTuple):
     term_seconds: float
     """How long an agent has between SIGTERM and SIGKILL."""
     scratch_folders: Sequence[str]
-
-
-def children_of(pid: int) -> list[int]:
-    """Empty if the process has gone, and on systems other than Linux."""
-    found: list[int] = []
-    with suppress(OSError):
-        for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208 - pathlib doubles the cost
-            found += map(int, read_proc(f"{pid}/task/{thread}/children").split())
-    return found
-
-
-def family_of(pid: int) -> Iterator[int]:
-    """The process and all of its descendants."""
-    family = [pid]
-    for member in family:
-        yield member
-        family += children_of(member)
-
-
-def read_proc(path: str) -> bytes:
-    """A file under /proc, or nothing if its process has gone."""
-    try:
-        with open(f"/proc/{path}", "rb", buffering=0) as file:  # noqa: PTH123 - as above
-            return file.readall()
-    except OSError:
-        return b""
-
-
-def signal_family(pid: int, number: int) -> None:
-    """Signal the group that `pid` leads, and any descendant that has left the group."""
-    family = list(family_of(pid))
-    with suppress(OSError):
-        os.killpg(pid, number)
-    for member in family:
-        with suppress(OSError):
-            if os.getpgid(member) != pid:
-                os.kill(member, number)
-
-
-def _prctl(option: int, value: int | bytes) -> None:
-    if sys.platform == "linux":
-        _LIBC.prctl(option, value, 0, 0, 0)
 
 
 def _report(control: socket.socket, kind: int, number: int) -> None:
@@ -124,7 +81,7 @@ class _Server:
         self._wake.setblocking(False)
         signal.set_wakeup_fd(self._wake.fileno())
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+        family.adopt_orphans()
 
     def run(self) -> list[int] | None:
         """Returns in each new child, with its descriptors; and with `None` when all is over."""
@@ -137,7 +94,7 @@ class _Server:
                 if child.control in ready:
                     self._obey(pid, child)
                 if child.kill_at and monotonic() > child.kill_at:
-                    signal_family(pid, signal.SIGKILL)
+                    family.signal_family(pid, signal.SIGKILL)
                     child.kill_at = None
             if self._requests and self._requests in ready:
                 descriptors = self._take_request(self._requests)
@@ -198,21 +155,21 @@ class _Server:
             numbers = bytes([signal.SIGTERM, signal.SIGCONT])
             child.stopping, child.kill_at = True, monotonic() + self._settings.term_seconds
         for number in numbers:
-            signal_family(pid, number)
+            family.signal_family(pid, number)
 
     def _reap(self) -> None:
         for pid in list(self._children):
             ended, status = os.waitpid(pid, os.WNOHANG)
             if ended:
                 with self._children.pop(pid).control as control:
-                    signal_family(pid, signal.SIGKILL)
+                    family.signal_family(pid, signal.SIGKILL)
                     self._kill_orphans()
                     self._empty_scratch_folders()
                     _report(control, ENDED, os.waitstatus_to_exitcode(status))
 
     def _kill_orphans(self) -> None:
         """A living agent adopts its own orphans, so those that come to us have lost their agent."""
-        while orphans := set(children_of(os.getpid())) - self._children.keys():
+        while orphans := set(family.children_of(os.getpid())) - self._children.keys():
             for pid in orphans:
                 os.kill(pid, signal.SIGKILL)
             for pid in orphans:
@@ -227,24 +184,22 @@ class _Server:
                     path.unlink()
 
 
-def _become_agent(control: int, briefing: int, output: int, progress: int) -> None:
+def _become_agent(control: int, briefing: int, output: int) -> None:
     for source, standard in ((briefing, 0), (output, 1), (output, 2)):
         os.dup2(source, standard)
     os.close(briefing)
     os.close(output)
     name, environment, command = pickle.load(sys.stdin.buffer)  # noqa: S301 - from our dealer
     os.environ.update(environment)
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
-    if command is None and _AGENT_MAIN in sys.modules:
+    family.adopt_orphans()
+    if command is None and _FORKED_AGENT in sys.modules:
         os.close(control)
-        _prctl(_PR_SET_NAME, name.encode(errors="replace"))  # For `top` and `ps -e`.
-        _run_python_agent(progress)
+        family.show_name(name)
+        _run_python_agent()
         return
     if command is None:
         os.lseek(0, sys.stdin.buffer.tell(), os.SEEK_SET)  # Give back what was read ahead.
-        command = ([sys.executable, "-P", "-m", _AGENT_MAIN, str(progress)], os.curdir)
-    else:
-        os.close(progress)
+        command = ([sys.executable, "-P", "-m", _NEW_AGENT], os.curdir)
     os.set_inheritable(control, False)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
@@ -257,7 +212,7 @@ def _become_agent(control: int, briefing: int, output: int, progress: int) -> No
         os._exit(1)
 
 
-def _run_python_agent(progress: int) -> None:
+def _run_python_agent() -> None:
     """Taking the interpreter apart would cost as much again as the start, so we skip that.
 
     Python first waits for the agent's threads and runs its exit handlers, as ours is the oldest.
@@ -271,8 +226,9 @@ def _run_python_agent(progress: int) -> None:
             os._exit(0)
 
     atexit.register(exit_at_once)
-    import_module(_AGENT_MAIN).main(progress)
+    import_module(_FORKED_AGENT).main()
     has_finished = True
+    gc.unfreeze()  # Or a file that a class holds would never be closed.
 
 
 def _main(settings: Settings) -> None:
@@ -280,7 +236,8 @@ def _main(settings: Settings) -> None:
         os.setpgid(0, 0)  # It has to outlast its guard's SIGTERM, to end its children in turn.
     gc.disable()
     if settings.preloads:
-        import_module(_AGENT_MAIN)
+        import_module(_FORKED_AGENT)
+        import_module("cardhall.agents.host.warming").warm_up()
     gc.freeze()  # A collection in a child would otherwise copy every page that it shares with us.
     gc.enable()
     if descriptors := _Server(settings).run():

@@ -8,15 +8,17 @@ import subprocess
 import sys
 from contextlib import suppress
 
+from cardhall.agents.system import ending_of, family
 from cardhall.agents.system.interface import READ_BYTES
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.system.interface import Activity, Child, OnOutput, ending_of
+from cardhall.dealer.system.interface import Activity, Child, Footprint, OnOutput
 from cardhall.dealer.system.posix import fork_server, usage
 from cardhall.protocol.faults import Cause, Fault
 
 assert sys.platform != "win32"
 
-_READS_AT_A_TIME = 64
+_READS_AT_A_TIME = 4
+"""A flood must not keep the dealer from its clocks."""
 _LOST = Fault(Cause.KILLED, "its process was lost, with the one that started it")
 
 
@@ -49,8 +51,8 @@ class ForkedChild(Child):
     def activity(self) -> Activity:
         return usage.activity_of(self._pid or self._server.pid)
 
-    def memory(self) -> int:
-        return usage.memory_of(self._pid or self._server.pid)
+    def footprint(self, *, reserved: bool) -> Footprint:
+        return usage.footprint_of(self._pid or self._server.pid, reserved=reserved)
 
     def set_paused(self, paused: bool) -> None:
         with suppress(OSError):
@@ -64,7 +66,7 @@ class ForkedChild(Child):
         if self._sandboxed and self.ending is None:
             self._server.kill()
         elif self._pid and (self.ending is None or self.ending is _LOST):
-            fork_server.signal_family(self._pid, signal.SIGKILL)
+            family.signal_family(self._pid, signal.SIGKILL)
         self._read_output()
         for descriptor in self._unfinished:
             self._selector.unregister(descriptor)

@@ -13,13 +13,15 @@ import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 
+from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.dealer.system.interface import (
     PLAIN_OUTPUT,
-    TERM_SECONDS,
     BaseSpawner,
     Child,
     OnOutput,
     StartOrder,
+    library_threads,
+    users_environment,
 )
 from cardhall.dealer.system.posix import fork_server, forked_child, guard
 
@@ -30,7 +32,7 @@ IS_MACOS = sys.platform == "darwin"
 _SPARE_SANDBOXES = 4
 """So many stay up without an agent in them, so that starting that agent again is only a fork."""
 _OPEN_FILES = 1024
-"""What Linux allows by default. macOS allows 256, and each agent takes four of ours."""
+"""What Linux allows by default. macOS allows 256, and each agent takes two of ours."""
 _RECEIPT_SECONDS = 10.0
 
 
@@ -48,7 +50,7 @@ class Spawner(BaseSpawner):
         with ExitStack() as theirs, ExitStack() as ours:
             briefing = theirs.enter_context(tempfile.TemporaryFile())
             pickle.dump((order.name, order.environment, order.command), briefing)
-            briefing.write(order.source)
+            briefing.write(order.briefing)
             briefing.seek(0)
             control, far_control = socket.socketpair()
             pipe, far_pipe = os.pipe()
@@ -58,8 +60,7 @@ class Spawner(BaseSpawner):
             theirs.callback(os.close, far_pipe)
 
             server = self._server_for(order)
-            progress = order.progress.fileno()
-            server.request([far_control.fileno(), briefing.fileno(), far_pipe, progress])
+            server.request([far_control.fileno(), briefing.fileno(), far_pipe])
             ours.pop_all()
         server.child = forked_child.ForkedChild(
             server.process, control, pipe, self._selector, on_output, bool(order.confinement)
@@ -102,7 +103,7 @@ class _ForkServer:
         self.owner = confinement and confinement.owner
         self.child: Child | None = None
         """The latest one."""
-        prefix, environment = confinement.build() if confinement else ([], dict(os.environ))
+        prefix, environment = confinement.build() if confinement else ([], users_environment())
         self._requests, theirs = socket.socketpair()
         with theirs:
             settings = fork_server.Settings(
@@ -115,7 +116,7 @@ class _ForkServer:
             self.process = its_guard.start(
                 # -P keeps the script's neighbours from standing in for an agent's own imports.
                 [*prefix, sys.executable, "-P", fork_server.__file__, json.dumps(settings)],
-                environment | PLAIN_OUTPUT,
+                environment | PLAIN_OUTPUT | library_threads(),
                 [theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,

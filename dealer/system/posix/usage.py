@@ -1,13 +1,15 @@
 """What a process and its descendants use of the machine. Only Linux tells us."""
 
 import os
+import re
+import resource
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 
-from cardhall.dealer.system.interface import Activity
-from cardhall.dealer.system.posix import fork_server
+from cardhall.agents.system import family
+from cardhall.dealer.system.interface import Activity, Footprint
 
 assert sys.platform != "win32"
 
@@ -16,14 +18,16 @@ CPU_TIME_RESOLUTION = 1 / _TICKS_PER_SECOND
 _PAGE_BYTES = os.sysconf("SC_PAGE_SIZE")
 # Places in /proc/PID/stat, counted from the state, and in /proc/PID/statm. See proc(5).
 _OWN_AND_REAPED_TIMES = slice(11, 15)
-_SHARED_PAGES, _DATA_PAGES = 2, 5
+_THREADS = 17
+_RESIDENT_PAGES, _SHARED_PAGES, _DATA_PAGES = 1, 2, 5
+_OWN_SHARE_KILOBYTES = re.compile(rb"^Pss: *(\d+)", re.MULTILINE)
 _RUNNING_OR_HELD_UP = (b"R", b"D")
 
 
 def activity_of(pid: int) -> Activity:
     """Where the system does not tell, a process counts as asleep."""
     ticks = busy_threads = 0
-    for member in fork_server.family_of(pid):
+    for member in family.family_of(pid):
         ticks += sum(map(int, _stat(str(member))[_OWN_AND_REAPED_TIMES]))
         with suppress(OSError):
             for thread in os.listdir(f"/proc/{member}/task"):  # noqa: PTH208 - pathlib is slower
@@ -32,18 +36,29 @@ def activity_of(pid: int) -> Activity:
     return Activity(ticks / _TICKS_PER_SECOND, busy_threads)
 
 
-def memory_of(pid: int) -> int:
-    """In bytes, with memory that is reserved but untouched, since the sandbox counts that too."""
-    pages = 0
-    for member in fork_server.family_of(pid):
-        if sizes := fork_server.read_proc(f"{member}/statm").split():
-            pages += int(sizes[_SHARED_PAGES]) + int(sizes[_DATA_PAGES])
-    return pages * _PAGE_BYTES
+def footprint_of(pid: int, *, reserved: bool) -> Footprint:
+    memory = tasks = 0
+    for member in family.family_of(pid):
+        if (stat := _stat(str(member))) and (pages := family.read_proc(f"{member}/statm").split()):
+            tasks += int(stat[_THREADS])
+            if reserved:
+                memory += (int(pages[_SHARED_PAGES]) + int(pages[_DATA_PAGES])) * _PAGE_BYTES
+            elif share := _OWN_SHARE_KILOBYTES.search(family.read_proc(f"{member}/smaps_rollup")):
+                memory += int(share[1]) * 1024  # A page that forks have in common counts once.
+            else:
+                memory += int(pages[_RESIDENT_PAGES]) * _PAGE_BYTES
+    return Footprint(memory, tasks)
+
+
+def task_limit() -> int | None:
+    """How many processes and threads this user may have, as `ulimit -u` says."""
+    limit, _ = resource.getrlimit(resource.RLIMIT_NPROC)
+    return None if limit == resource.RLIM_INFINITY else limit
 
 
 def _stat(path: str) -> list[bytes]:
     """The fields after the program's name, which may itself hold spaces and brackets."""
-    return fork_server.read_proc(f"{path}/stat").rpartition(b")")[2].split()
+    return family.read_proc(f"{path}/stat").rpartition(b")")[2].split()
 
 
 def is_running(pid: int) -> bool:

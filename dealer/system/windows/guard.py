@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import psutil
 
-from cardhall.agents.system import runnable
+from cardhall.agents.system import python_command, runnable
 from cardhall.dealer.system.interface import CLEAN_UP_SECONDS, SAME_HASHES, BaseGuard
 from cardhall.dealer.system.windows import kernel
 
@@ -41,9 +41,9 @@ class Guard(BaseGuard):
     ) -> subprocess.Popen[bytes]:
         words = runnable(command, options.get("cwd", os.curdir))
         variables = {**SAME_HASHES, **environment}
-        if command[0] == sys.executable and sys.prefix != sys.base_prefix:
-            # A venv's python.exe only starts the real one with this variable, which we do faster.
-            words[0], variables["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], command[0]
+        if command[0] == sys.executable:
+            words[0], for_python = python_command()
+            variables |= for_python
         flags = _CREATE_SUSPENDED | subprocess.CREATE_NEW_PROCESS_GROUP
         if not kernel.has_console():  # The child would open a window of its own.
             flags |= subprocess.CREATE_NO_WINDOW

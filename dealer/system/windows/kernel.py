@@ -87,7 +87,7 @@ class Job:
 
 
 class Event:
-    """A flag that stays set, and that another process can wait for."""
+    """A flag that stays set, and that can be awaited together with a process."""
 
     def __init__(self) -> None:
         self.handle = _checked(_kernel32.CreateEventW(None, True, False, None))

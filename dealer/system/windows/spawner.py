@@ -5,7 +5,6 @@ thread that reads its output and one that awaits its end, and they wake the deal
 """
 
 import _winapi
-import msvcrt
 import os
 import select
 import socket
@@ -19,19 +18,20 @@ from queue import Queue
 
 import psutil
 
-from cardhall.agents.system import windows
-from cardhall.agents.system.interface import READ_BYTES
+from cardhall.agents.system import ending_of, terminate
+from cardhall.agents.system.interface import READ_BYTES, TERM_SECONDS
 from cardhall.dealer.errors import StartError
 from cardhall.dealer.system.interface import (
     CLEAN_UP_SECONDS,
     PLAIN_OUTPUT,
-    TERM_SECONDS,
     Activity,
     BaseSpawner,
     Child,
+    Footprint,
     OnOutput,
     StartOrder,
-    ending_of,
+    library_threads,
+    users_environment,
 )
 from cardhall.dealer.system.windows import guard, kernel, usage
 
@@ -116,8 +116,8 @@ class _JobChild(Child):
     def activity(self) -> Activity:
         return self._meter.activity()
 
-    def memory(self) -> int:
-        return self._meter.memory()
+    def footprint(self, *, reserved: bool) -> Footprint:
+        return self._meter.footprint()
 
     def set_paused(self, paused: bool) -> None:
         """Windows counts the suspensions of a thread, so only those that we made are undone."""
@@ -131,6 +131,8 @@ class _JobChild(Child):
 
     def terminate(self) -> None:
         self.set_paused(False)
+        for pid in self._guard.job.pids():
+            terminate(pid)
         self._termination.set()
 
     def close(self) -> None:
@@ -145,7 +147,8 @@ class _JobChild(Child):
             self.take_news()
 
     def _start(self, order: StartOrder) -> subprocess.Popen[bytes]:
-        environment = {**os.environ, **PLAIN_OUTPUT, **order.environment}
+        environment = {**users_environment(), **PLAIN_OUTPUT, **library_threads()}
+        environment |= order.environment
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         if order.command:
             words, folder = order.command
@@ -155,17 +158,11 @@ class _JobChild(Child):
                 )
             except OSError as error:
                 raise StartError(f"cannot run its program: {error.strerror}") from None
-        progress, event = msvcrt.get_osfhandle(order.progress.fileno()), self._termination.handle
-        with tempfile.TemporaryFile() as source:
-            source.write(order.source)
-            source.seek(0)
-            return self._guard.start(
-                [sys.executable, "-P", "-m", "cardhall.agents", str(progress)],
-                environment | {windows.TERMINATION_VARIABLE: str(event)},
-                [progress, event],
-                stdin=source,
-                **output,
-            )
+        with tempfile.TemporaryFile() as briefing:
+            briefing.write(order.briefing)
+            briefing.seek(0)
+            words = [sys.executable, "-P", "-m", "cardhall.agents"]
+            return self._guard.start(words, environment, (), stdin=briefing, **output)
 
     def _read_output(self) -> None:
         assert self._process.stdout

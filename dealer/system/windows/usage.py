@@ -16,7 +16,7 @@ from time import perf_counter
 
 import psutil
 
-from cardhall.dealer.system.interface import Activity
+from cardhall.dealer.system.interface import Activity, Footprint
 from cardhall.dealer.system.windows import kernel
 
 assert sys.platform == "win32"
@@ -133,8 +133,10 @@ class Meter:
             return Activity(cpu_seconds, int(self._has_just_computed(cpu_seconds)))
         return Activity(cpu_seconds, sum(thread.is_busy for thread in threads))
 
-    def memory(self) -> int:
-        return sum(process.committed_bytes for process, _ in self._table.rows_of(self._job))
+    def footprint(self) -> Footprint:
+        """Threads do not count here, since the system's loader keeps a few in every process."""
+        processes = [process for process, _ in self._table.rows_of(self._job)]
+        return Footprint(sum(each.committed_bytes for each in processes), len(processes))
 
     def _has_just_computed(self, cpu_seconds: float) -> bool:
         """The best guess at whether it is busy where threads have no state, as under Wine."""
@@ -143,6 +145,10 @@ class Meter:
             self._computed_at = now
         self._cpu_seconds, self._sampled_at = cpu_seconds, now
         return now < self._computed_at + _RECENT_SECONDS
+
+
+def task_limit() -> int | None:
+    return None
 
 
 def is_running(pid: int) -> bool:

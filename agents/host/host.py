@@ -1,0 +1,170 @@
+"""The host's loop: pass each message of the dealer to its game's process, one at a time."""
+
+from collections import deque
+from contextlib import suppress
+from time import perf_counter
+from typing import Any, Protocol
+
+from msgspec.structs import replace
+
+from cardhall.agents import system
+from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Child, Children
+from cardhall.agents.kit.client import greet
+from cardhall.agents.kit.connection import Connection
+from cardhall.agents.kit.driver import failure
+from cardhall.agents.kit.labels import table_mark
+from cardhall.protocol.codec import FromAgent, envelopes_from_dealer, pack
+from cardhall.protocol.envelopes import (
+    Bye,
+    Done,
+    End,
+    Failure,
+    Hello,
+    Reply,
+    Request,
+    Start,
+    Stop,
+    Welcome,
+)
+from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.ticket import Ticket
+
+_FLUSH_SECONDS = 0.02
+_PAUSE_AFTER_SECONDS = 0.03
+"""Quick moves come within this time, and pausing the other games for each would gain nothing."""
+_IDLE_LOOK_SECONDS = 0.25
+_HANGS_AT_THE_END = 3
+_SHORT_END_SECONDS = 0.1
+"""All that an agent gets for a game's end, once so many in a row have used up their time."""
+
+
+class HostedGame(Protocol):
+    """One game's process. The game's messages within an envelope are still bytes."""
+
+    def answer(self, request: Request[Any]) -> Reply[Any] | Failure: ...
+    def end(self, end: End[Any]) -> None:
+        """When this returns or raises, the process has nothing of the game left."""
+
+
+class Games(Protocol):
+    """The source of one agent's games. Each method may raise a `Fault`."""
+
+    hello: Hello
+
+    def welcome(self, welcome: Welcome) -> None: ...
+    def start(self, start: Start) -> HostedGame: ...
+    def look_after(self) -> None:
+        """Called while there is nothing else to do."""
+
+
+class Host:
+    """An agent's connection to the dealer, in a process that runs none of its author's code.
+
+    It answers every start, request and end, in their order. So the dealer, which alone keeps the
+    clock, always knows which game is taking its time.
+    """
+
+    def __init__(self, ticket: Ticket, children: Children, games: Games) -> None:
+        self._ticket = ticket
+        self._children = children
+        self._games = games
+        self._tables: dict[int, HostedGame | Fault] = {}
+        """A fault waits for the table's next request, so that it falls on the same move always."""
+        self._inbox: deque[Any] = deque()
+        self._outbox: list[FromAgent] = []
+        self._table = 0
+        self._hangs_at_the_end = 0
+        self._is_ending = False
+        self._began = self._flush_at = 0.0
+
+    def run(self) -> None:
+        hello = replace(
+            self._games.hello, secret=self._ticket.secret, many_tables=True, hosts_games=True
+        )
+        with Connection(self._ticket) as self._connection:
+            self._games.welcome(greet(self._connection, hello))
+            self._children.on_wait = self._while_waiting
+            while type(message := self._next_message()) is not Bye:
+                if type(message) is not Stop:  # If it is, its table has answered meanwhile.
+                    self._take(message)
+        self._children.label = ""
+
+    def _take(self, message: Start | Request[Any] | End[Any]) -> None:
+        table = self._table = message.table
+        self._children.label, self._began = table_mark(table), perf_counter()
+        answer: FromAgent
+        if isinstance(message, Request):
+            answer = self._answer(message)
+        else:
+            answer = Done(table)
+            self._start(message) if isinstance(message, Start) else self._end(message)
+        self._outbox.append(answer)
+        # Tracebacks are long, and many would overfill a frame.
+        if type(answer) is Failure or perf_counter() > self._flush_at:
+            self._flush()
+
+    def _start(self, start: Start) -> None:
+        try:
+            self._tables[start.table] = self._games.start(start)
+        except Fault as fault:
+            self._tables[start.table] = Fault(Cause.NO_START, fault.summary, fault.detail)
+
+    def _answer(self, request: Request[Any]) -> Reply[Any] | Failure:
+        game = self._tables[request.table]
+        try:
+            return failure(request, game) if isinstance(game, Fault) else game.answer(request)
+        except Fault as fault:
+            self._tables[request.table] = fault
+            return failure(request, fault)
+
+    def _end(self, end: End[Any]) -> None:
+        if not isinstance(game := self._tables.pop(end.table), Fault):
+            hangs, self._is_ending = self._hangs_at_the_end, True
+            with suppress(Fault):  # The game is decided.
+                game.end(end)
+            self._is_ending = False
+            if self._hangs_at_the_end == hangs:
+                self._hangs_at_the_end = 0
+        # While a game is open, we cannot tell whether a process that we have adopted is its own.
+        own = {child.process.pid for child in self._children.living}
+        system.clear_orphans(own, living_too=not self._tables)
+
+    def _next_message(self) -> Any:
+        while not self._inbox:
+            self._flush()
+            if not self._connection.has_news(_PAUSE_AFTER_SECONDS):
+                self._children.pause_all_but(None)
+                while not self._connection.has_news(_IDLE_LOOK_SECONDS):
+                    self._games.look_after()
+            self._inbox += envelopes_from_dealer(self._connection.receive())
+            self._flush_at = perf_counter() + _FLUSH_SECONDS
+        return self._inbox.popleft()
+
+    def _while_waiting(self, child: Child) -> str | None:
+        """Why this child's time is up, if it is."""
+        waited = perf_counter() - self._began
+        if waited < FIRST_LOOK_SECONDS:
+            return None
+        self._flush()
+        if waited > _PAUSE_AFTER_SECONDS:
+            self._children.pause_all_but(child)
+        reason = self._told_to_stop()
+        if self._is_ending:
+            if self._hangs_at_the_end >= _HANGS_AT_THE_END and waited > _SHORT_END_SECONDS:
+                reason = "it never ends"
+            self._hangs_at_the_end += bool(reason)
+        return reason
+
+    def _told_to_stop(self) -> str | None:
+        while self._connection.has_news():
+            for message in envelopes_from_dealer(self._connection.receive()):
+                if type(message) is Stop and message.table == self._table:
+                    return message.reason
+                self._inbox.append(message)
+        return None
+
+    def _flush(self) -> None:
+        if self._outbox:
+            self._connection.send(pack(self._outbox))
+            self._outbox = []
+            self._flush_at = perf_counter() + _FLUSH_SECONDS

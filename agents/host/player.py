@@ -1,0 +1,128 @@
+"""The child of a host that loads a Python agent, and plays its games. `link.py` has their talk."""
+
+import os
+import pickle
+import sys
+from contextlib import closing, suppress
+from time import perf_counter
+from typing import Protocol
+
+from cardhall.agents.host.link import EXITS, RESTS, Link, Readiness
+from cardhall.agents.host.unloading import Unloader
+from cardhall.agents.host.warming import reader_for
+from cardhall.agents.kit.agent import AgentMaker
+from cardhall.agents.kit.client import collect_garbage_rarely, hello_of, serve
+from cardhall.agents.kit.connection import DealerGone
+from cardhall.agents.kit.driver import AgentDriver
+from cardhall.agents.kit.generators import GlobalGenerators
+from cardhall.agents.kit.loader import AgentSource, load, maker_for, start_faults
+from cardhall.agents.kit.watchdog import Watchdog
+from cardhall.protocol.codec import Reader, pack
+from cardhall.protocol.envelopes import VERSION, Hello, Request
+from cardhall.protocol.faults import Fault
+from cardhall.protocol.game import Game
+from cardhall.protocol.games import GAMES
+from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
+
+
+class Forks(Protocol):
+    """A way to make each game a fork of this process."""
+
+    def are_safe(self) -> bool: ...
+    def serve(self) -> Link:
+        """Fork whenever the host asks. Returns only in each fork, and ends with `EOFError`."""
+
+    def exit_quickly(self) -> None:
+        """End a fork, unless it has threads to wait for or files to close."""
+
+
+def _no_debugger(*_: object, **__: object) -> None:
+    sys.stderr.write("breakpoint() skipped: this process has no keyboard. Use --in-process.\n")
+    sys.breakpointhook = lambda *_, **__: None  # Once is enough.
+
+
+class Player:
+    """One process's life. It ends by returning, so that Python ends it as it would a script."""
+
+    def __init__(self, link: Link, forks: Forks | None = None) -> None:
+        del sys.argv[1:]  # The fork server's settings would upset an agent's argparse.
+        sys.breakpointhook = _no_debugger
+        self._link = link
+        self._forks = forks
+        self._ticket = Ticket.parse(os.environ[TICKET_VARIABLE])
+        self._generators = GlobalGenerators()
+        self._unloader = Unloader()
+
+    def run(self) -> None:
+        with suppress(EOFError, BrokenPipeError, DealerGone):  # Nobody is left to tell.
+            while self._load_and_play(self._link.receive()):
+                is_clean = self._unloader.unload()
+                self._link.send(RESTS if is_clean else EXITS)
+                if not is_clean:
+                    break
+                self._generators.begin_loading()
+        self._link.close()
+
+    def _load_and_play(self, pickled: bytes) -> bool:
+        """True if this process has played a game, and might go on to another."""
+        try:
+            with start_faults():
+                source: AgentSource = pickle.loads(pickled)  # noqa: S301 - from our dealer
+            makers = load(source, own_process=True)
+        except Fault as fault:
+            self._link.send(pack([Hello(VERSION, "", problem=fault.summary, detail=fault.detail)]))
+            return False
+        hello = hello_of(makers, self._ticket)
+        self._link.send(pack([hello]))
+        if hello.many_tables:
+            serve(makers, self._ticket, generators=self._generators)
+            return False
+
+        [welcome] = Reader().from_dealer(self._link.receive())
+        game = GAMES[welcome.game]
+        maker, reader = maker_for(makers, game), reader_for(game)
+        self._unloader.note_loaded(source, maker.agent_class, game)
+        if self._forks and (self._unloader.has_exit_handlers or not self._forks.are_safe()):
+            self._forks = None
+        forks = self._forks
+        with closing(Watchdog(welcome.timeout_ms / 1000, on_sigterm=True)) as watchdog:
+            only_chooses = not (maker.observes or maker.answers_itself)
+            self._link.send(Readiness(bool(forks), only_chooses).packed())
+            if forks:
+                self._generators.before_forks()
+                parents_link, self._link = self._link, forks.serve()
+                parents_link.close()
+            self._play(game, maker, reader, watchdog)
+        if forks:
+            self._link.send(EXITS)
+            self._link.close()
+            forks.exit_quickly()
+        return not forks
+
+    def _play(self, game: Game, maker: AgentMaker, reader: Reader, watchdog: Watchdog) -> None:
+        link = self._link
+        [start] = reader.from_dealer(link.receive())
+        self._generators.begin_game(start.seed)
+        driver = AgentDriver(game, maker, start.seed, game.tracker())
+        while True:
+            watchdog.busy_since = None
+            [message] = reader.from_dealer(link.receive())
+            watchdog.busy_since = perf_counter()
+            if type(message) is not Request:
+                driver.leave(message.events)
+                return
+            link.send(pack([driver.answer(message)]))
+
+
+def _link_on_standard_streams() -> Link:
+    """Move it out of the agent's way: its stdin is empty, and its stdout goes where stderr does."""
+    link = Link(os.dup(0), os.dup(1))
+    os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
+    os.close(nothing)
+    os.dup2(2, 1)
+    return link
+
+
+if __name__ == "__main__":
+    collect_garbage_rarely()
+    Player(_link_on_standard_streams()).run()

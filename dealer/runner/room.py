@@ -1,0 +1,48 @@
+"""How many games may be open when one of an entrant's opens. None of this changes a result."""
+
+from cardhall.dealer.system.interface import Footprint
+from cardhall.protocol.limits import MAX_TABLES
+
+MEMORY_BUDGET_BYTES = 128 * 1024**2
+"""What an entrant's open games may hold together."""
+TASK_BUDGET = 32
+"""Their processes and threads together. A sandbox allows twice as many."""
+
+_THINKING_SECONDS = 1.0
+"""Opening many games saves the dealer's time, which is nothing beside this much thinking."""
+_SIDE_BY_SIDE = 2
+"""With so many open, two agents that think can each have a core."""
+
+
+class Room:
+    """One entrant's limit. It begins at one, since only a finished game shows what one takes."""
+
+    def __init__(self, task_budget: int = TASK_BUDGET, *, is_built_in: bool = False) -> None:
+        self.games = 0
+        """Those that it has played to their end."""
+        self._task_budget = task_budget
+        self._earned = MAX_TABLES if is_built_in else 1
+        self._fitting = self._useful = MAX_TABLES
+
+    @property
+    def limit(self) -> int:
+        return max(min(self._earned, self._fitting, self._useful), 1)
+
+    def note_game(self, thinking_seconds: float) -> None:
+        """Each game makes room for one more, so the limit doubles with every round of them."""
+        self.games += 1
+        self._earned += 1
+        self._useful = max(int(_THINKING_SECONDS / max(thinking_seconds, 1e-6)), _SIDE_BY_SIDE)
+
+    def note_mishap(self) -> None:
+        """If it hangs or fails to start in every game, few should be open when that shows."""
+        self._earned = 1
+
+    def note_growth(self, games: int, growth: Footprint) -> None:
+        """So many open games take this much more than none."""
+        by_memory = games * MEMORY_BUDGET_BYTES // max(growth.memory, 1)
+        by_tasks = games * self._task_budget // growth.tasks if growth.tasks > 0 else MAX_TABLES
+        self._fitting = min(self._fitting, by_memory, by_tasks)
+
+    def limit_to(self, games: int) -> None:
+        self._fitting = min(self._fitting, games)
