@@ -15,12 +15,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from measuring import Run, measure
-from sample_bots import BOTS, source, thinker, write_field
+from sample_bots import BOTS, SLOW_LOADER, source, thinker, write_field
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASE = "5a65dd7"
+RELEASE = "390ff64"
 OPENSPIEL = [sys.executable, str(Path(__file__).with_name("openspiel_games.py"))]
 PLAY_RUNS = 15
+MATCH_GAMES = 2000
 TOURNAMENTS = ((100, 2), (40, 100))
 """Entrants, and games for each pairing."""
 RESUBMISSIONS = 4
@@ -50,7 +51,7 @@ class Benchmark:
         self._now = install("HEAD", folder / "now")
         self._release = install(options.release, folder / "release")
         self._outs = (f"out-{number}" for number in itertools.count())
-        self._bots = write_field(folder / "bots", BOTS)
+        self._bots = write_field(folder / "bots", BOTS | {"loads_slowly": SLOW_LOADER})
 
     def play(self) -> None:
         self._compare("play", ["play"], PLAY_RUNS)
@@ -81,34 +82,36 @@ class Benchmark:
         subprocess.run([sys.executable, Path(__file__).with_name("research_speed.py")], check=True)
 
     def matches(self) -> None:
-        plain = self._bots / "plain.py"
-        for games in (1000, 10_000):
-            for title, agent in (("random", "random"), ("the README's bot", plain)):
-                words = ["match", agent, agent, "--games", games]
-                self._compare(f"{games:,} games of {title}", words, self._options.rounds)
+        """The release has no declaration, and shares a process among the plain bot's games."""
+        plain, shares = self._bots / "plain.py", self._bots / "shares.py"
+        for title, agent, for_release in (
+            ("the README's bot", plain, plain),
+            ("the same with shares_process", shares, plain),
+            ("memory", "memory", "memory"),
+        ):
+            now, release = (
+                ["match", each, "random", "--games", MATCH_GAMES, "--seed", 1]
+                for each in (agent, for_release)
+            )
+            self._compare(title, now, self._options.rounds, release)
 
     def languages(self) -> None:
         """Each language's starter, whose build is not timed."""
-        commands = {}
         for name in ("starter.py", "starter.cpp", "Starter.java", "starter.js"):
-            for words in (["new", name], ["play", name, "random"]):
+            builds = [[each, "play", name, "random"] for each in (self._now, self._release)]
+            for words in ([self._now, "new", name], *builds):
                 subprocess.run(
-                    [self._now, *words], cwd=self._folder, check=True, capture_output=True
+                    list(map(str, words)), cwd=self._folder, check=True, capture_output=True
                 )
-            commands[name] = [self._now, "match", name, "random", "--seed", "1", "--json"]
-        medians = {
-            name: statistics.median(run.seconds for run in runs)
-            for name, runs in self._in_turns(commands, self._options.rounds).items()
-        }
-        for name, seconds in medians.items():
-            print(f"{name}: {seconds:.1f} s, {seconds / medians['starter.py']:.1f} times Python's")
+            self._compare(name, ["match", name, "random", "--seed", 1], self._options.rounds)
 
     def habits(self) -> None:
-        """What each habit costs a match. The release gets some of these wrong, so it sits out."""
-        names = ("plain", "remembers", "has_globals", "hoards", "leaks", "crashes")
-        for name in names:
-            run = self._run(self._now, ["match", self._bots / f"{name}.py", "random", "--seed", 1])
-            print(f"{name}: {run.seconds:.1f} s, forfeits {run.forfeits}, {run.memory}")
+        for name in ("remembers", "has_globals", "loads_slowly", "hoards", "leaks", "crashes"):
+            words = ["match", self._bots / f"{name}.py", "random", "--seed", 1]
+            now, release = (self._run(each, words) for each in (self._now, self._release))
+            share = now.seconds / release.seconds
+            print(f"{name}: {now.seconds:.1f} s, {share:.2f} of the release's time")
+            print(f"  forfeits {now.forfeits}, {now.memory}")
 
     def thinking(self) -> None:
         bots = {f"thinker{number}": thinker(THINKING_SECONDS) for number in range(THINKERS)}
@@ -168,13 +171,18 @@ class Benchmark:
     def _run(self, cardhall: Path, words: Command) -> Run:
         return measure([cardhall, *words, "--json"], self._folder, with_memory=True)
 
-    def _compare(self, title: str, words: Command, rounds: int) -> None:
-        commands = {str(each): [each, *words, "--json"] for each in (self._now, self._release)}
+    def _compare(
+        self, title: str, words: Command, rounds: int, for_release: Command | None = None
+    ) -> None:
+        commands = {
+            "now": [self._now, *words, "--json"],
+            "release": [self._release, *(for_release or words), "--json"],
+        }
         now, release = (
             statistics.median(run.seconds for run in runs)
             for runs in self._in_turns(commands, rounds).values()
         )
-        print(f"{title}: {now:.2f} s, release {release:.2f} s, {release / now:.2f} of its speed")
+        print(f"{title}: {now:.2f} s, release {release:.2f} s, {now / release:.2f} of its time")
 
     def _in_turns(self, commands: Mapping[str, Command], rounds: int) -> dict[str, list[Run]]:
         """So that a slow minute of the machine hits all commands alike."""

@@ -7,7 +7,7 @@ import os, threading, time
 from cardhall.agents import GoFishAgent
 {top}
 
-class Bot(GoFishAgent):
+class Bot(GoFishAgent{keywords}):
     def __init__(self):
         {init}
 
@@ -32,9 +32,11 @@ _ASK_FOR_THOSE = (
 )
 
 
-def source(top: str = "", init: str = "pass", choose: str = "", methods: str = "") -> str:
+def source(
+    top: str = "", init: str = "pass", choose: str = "", methods: str = "", keywords: str = ""
+) -> str:
     """Unless `choose` returns, the bot moves at random. With no arguments it is the README's."""
-    return _TEMPLATE.format(top=top, init=init, choose=choose, methods=methods)
+    return _TEMPLATE.format(top=top, init=init, choose=choose, methods=methods, keywords=keywords)
 
 
 def thinker(seconds: float) -> str:
@@ -48,6 +50,7 @@ def _remembering(store: str, top: str, init: str) -> str:
 
 BOTS = {
     "plain": source(),
+    "shares": source(keywords=", shares_process=True"),
     "thinks": thinker(0.005),
     "remembers": _remembering("self.asks", "", "self.asks = set()"),
     "has_globals": _remembering("asks", "asks = set()", "asks.clear()"),
@@ -64,6 +67,7 @@ BOTS = {
         choose="if self.is_doomed: time.sleep(999)",
     ),
 }
+SLOW_LOADER = source("time.sleep(2)")
 EARN_FORFEITS = ("crashes", "hangs")
 
 

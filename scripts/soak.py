@@ -41,8 +41,8 @@ SECONDS_TO_VANISH = 5
 ALLOWED_GROWTH = 1.25
 """Of a median, from the first half of the last dealer's life to the second."""
 MIN_SAMPLES = 20
-DESCRIPTORS_PER_AGENT = 4
-"""Its connection, its control socket, its output and its progress file."""
+DESCRIPTORS_PER_AGENT = 3
+"""Its connection, its control socket and its output."""
 
 AgentsByOwner = defaultdict[psutil.Process, set[psutil.Process]]
 
@@ -92,7 +92,7 @@ def strike(dealer: psutil.Process, workers: list[psutil.Process], blow: str) -> 
     if blow == "dealer killed":
         dealer.kill()
     elif blow == "agent killed":
-        random.choice([agent for server in servers for agent in server.children()]).kill()
+        random.choice([each for server in servers for each in server.children(True)]).kill()
     elif blow == "run paused":
         everybody = [dealer, *dealer.children(recursive=True)]
         for act, seconds in ((psutil.Process.suspend, PAUSE_SECONDS), (psutil.Process.resume, 0)):

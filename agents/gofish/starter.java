@@ -6,6 +6,7 @@
 //
 // System.out is for moves alone: print anything else to System.err.
 // docs/languages.md lists all the lines.
+import java.io.*;
 import java.util.*;
 
 class Bot {  // Each game gets a new one.
@@ -21,13 +22,19 @@ class Bot {  // Each game gets a new one.
         return legal.get(rng.nextInt(legal.size()));  // With rng, --seed repeats a game exactly.
     }
 
-    public static void main(String[] args) {
+    static boolean isNumber(String word) {
+        for (char c : word.toCharArray()) if (c < '0' || c > '9') return false;
+        return word.length() <= 9;
+    }
+
+    public static void main(String[] args) throws IOException {
         Bot bot = new Bot();
-        for (Scanner input = new Scanner(System.in); input.hasNextLine(); ) {
-            String[] words = input.nextLine().split(" ");
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = input.readLine()) != null; ) {
+            String[] words = line.split(" ");
             int[] n = new int[words.length];  // the words as numbers
             for (int i = 1; i < words.length; i++)
-                if (words[i].matches("\\d{1,9}")) n[i] = Integer.parseInt(words[i]);
+                if (isNumber(words[i])) n[i] = Integer.parseInt(words[i]);
             switch (words[0]) {
                 case "start": bot = new Bot(); bot.rng = new Random(n[1]); break;
                 case "seat": bot.seat = n[1]; break;

@@ -29,7 +29,6 @@ class Readiness(NamedTuple):
 
     forks: bool
     only_chooses: bool
-    """Whether the agent has no method that would run for a prompt that is no turn."""
 
     def packed(self) -> bytes:
         return bytes(self)

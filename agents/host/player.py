@@ -86,8 +86,7 @@ class Player:
             self._forks = None
         forks = self._forks
         with closing(Watchdog(welcome.timeout_ms / 1000, on_sigterm=True)) as watchdog:
-            only_chooses = not (maker.observes or maker.answers_itself)
-            self._link.send(Readiness(bool(forks), only_chooses).packed())
+            self._link.send(Readiness(bool(forks), maker.only_chooses).packed())
             if forks:
                 self._generators.before_forks()
                 parents_link, self._link = self._link, forks.serve()

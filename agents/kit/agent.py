@@ -96,6 +96,8 @@ class AgentMaker:
         self.shares_process = bool(vars(agent_class).get("_shares_process"))
         self.observes = agent_class.observe is not Agent.observe
         self.answers_itself = agent_class._answers_itself()
+        self.only_chooses = not (self.observes or self.answers_itself)
+        """Whether none of its methods runs for a prompt that is no turn."""
 
     def seated(self, seating: Seating) -> AbstractContextManager[None]:
         """Lasts from the dealer's welcome to the end of the connection, if there is one."""

@@ -136,14 +136,17 @@ class PrivateImports:
     def __init__(self) -> None:
         self._folders: list[str] = []
         self._modules: dict[str, ModuleType] = {}
+        self._hidden: dict[str, ModuleType] = {}
+        """Others' modules of the same names."""
 
     def __enter__(self) -> None:
         self._outer_path = sys.path
         sys.path = self._folders + sys.path
-        self._hidden = {
-            name: sys.modules.pop(name) for name in self._modules if name in sys.modules
-        }
-        sys.modules.update(self._modules)
+        if self._modules:
+            self._hidden = {
+                name: sys.modules[name] for name in self._modules if name in sys.modules
+            }
+            sys.modules.update(self._modules)
         self._known = len(sys.modules)
 
     def __exit__(self, *_: object) -> None:
@@ -154,9 +157,10 @@ class PrivateImports:
         if len(sys.modules) > self._known:  # The newest are last.
             new = list(sys.modules.items())[self._known :]
             self._modules |= {name: module for name, module in new if self._is_own(name, module)}
-        for name in self._modules:
-            sys.modules.pop(name, None)
-        sys.modules.update(self._hidden)
+        if self._modules:
+            for name in self._modules:
+                sys.modules.pop(name, None)
+            sys.modules.update(self._hidden)
 
     def _is_own(self, name: str, module: ModuleType) -> bool:
         homes = [Path(folder, name.partition(".")[0]).absolute() for folder in self._folders]

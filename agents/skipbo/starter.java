@@ -6,6 +6,7 @@
 //
 // System.out is for moves alone: print anything else to System.err.
 // docs/languages.md lists all the lines.
+import java.io.*;
 import java.util.*;
 
 class Bot {  // Each game gets a new one. Cards are 1 to 12, and 0 is wild.
@@ -30,10 +31,11 @@ class Bot {  // Each game gets a new one. Cards are 1 to 12, and 0 is wild.
         return items;
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws IOException {
         Bot bot = new Bot();
-        for (Scanner input = new Scanner(System.in); input.hasNextLine(); ) {
-            String line = input.nextLine();
+        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
+        for (String line; (line = input.readLine()) != null; ) {
+            String line = line;
             StringTokenizer words = new StringTokenizer(line);
             switch (words.nextToken()) {
                 case "start": bot = new Bot(); bot.rng = new Random(number(words)); break;

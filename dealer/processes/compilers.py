@@ -33,6 +33,8 @@ _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
 """The first spares threads. Without the second, Java may print a warning on stdout."""
 _JAVAC_FLAGS = ("-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1")
 """javac is itself a Java program. In a run so brief, these save a third of its work."""
+_PLAIN_CONCATENATION = "-XDstringConcat=inline"
+"""Otherwise the first + of two texts takes a program, and so each game, tens of milliseconds."""
 _METHOD_MAIN = b"\x00\x04main"
 """The name as a class file stores it, after its length."""
 _LIBRARY = re.compile(r"\.(so|o|a|dylib|dll)(\.\d+)*$")
@@ -67,7 +69,7 @@ def build_command(program: Command, files: Sequence[Path]) -> list[str]:
 
     if JAVA in family:
         options = ["-g", "-encoding", "UTF-8", "-sourcepath", here(main.parent), "-d", _CLASSES]
-        return [_find("javac"), *_JAVAC_FLAGS, *options, *map(here, sources)]
+        return [_find("javac"), *_JAVAC_FLAGS, _PLAIN_CONCATENATION, *options, *map(here, sources)]
     headers = sorted({here(f.parent) for f in files if f.suffix.lower() in HEADER_SUFFIXES})
     if any(language_of(file) == CPP for file in sources):
         flags = [*_CPP_FLAGS, *_TRAP_MISSING_RETURN, "-O2", *_words("CXXFLAGS")]

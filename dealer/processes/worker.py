@@ -22,7 +22,7 @@ from cardhall.dealer.common.log import LogStyle
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.output import Output
-from cardhall.dealer.processes.usage import require_free_tasks
+from cardhall.dealer.processes.usage import require_free_tasks, usable_cores
 from cardhall.dealer.system.interface import users_environment
 
 Task_contra = TypeVar("Task_contra", contravariant=True)
@@ -53,7 +53,7 @@ class Service(Protocol[Task_contra, Result_co]):
 
 
 class Worker(Generic[Task_contra, Result_co]):
-    """The handle on a worker process, which starts when first needed and again after it is lost.
+    """The handle on a worker process, which starts when first needed, and again after it is lost.
 
     A task is seeded, so it can be redone.
     """
@@ -70,6 +70,11 @@ class Worker(Generic[Task_contra, Result_co]):
         self._lock = threading.Lock()
         self._closed = False
         self._running: tuple[system.Guard, _Pipe] | None = None
+
+    def start(self) -> None:
+        """Have Python start now. If that fails, `run` tries again."""
+        with suppress(EOFError, OSError):
+            self._connection()
 
     def run(self, task: Task_contra) -> Result_co:
         for _ in range(_TRIES):
@@ -140,6 +145,8 @@ class Workers(Generic[Task_contra, Result_co]):
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(size)
+        for worker in self._workers[: usable_cores()]:  # More would only hold one another up.
+            self._threads.submit(worker.start)
 
     def submit(self, task: Task_contra, /) -> Future[Result_co]:
         return self._threads.submit(self._run, task)

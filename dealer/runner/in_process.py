@@ -22,6 +22,7 @@ from cardhall.dealer.processes.building import adapter_for, ready_to_run
 from cardhall.dealer.processes.output import OutputSink, game_label
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Seat, Table
+from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move, Prompt
@@ -89,6 +90,8 @@ class _DriverWithImports(AgentDriver):
     imports: PrivateImports
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
+        if prompt is not TURN and self.agent is not None and self._maker.only_chooses:
+            return super().respond(events, prompt)  # None of its code runs.
         with self.imports:
             return super().respond(events, prompt)
 

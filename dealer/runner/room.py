@@ -8,6 +8,10 @@ MEMORY_BUDGET_BYTES = 128 * 1024**2
 TASK_BUDGET = 32
 """Their processes and threads together. A sandbox allows twice as many."""
 
+_EARNED_BY_A_GAME = 3
+"""So the limit grows fourfold with every round of games."""
+_FIRST_USE_BYTES = 4 * 1024**2
+"""What any process grows by when it first plays, however many games it has."""
 _THINKING_SECONDS = 1.0
 """Opening many games saves the dealer's time, which is nothing beside this much thinking."""
 _SIDE_BY_SIDE = 2
@@ -29,9 +33,8 @@ class Room:
         return max(min(self._earned, self._fitting, self._useful), 1)
 
     def note_game(self, thinking_seconds: float) -> None:
-        """Each game makes room for one more, so the limit doubles with every round of them."""
         self.games += 1
-        self._earned += 1
+        self._earned += _EARNED_BY_A_GAME
         self._useful = max(int(_THINKING_SECONDS / max(thinking_seconds, 1e-6)), _SIDE_BY_SIDE)
 
     def note_mishap(self) -> None:
@@ -40,7 +43,7 @@ class Room:
 
     def note_growth(self, games: int, growth: Footprint) -> None:
         """So many open games take this much more than none."""
-        by_memory = games * MEMORY_BUDGET_BYTES // max(growth.memory, 1)
+        by_memory = games * MEMORY_BUDGET_BYTES // max(growth.memory - _FIRST_USE_BYTES, 1)
         by_tasks = games * self._task_budget // growth.tasks if growth.tasks > 0 else MAX_TABLES
         self._fitting = min(self._fitting, by_memory, by_tasks)
 

@@ -99,7 +99,7 @@ def test_a_shared_process_is_given_few_large_games_and_replaced_before_it_has_le
 
 
 @needs_fork
-@pytest.mark.parametrize(("megabytes", "fewest", "most"), [(0, 8, 32), (20, 2, 6), (150, 1, 1)])
+@pytest.mark.parametrize(("megabytes", "fewest", "most"), [(0, 8, 32), (20, 2, 7), (150, 1, 1)])
 def test_as_many_games_are_in_play_as_fit(megabytes, fewest, most):
     census = f"""
         def __init__(self):

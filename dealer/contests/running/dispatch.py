@@ -12,14 +12,15 @@ from cardhall.dealer.contests.running.work import Unit, UnitResult
 from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.schedule import Part
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.runner.pool import KEPT_PROCESSES
 
-_FIRST_UNIT_DEALS = 16
+_FIRST_UNIT_DEALS = 256
+_FIRST_UNIT_LINEUPS = 8
+"""Workers that begin far apart in a tournament would each start every entrant."""
 _MAX_UNIT_DEALS = 2048
 _MAX_GROWTH = 16
-_FIRST_UNITS_AT_LEAST = 16
+_FIRST_UNITS_AT_LEAST = 4
 """A contest is cut into this many at first, since even a short one may be of slow agents."""
-_SHORTEST_UNIT_SHARE = 1 / 16
+_SHORTEST_UNIT_SHARE = 1 / 4
 """The shortest unit, as a share of the usual one. Shorter units have too few games to batch."""
 _UNITS_AHEAD_PER_WORKER = 4
 """How far the others may run ahead of a slow unit. It bounds memory, and what Ctrl-C loses."""
@@ -57,7 +58,8 @@ class Dispatcher:
     def cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
         """A unit spans many pairings, so that each entrant's frames carry all of its games."""
         deals = sum(len(part.deals) for part in missing)
-        self._unit_deals = max(min(self._unit_deals, deals // _FIRST_UNITS_AT_LEAST), 1)
+        first = sum(len(part.deals) for part in missing[:_FIRST_UNIT_LINEUPS])
+        self._unit_deals = max(min(self._unit_deals, deals // _FIRST_UNITS_AT_LEAST, first), 1)
         return self._cut(missing)
 
     def _cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
@@ -67,12 +69,9 @@ class Dispatcher:
             fair_share = deals_left // self._pool_size
             room = min(self._unit_deals, max(fair_share, self._shortest_unit_deals))
             parts: list[Part] = []
-            seated: set[int] = set()
             while waiting:
                 lineup, deals, first_game = waiting[0]
-                seated.update(lineup)
-                # With more entrants, a worker would end agents that it soon needs again.
-                if parts and (len(deals) > room or len(seated) > KEPT_PROCESSES):
+                if parts and len(deals) > room:
                     break
                 waiting.popleft()
                 taken, rest = deals[:room], deals[room:]

@@ -71,7 +71,7 @@ class WorkersIfSlow:
     def __init__(self, config: WorkerConfig, size: int) -> None:
         self._config = config
         self._wanted_size = size
-        self._pool: Pool = ThisProcess(config)
+        self._pool: Pool = ThisProcess(replace(config, unit_seconds=_SECONDS_BEFORE_WORKERS / 2))
         self._seconds = 0.0
         self._last_words: list[Output] = []
 
