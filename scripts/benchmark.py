@@ -133,10 +133,10 @@ class Benchmark:
             print(f"{games:,} games: {run.seconds:.1f} s, {run.memory}, {stored:.0f} bytes a game")
 
     def tournament(self) -> None:
-        self._tournaments([])
+        self._tournaments(TOURNAMENTS, [])
 
     def sandbox(self) -> None:
-        self._tournaments(["--sandbox"])
+        self._tournaments(TOURNAMENTS[:1], ["--sandbox"])
 
     def ladder(self) -> None:
         """A whole ladder, and then resubmissions to it, one at a time."""
@@ -156,8 +156,8 @@ class Benchmark:
         bots = {f"bot{n:02}": source(choose=choose.format(n / entrants)) for n in range(entrants)}
         return write_field(self._folder / next(self._outs), bots)
 
-    def _tournaments(self, flags: Command) -> None:
-        for entrants, games in TOURNAMENTS:
+    def _tournaments(self, sizes: Sequence[tuple[int, int]], flags: Command) -> None:
+        for entrants, games in sizes:
             words = ["tournament", self._field(entrants), *flags]
             now, release = (
                 self._run(cardhall, [*words, "--games", games, "--out", next(self._outs)])
