@@ -2,6 +2,7 @@
 
 import io
 import linecache
+import sys
 import traceback
 from collections.abc import Mapping
 from itertools import takewhile
@@ -10,7 +11,10 @@ from types import FrameType
 
 from cardhall.agents.kit.hints import hint_for
 
-_STANDARD_LIBRARY = traceback.__file__.removesuffix("traceback.py")
+_STANDARD_LIBRARY = (
+    traceback.__file__.removesuffix("traceback.py"),
+    str(Path(sys.base_prefix, "DLLs")),  # On Windows its compiled modules lie apart.
+)
 
 
 def describe_error(error: BaseException) -> str:

@@ -35,7 +35,6 @@ class Bot {  // Each game gets a new one. Cards are 1 to 12, and 0 is wild.
         Bot bot = new Bot();
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
-            String line = line;
             StringTokenizer words = new StringTokenizer(line);
             switch (words.nextToken()) {
                 case "start": bot = new Bot(); bot.rng = new Random(number(words)); break;

@@ -39,4 +39,9 @@ function read(line) {
   }
 }
 
-import("node:readline").then((lines) => lines.createInterface(process.stdin).on("line", read));
+let unfinished = "";
+process.stdin.setEncoding("utf8").on("data", (text) => {
+  const lines = (unfinished + text).split("\n");
+  unfinished = lines.pop();
+  lines.forEach(read);
+});

@@ -126,6 +126,15 @@ def test_each_game_begins_with_the_globals_of_loading(top):
     assert sorted(lines) == [f"[game {number}] 1" for number in range(1, 7)]
 
 
+def test_where_nothing_is_forked_one_python_plays_game_after_game():
+    top = "import sqlite3; reading = open(__file__)"
+    agent = bot(top=top, methods="def __init__(self): print(os.getpid())")
+    match(agent, "random", games=4, workers=1, tables=1, out="out")
+    assert (
+        len({line.split()[-1] for line in Path("out/logs/bot.log").read_text().splitlines()}) == 1
+    )
+
+
 @pytest.mark.parametrize(
     "text",
     [
