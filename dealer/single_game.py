@@ -11,6 +11,7 @@ from cardhall.dealer.common.log import get_logger
 from cardhall.dealer.common.options import RunOptions, takes_options
 from cardhall.dealer.entrants.agent_files import main_paths
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
+from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.records.game_result import GameResult, game_result
 from cardhall.dealer.records.record import Record, format_record
 from cardhall.dealer.records.replay import steps
@@ -73,7 +74,9 @@ class SingleGame:
         self._results = None if results is None else Path(results)
         self._record = None if record is None else Path(record)
         self._check_outputs(deck_file, run_options.tickets_file)
-        self._run_options = run_options.hiding(deck_file, self._results, self._record)
+        self._run_options = settle_sandbox(run_options, self.entrants).hiding(
+            deck_file, self._results, self._record
+        )
         self._moves: Sequence[Move] = ()
 
     def play(self, watch: Callable[[Referee], None] = lambda referee: None) -> Record:

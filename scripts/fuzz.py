@@ -24,13 +24,13 @@ from typing import Any
 import atheris
 
 with atheris.instrument_imports(include=["cardhall"]):
-    from cardhall.dealer import Deck, InputError, play
+    from cardhall.dealer import CardhallError, Deck, InputError, play
     from cardhall.dealer.cli.skipbo.saves import format_save, parse_save
     from cardhall.dealer.common.files import read_text
     from cardhall.dealer.entrants.archives import Unpacker
     from cardhall.dealer.entrants.downloads import open_download
     from cardhall.dealer.entrants.names import name_problem
-    from cardhall.dealer.entrants.notebooks import notebook_code
+    from cardhall.dealer.entrants.notebooks import translate_notebook
     from cardhall.dealer.entrants.specs import parse_entrant
     from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text
@@ -121,12 +121,12 @@ def read_archive(data: bytes) -> None:
             Unpacker().open(PurePosixPath(name), data)
     file = Path("download.zip")
     file.write_bytes(data)
-    with suppress(InputError), open_download(file) as download:
+    with suppress(CardhallError), open_download(file) as download:
         for submission in download.submissions:
             with suppress(InputError):
-                submission.contents()
+                submission.files()
     with suppress(ValueError):
-        notebook_code(data.decode(errors="replace"))
+        translate_notebook(data.decode(errors="replace"))
 
 
 def archive_samples() -> Iterator[bytes]:

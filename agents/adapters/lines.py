@@ -9,7 +9,7 @@ import weakref
 from contextlib import AbstractContextManager
 from typing import Any
 
-from cardhall.agents.adapters.program import QUOTE_LENGTH, Program
+from cardhall.agents.adapters.program import NO_BOT_ADVICE, QUOTE_LENGTH, Program
 from cardhall.agents.kit.agent import Agent, AgentMaker, Seating
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.protocol.common import GameOver
@@ -47,6 +47,7 @@ class LineAgent(Agent[Any]):
         self._game = game
         self._maker = maker
         self._lines = [start_line(random.Random(seed).randint(1, MAX_SEED), game)]
+        self._has_moved = False
         self._run = maker.program.take()
         # The kit drops an agent when its table closes, even in a game that is called off.
         weakref.finalize(self, self._run.child.close).atexit = False
@@ -67,7 +68,10 @@ class LineAgent(Agent[Any]):
         move = read_move(self._game, line)
         if move is None:
             summary = _no_move(line, view.legal_moves[0])
+            if not self._has_moved:
+                summary += f". {NO_BOT_ADVICE}"
             raise self._run.child.give_up(Cause.UNREADABLE_MOVE, summary)
+        self._has_moved = True
         if move not in view.legal_moves:
             self._run.require_silence()  # It may be a second line for the last `go`.
         return move  # If it is not legal, the dealer says which rule it breaks.

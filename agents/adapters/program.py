@@ -8,6 +8,7 @@ from time import monotonic
 
 from cardhall.agents import system
 from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Children
+from cardhall.agents.system.workplace import words_in_workplace
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.lines import GREETING, REMINDER
 from cardhall.protocol.text import one_line
@@ -22,6 +23,8 @@ _FIRST_GLANCE_SECONDS = 0.0002
 """Nothing wakes us when a program reads, and a compiled one does so within a millisecond."""
 _PROBE_SECONDS = 0.05
 _EXIT_SECONDS = 1.0
+
+NO_BOT_ADVICE = "If it is no bot yet, begin with `cardhall new`"
 
 _FLUSH_ADVICE = (
     "Out of time. The program is waiting for more input, but no whole line has come from it.\n"
@@ -64,7 +67,10 @@ class Run:
         self._program = program
         self._last_line: str | None = None
         environment = {name: text for name, text in os.environ.items() if name != TICKET_VARIABLE}
-        self.child = program.children.start(program.words, program.folder, environment)
+        workplace = program.children.new_workplace(program.folder)
+        words = words_in_workplace(program.words, program.folder) if workplace else program.words
+        self.child = program.children.start(words, workplace or program.folder, environment)
+        self.child.workplace = workplace
         if not self._is_reading():
             raise self._cannot_start()
 
@@ -160,6 +166,7 @@ class Run:
         summary = f"{_how_it_ended(status)} before it read a line"
         if not status:
             summary += ": it must read its stdin, or be named with cmd: if it speaks ZeroMQ"
+            summary += f". {NO_BOT_ADVICE}"
         return self._give_up(Cause.NO_START, summary, status)
 
     def _ended(self) -> Fault:

@@ -1,8 +1,10 @@
 """The processes that run an author's code, as the one that has started them sees them."""
 
 import codecs
+import errno
 import io
 import math
+import os
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -10,8 +12,10 @@ from time import perf_counter
 from typing import IO, Protocol
 
 from cardhall.agents import system
+from cardhall.agents.kit.hints import WHERE_TO_WRITE
 from cardhall.agents.kit.labels import KEPT_OUTPUT_LENGTH, LONGEST_LINE, output_detail
 from cardhall.agents.system.interface import TERM_SECONDS
+from cardhall.agents.system.workplace import new_workplace, remove_workplace
 from cardhall.protocol.faults import Cause, Fault
 
 FIRST_LOOK_SECONDS = 0.005
@@ -40,14 +44,26 @@ class Process(Protocol):
 class Children:
     """All of one agent's processes. Only the one that is being spoken to has anything to do."""
 
-    def __init__(self, *, own_groups: bool = False) -> None:
-        """With `own_groups`, a signal to one child's process group spares the other children."""
+    def __init__(self, *, own_groups: bool = False, scratch: str = "", home: str = "") -> None:
+        """With `own_groups`, a signal to one child's process group spares the other children.
+
+        With a `scratch` folder, each game works in a throwaway copy of `home` within that.
+        """
+        self._scratch, self._home = scratch, home
         self.living: list[Child] = []
         self.label = ""
         """What begins each line of output that is passed on now."""
         self.on_wait: Callable[[Child], str | None] = lambda child: None
         """Called while we wait for a child. It may return why the time for that is up."""
         self._options = system.OWN_GROUP if own_groups else {}
+
+    def new_workplace(self, original: str) -> str:
+        """Nothing, if games work in the original."""
+        try:
+            return self._scratch and new_workplace(original, self._scratch, self._home)
+        except OSError as error:
+            summary = f"cannot copy its working folder: {error.strerror}"
+            raise Fault(Cause.NO_START, summary) from None
 
     def start(self, words: Sequence[str], folder: str, environment: Mapping[str, str]) -> "Child":
         pipe = subprocess.PIPE
@@ -93,6 +109,8 @@ class Child:
         self.input = system.InputPipe(process.stdin)
         self.unread = b""
         """Of its stdout."""
+        self.workplace = ""
+        """A throwaway folder, which goes when the process or its game does."""
         self.only_forks = False
         """If so it is never paused, which would pause its forks too."""
         self._siblings = siblings
@@ -183,7 +201,15 @@ class Child:
     def give_up(self, cause: Cause, summary: str) -> Fault:
         """End the process, which is of no more use. Returns the fault to raise."""
         self.close()
-        return Fault(cause, summary, output_detail(self._last_output))
+        detail = output_detail(self._last_output)
+        if os.strerror(errno.EROFS) in self._last_output:
+            detail = f"{detail.rstrip()}\n{WHERE_TO_WRITE}."
+        return Fault(cause, summary, detail)
+
+    def leave_workplace(self) -> None:
+        if self.workplace:
+            remove_workplace(self.workplace)
+            self.workplace = ""
 
     def close(self, seconds: float = 0) -> None:
         """Kill it and its descendants, after so long for it to end by itself."""
@@ -201,6 +227,7 @@ class Child:
             self.pass_on("\n")
         self.input.close()
         self._output.close()
+        self.leave_workplace()
 
     def _require_time(self) -> None:
         if reason := self._siblings.on_wait(self):

@@ -3,14 +3,16 @@
 They are those of the dealer's protocol, each behind its length, and a few words of their own:
 
     host                    child
+    a working folder    ->  (empty, unless it is a throwaway one)
     the agent's source  ->
                         <-  hello
     welcome             ->
                         <-  its `Readiness`
-    start, requests     ->  (to a fork of the child, if it forks)
+    a working folder    ->  (if it forks: from here on, all goes to a new fork)
+    start, requests     ->
                         <-  replies
     end                 ->
-                        <-  EXITS, or else RESTS until it is sent the source again
+                        <-  EXITS, or else RESTS until it all begins again
 """
 
 import os

@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 from contextlib import closing, suppress
+from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
@@ -55,7 +56,7 @@ class Player:
 
     def run(self) -> None:
         with suppress(EOFError, BrokenPipeError, DealerGone):  # Nobody is left to tell.
-            while self._load_and_play(self._link.receive()):
+            while self._load_and_play():
                 is_clean = self._unloader.unload()
                 self._link.send(RESTS if is_clean else EXITS)
                 if not is_clean:
@@ -63,12 +64,15 @@ class Player:
                 self._generators.begin_loading()
         self._link.close()
 
-    def _load_and_play(self, pickled: bytes) -> bool:
+    def _load_and_play(self) -> bool:
         """True if this process has played a game, and might go on to another."""
+        workplace, pickled = os.fsdecode(self._link.receive()), self._link.receive()
         try:
             with start_faults():
                 source: AgentSource = pickle.loads(pickled)  # noqa: S301 - from our dealer
-            makers = load(source, own_process=True)
+                if folder := workplace or (source.runs_in_folder and source.folder):
+                    os.chdir(folder)
+            makers = load(source._replace(runs_in_folder=False), own_process=True)
         except Fault as fault:
             self._link.send(pack([Hello(VERSION, "", problem=fault.summary, detail=fault.detail)]))
             return False
@@ -91,6 +95,8 @@ class Player:
                 self._generators.before_forks()
                 parents_link, self._link = self._link, forks.serve()
                 parents_link.close()
+                if own_workplace := os.fsdecode(self._link.receive()):
+                    _move(workplace, source.folder, to=own_workplace)
             self._play(game, maker, reader, watchdog)
         if forks:
             self._link.send(EXITS)
@@ -111,6 +117,15 @@ class Player:
                 driver.leave(message.events)
                 return
             link.send(pack([driver.answer(message)]))
+
+
+def _move(*originals: str, to: str) -> None:
+    """Go to the same place in a copy. The agent may have changed its folder while it loaded."""
+    here = Path.cwd()
+    for original in (Path(each).resolve() for each in originals):
+        if here.is_relative_to(original):
+            os.chdir(to / here.relative_to(original))
+            return
 
 
 def _link_on_standard_streams() -> Link:

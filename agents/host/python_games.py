@@ -28,6 +28,7 @@ class PythonGames:
         self,
         children: Children,
         source: bytes,
+        folder: str,
         first: Child | None,
         fork: Callable[[], Process] | None,
     ) -> None:
@@ -36,6 +37,7 @@ class PythonGames:
         """Those that have forgotten their last game, and can load the agent again."""
         self._children = children
         self._source = source
+        self._folder = folder
         self._fork = fork
         self.first = first or self._new_child()
         self.hello = self._load_in(self.first)
@@ -51,7 +53,11 @@ class PythonGames:
 
     def start(self, start: Start) -> HostedGame:
         if self._fork:
+            # It begins with the files as loading has left them.
+            workplace = self._children.new_workplace(self.first.workplace)
             child = self._new_fork(self._fork)
+            child.workplace = workplace
+            child.tell(framed(os.fsencode(workplace)))
         elif self._is_first_unused:
             child, self._is_first_unused = self.first, False
         else:
@@ -84,6 +90,8 @@ class PythonGames:
         return self._children.start(words, os.curdir, os.environ | variables)
 
     def _load_in(self, child: Child) -> Hello:
+        child.workplace = self._children.new_workplace(self._folder)
+        child.tell(framed(os.fsencode(child.workplace)))
         hello = _read(child, self.reader, _ask(child, self._source))
         assert isinstance(hello, Hello)
         if hello.problem:
@@ -110,6 +118,7 @@ class _PythonGame:
     def end(self, end: End[Any]) -> None:
         child, games = self._child, self._games
         if _ask(child, pack([end])) == RESTS:
+            child.leave_workplace()
             games.resting.append(child)
         else:
             child.await_end()  # Python waits for the agent's threads, and runs its exit handlers.

@@ -31,6 +31,11 @@ class Briefing(NamedTuple):
     """That of the source."""
     source: bytes
     """A pickled `AgentSource`. Unpickling a class may run its author's code."""
+    folder: str
+    scratch: str
+    """Where each game gets a throwaway copy of `folder` to work in; or empty."""
+    home: str
+    """The entrant's own folder, which may lie around `folder`; or empty."""
 
     @property
     def needs_player(self) -> bool:
@@ -63,7 +68,10 @@ def run(
 def _host(
     briefing: Briefing, ticket: Ticket, player: Process | None, fork: Callable[[], Process] | None
 ) -> None:
-    children, seconds = Children(own_groups=True), _EXIT_SECONDS
+    children, seconds = (
+        Children(own_groups=True, scratch=briefing.scratch, home=briefing.home),
+        _EXIT_SECONDS,
+    )
     # The dealer signals the children too, and their last words have to go through us.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -71,7 +79,7 @@ def _host(
             Host(ticket, children, ProgramGames(children, briefing.source)).run()
             return
         first = Child(player, children) if player else None
-        games = PythonGames(children, briefing.source, first, fork)
+        games = PythonGames(children, briefing.source, briefing.folder, first, fork)
         if games.hello.many_tables:
             status = games.first.await_end() or 0  # It speaks to the dealer itself.
             games.first.close()

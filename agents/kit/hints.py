@@ -9,13 +9,18 @@ _PUBLIC_MODULES = ("cardhall.protocol", "cardhall.protocol.gofish", "cardhall.pr
 _MISSING_NAME = re.compile(r"(?:cannot import )?name '(\w+)' (?:is not defined|from 'cardhall)")
 _LIKENESS = 0.75
 
+WHERE_TO_WRITE = (
+    "In the sandbox, write by a plain name into the working folder, or into /tmp. "
+    "Other folders and large files are read-only"
+)
+
 
 def hint_for(error: BaseException) -> str:
     """A sentence, or nothing."""
     if isinstance(error, EOFError) and "reading a line" in str(error):
         return "An agent has no keyboard: leave out input()"
     if isinstance(error, OSError) and error.errno == errno.EROFS:
-        return "With --sandbox, only /tmp can be written to. For a log, use print()"
+        return WHERE_TO_WRITE
     if isinstance(error, AttributeError) and error.name:
         meant = closest(error.name, dir(type(error.obj)))
         return meant and f"Did you mean: '{meant}'?"

@@ -1,6 +1,7 @@
 """Import an agent's file, whatever its name and wherever it lies."""
 
 import itertools
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
@@ -133,13 +134,18 @@ class PrivateImports:
     Agents that share a process may each have a `helper.py` of their own.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, working_folder: str | None = None) -> None:
+        """With a `working_folder`, that is the current one meanwhile."""
+        self._working_folder = working_folder
         self._folders: list[str] = []
         self._modules: dict[str, ModuleType] = {}
         self._hidden: dict[str, ModuleType] = {}
         """Others' modules of the same names."""
 
     def __enter__(self) -> None:
+        if self._working_folder:
+            self._outer_folder = os.getcwd()  # noqa: PTH109 - pathlib would slow every move
+            os.chdir(self._working_folder)
         self._outer_path = sys.path
         sys.path = self._folders + sys.path
         if self._modules:
@@ -150,6 +156,8 @@ class PrivateImports:
         self._known = len(sys.modules)
 
     def __exit__(self, *_: object) -> None:
+        if self._working_folder:
+            os.chdir(self._outer_folder)
         inner_path, sys.path = sys.path, self._outer_path
         if len(inner_path) != len(sys.path) + len(self._folders):
             surplus = Counter(inner_path) - Counter(sys.path)

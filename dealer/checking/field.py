@@ -14,6 +14,7 @@ from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrant
 from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.processes.output import Output
+from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.processes.usage import default_workers
 from cardhall.dealer.processes.worker import Workers
 from cardhall.dealer.referee import seeds
@@ -104,13 +105,14 @@ class Checker:
 
     def run_all(self, entrants: Sequence[Entrant], workers: int | None) -> Iterator[AgentCheck]:
         require_workers(workers)
-        checker = replace(self, hidden=HiddenPaths(entrants))
+        options = settle_sandbox(self.run_options, entrants)
+        checker = replace(self, run_options=options, hidden=HiddenPaths(entrants))
         stays_here = self.run_options.in_process or any(each.is_remote for each in entrants)
         size = min(workers or default_workers(), len(entrants))
         if stays_here or size == 1:
             yield from map(checker.run, entrants)
             return
-        checker = replace(checker, run_options=replace(self.run_options, tickets=None))
+        checker = replace(checker, run_options=replace(options, tickets=None))
         pool = Workers(partial(Checker, **vars(checker)), self.run_options.log_style, size)
         try:
             for future in [pool.submit(entrant) for entrant in entrants]:
@@ -130,6 +132,9 @@ def entrants_to_check(specs: Sequence[AgentSpec], game: str) -> tuple[list[Entra
         entrants = [parse_entrant(specs[0], game)]
     if not entrants or any(entrant.is_person for entrant in entrants):
         raise InputError("only programs can be checked")
+    for entrant in entrants:
+        if entrant.choice and not (is_field and entrant.remark):  # The field has named those.
+            notify(entrant.choice)
     return entrants, is_field
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cardhall.agents.hosting import AgentSource, closest
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.notebooks import parse_source
+from cardhall.dealer.entrants.magics import parse_source
 
 _OPTIONAL_METHODS = ("__init__", "observe")
 

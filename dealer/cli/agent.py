@@ -23,6 +23,7 @@ from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.specs import parse_entrant, split_name
 from cardhall.dealer.errors import CardhallError, InputError, StartError, cannot_start
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
+from cardhall.dealer.runner.in_process import refuse_handed_in
 from cardhall.dealer.transport.tickets import claim_ticket
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.envelopes import Failure, Welcome
@@ -82,7 +83,8 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
     word = spec.partition("(")[0].lower()
     game = next((name for name in BUILT_IN if word in builtins_of(name)), DEFAULT_GAME)
     entrant = parse_entrant(agent_spec, game)
-    program = entrant.program
+    refuse_handed_in(entrant)
+    program = entrant.source if isinstance(entrant.program, AgentSource) else entrant.program
     if program is None:
         raise InputError("name the agent that takes the seat, such as mybot.py, browser or human")
     ticket = ticket or claim_ticket(seat_name)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,7 @@ from cardhall.dealer.common.spreadsheets import as_text, csv_text
 from cardhall.dealer.common.wording import duration
 from cardhall.dealer.entrants.agent_files import private_paths
 from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.referee import seeds
 from cardhall.protocol.text import counted
 
@@ -68,11 +69,12 @@ def check(
     Examples:
       cardhall check mybot.py
       cardhall check --game skipbo "cmd:node bot.js"
-      cardhall check class.zip --rules pairs --sandbox --csv checked.csv
+      cardhall check class.zip --rules pairs --csv checked.csv
     """
     run_options = take_run_options(options).hiding(csv)
     checker = Checker(game, seats, options, seeds.resolve(seed), run_options)
     entrants, is_field = entrants_to_check(agent, game)
+    checker = replace(checker, run_options=settle_sandbox(run_options, entrants))
     agents_files = {path: "an agent" for entrant in entrants for path in private_paths(entrant)}
     require_outputs({"CSV file": csv}, agents_files)
     if is_field:
@@ -96,7 +98,11 @@ def _check_one(checker: Checker, entrant: Entrant, spec: str, *, as_json: bool) 
                 specs = [RANDOM if number else spec for number in verdict.game.lineup]
                 show(f"      {verdict.failure}")
                 again = play_command(
-                    specs, checker.game, verdict.game, options.timeout, sandbox=options.sandbox
+                    specs,
+                    checker.game,
+                    verdict.game,
+                    options.timeout,
+                    sandbox=bool(options.sandbox),
                 )
                 if verdict.fails_alone:
                     show(f"      repeat it: {again}")

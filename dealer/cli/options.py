@@ -34,7 +34,7 @@ AGENT is [NAME=]SPEC, and SPEC is one of:
   folder/, mybot.zip                its agent, makefile or cmd.txt
   remote                            a seat for `cardhall agent`
   browser, human                    you, in a web page or at the terminal"""
-FIELD_HELP = f"""FIELD is any mix of AGENTs, folders or zips of them, and Canvas or Moodle zips.
+FIELD_HELP = f"""FIELD is any mix of AGENTs, folders or zips of them, and a course's download.
 
 {AGENT_HELP}"""
 
@@ -62,10 +62,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the re
 def flags_of(group: type[OptionGroup]) -> Callable[[F], F]:
     flags = []
     for each in group.declared():
-        kind = each.metadata["kind"]
+        kind, flag = each.metadata["kind"], flag_for(each.name)
+        is_undecided = kind is bool and each.default is None
         flags.append(
             click.option(
-                flag_for(each.name),
+                f"{flag}/{flag_for(f'no_{each.name}')}" if is_undecided else flag,
                 type=PATH if kind is Path else kind,
                 is_flag=kind is bool,
                 default=each.default,

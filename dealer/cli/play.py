@@ -49,6 +49,8 @@ def play(
     results = results or Path(f"{game}_results.txt")
     single = SingleGame(agents, game, options, seed, deck, results, record, run_options)
     for entrant in single.entrants:
+        if entrant.choice:
+            notify(entrant.choice)
         for warning in misspelt_methods(entrant):
             notify(printable(f"{entrant.name} {warning}"))
     commentary = Commentary(single.game, [entrant.name for entrant in single.entrants])

@@ -65,7 +65,9 @@ class RunOptions(OptionGroup):
     in_process: bool = option(
         False, bool, None, "Run trusted Python agents in the dealer, with no clock."
     )
-    sandbox: bool = option(False, bool, None, "Confine each agent with bubblewrap.")
+    sandbox: bool | None = option(
+        None, bool, None, "Confine each agent with bubblewrap.  [default: for a course's download]"
+    )
     listen: str | None = option(
         None, str, "ENDPOINT", "Where remote seats connect, such as tcp://0.0.0.0:5555."
     )

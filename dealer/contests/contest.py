@@ -17,7 +17,12 @@ from cardhall.dealer.contests.standings import ContestResult
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.summary import result_of
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.identity import fingerprint, is_early, note_state_after_play
+from cardhall.dealer.entrants.identity import (
+    fingerprint,
+    fingerprint_with_files,
+    is_early,
+    note_state_after_play,
+)
 from cardhall.dealer.errors import StartError, cannot_start
 from cardhall.protocol.text import printable
 
@@ -35,11 +40,11 @@ class Contest:
         """`skipped` holds the files of a field's folders that are not entered, with the reasons."""
         self._began = perf_counter()
         self._entrants = entrants
-        self._settings = settings
+        self._settings = settings = settings.settled_for(entrants)
         self._skipped = skipped or {}
         self._folder: OutFolder | None = None
         self._logs = AgentLogs(settings.out, terms.names) if settings.out else None
-        self._fingerprints = [fingerprint(each) if settings.out else "" for each in entrants]
+        self._fingerprints = [self._fingerprint(each) if settings.out else "" for each in entrants]
         self.manifest = Manifest.of(terms, entrants, self._fingerprints, settings.run_options)
         self.tally: Tally | None = None
         """The totals so far, also after an interrupt."""
@@ -130,5 +135,8 @@ class Contest:
         for entrant, before in zip(self._entrants, self._fingerprints, strict=True):
             if entrant.is_class and self._settings.run_options.in_process:
                 note_state_after_play(entrant, before)
-            elif fingerprint(entrant) != before:
+            elif fingerprint(entrant) != before.partition("\n")[0]:
                 notify(f"{entrant.name} changed during the run: its new code may have played.")
+
+    def _fingerprint(self, entrant: Entrant) -> str:
+        return fingerprint_with_files(entrant, self._settings.run_options_for([]).private)

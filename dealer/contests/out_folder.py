@@ -64,9 +64,14 @@ class OutFolder:
         fields["agents"] = list(map(_of_the_games, fields["agents"]))
         names = self.archive.history.names or publication.terms.names
         pages = {name: f"{FEEDBACK}/{file_stem(name, names)}.html" for name in names}
+        reasons = {
+            publication.terms.names[number]: totals.first_forfeit[1].reason
+            for number, totals in publication.tally.totals.items()
+            if totals.first_forfeit and not totals.wins + totals.ties + totals.decisions
+        }
         files = {
             _STANDINGS_JSON: json.dumps(fields, indent=2, ensure_ascii=False) + "\n",
-            _STANDINGS_CSV: standings_csv(publication.result, publication.entrants, pages),
+            _STANDINGS_CSV: standings_csv(publication.result, publication.entrants, pages, reasons),
             REPORT: report_page(publication),
         }
         in_use = []

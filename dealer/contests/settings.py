@@ -4,11 +4,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from cardhall.dealer.common.options import ContestOptions, RunOptions
 from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Kind
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError
+from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import settle_options
 from cardhall.protocol.game import Game
@@ -48,6 +50,9 @@ class Settings:
         names = tuple(entrant.name for entrant in entrants)
         deals = math.ceil((self.games or usual_games) / seats)
         return ContestSpec(kind, self.game.name, options, names, seeds.resolve(self.seed), deals)
+
+    def settled_for(self, entrants: Sequence[Entrant]) -> Self:
+        return replace(self, run_options=settle_sandbox(self.run_options, entrants))
 
     def run_options_for(self, entrants: Sequence[Entrant]) -> RunOptions:
         options = self.run_options.hiding(self.out)

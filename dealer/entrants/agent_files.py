@@ -20,6 +20,8 @@ from cardhall.dealer.errors import InputError
 CODE_SUFFIXES = frozenset(
     ".py .js .mjs .cjs .ts .rb .pl .lua .sh .r .jl .jar .class .so .wasm .exe".split()
 )
+_MAX_VALUES = 1000
+"""A parameter may hold a large table, or even itself."""
 
 
 def folder_of(entrant: Entrant) -> Path | None:
@@ -72,8 +74,21 @@ def module_paths(name: str, search_path: Sequence[str]) -> list[Path]:
 
 
 def all_files(entrant: Entrant) -> list[Path]:
-    """The named files, and whatever beside them they import or mention in a string."""
-    return files_reached(main_paths(entrant), folder_of(entrant))
+    """The named files, and whatever beside them they import or mention, or a parameter names."""
+    folder = folder_of(entrant)
+    named = [folder / name for name in names_in_parameters(entrant)] if folder else []
+    beside = [path for path in named if folder and folder in path.resolve().parents]
+    return files_reached([*main_paths(entrant), *filter(os.path.isfile, beside)], folder)
+
+
+def names_in_parameters(entrant: Entrant) -> Iterator[str]:
+    """The texts and paths among its parameters' values, each of which may name a file."""
+    values = [value for _, value in entrant.parameters]
+    for value in values:
+        if isinstance(value, str | os.PathLike) and "\0" not in (name := str(value)):
+            yield name
+        elif isinstance(value, list | tuple | dict) and len(values) < _MAX_VALUES:
+            values += value.values() if isinstance(value, dict) else value
 
 
 def files_reached(paths: Iterable[Path], folder: Path | None) -> list[Path]:
@@ -94,7 +109,7 @@ def files_reached(paths: Iterable[Path], folder: Path | None) -> list[Path]:
                 if folder and path.suffix.lower() in PYTHON_SUFFIXES:
                     waiting += _neighbours_used(path, folder)
                 elif path.suffix.lower() in CODE_SUFFIXES:
-                    waiting += _relative_paths_quoted(path)
+                    waiting += _relative_paths_quoted(path, folder or path.parent)
                 elif is_source(path):
                     waiting += sources_used(path)
     return sorted(files, key=by_parts)
@@ -123,10 +138,14 @@ def _is_runtime(word: str, path: Path, *, has_script: bool) -> bool:
     return (lies_apart or path.is_symlink()) and is_installed_program(path)
 
 
-def _relative_paths_quoted(file: Path) -> Iterator[Path]:
-    """Other languages import like `"./strategy.js"`, or leave the suffix out."""
-    for name in re.findall(rb"""["']\./(\w[\w\-/]*(?:\.\w+)?)["']""", file.read_bytes()):
-        yield from (file.parent / f"{name.decode()}{suffix}" for suffix in ("", file.suffix))
+def _relative_paths_quoted(file: Path, folder: Path) -> Iterator[Path]:
+    """Other languages import like `"./strategy.js"` or `"../util"`, without the suffix."""
+    quoted = rb"""["']((?:\.\.?/)+\w[\w\-/]*(?:\.\w+)?)["']"""
+    for name in re.findall(quoted, file.read_bytes()):
+        for suffix in ("", file.suffix):
+            path = Path(os.path.normpath(file.parent / f"{name.decode()}{suffix}"))
+            if folder in path.parents:
+                yield path
 
 
 def _neighbours_used(file: Path, folder: Path) -> Iterator[Path]:

@@ -1,18 +1,20 @@
 """Unpack what was handed in, within limits. Nothing is written until all of it has been read."""
 
-import gzip
 import io
+import lzma
 import os
 import re
 import stat
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, suppress
+from datetime import date
+from functools import lru_cache, partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
@@ -26,12 +28,13 @@ MAX_FILES = 10_000
 MAX_NESTED_ARCHIVES = 3
 MAX_NESTED_FOLDERS = 32
 
-_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tar\.gz)$", re.IGNORECASE)
+_ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _CLUTTER = frozenset({"__MACOSX", "__pycache__", "venv"})
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 """With any other, `zipfile` expands a block in full before it looks at the size."""
-_ENCRYPTED = 0x1
-_DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError, RuntimeError)
+_ENCRYPTED, _UTF_8_NAME = 0x1, 0x800
+_BAD_PACKING = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
+_DAMAGE = (*_BAD_PACKING, EOFError, ValueError, RuntimeError)
 
 
 class Member(NamedTuple):
@@ -48,7 +51,7 @@ def is_archive(path: Path | PurePosixPath) -> bool:
     return bool(_ARCHIVE_SUFFIX.search(path.name))
 
 
-def archive_stem(path: Path) -> str:
+def archive_stem(path: Path | PurePosixPath) -> str:
     return _ARCHIVE_SUFFIX.sub("", path.name)
 
 
@@ -74,14 +77,23 @@ def members_at(path: Path) -> Iterator[Member]:
 
 def members_of_zip(archive: zipfile.ZipFile) -> Iterator[Member]:
     for info in archive.infolist():
-        path, mode = name_in_archive(info.filename), info.external_attr >> 16
+        path, mode = name_in_zip(info), info.external_attr >> 16
         if not (info.filename.endswith(("/", "\\")) or stat.S_ISLNK(mode)):
             read = partial(_read_zipped, archive, info)
             yield Member(path, info.file_size, bool(mode & stat.S_IXUSR), read)
 
 
-def name_in_archive(name: str) -> PurePosixPath:
-    return PurePosixPath(name.replace("\\", "/"))  # Some tools on Windows write their own slashes.
+def name_in_zip(info: zipfile.ZipInfo) -> PurePosixPath:
+    name = info.filename
+    if not info.flag_bits & _UTF_8_NAME:
+        with suppress(UnicodeError):  # macOS writes UTF-8 without saying so.
+            name = name.encode("cp437").decode()
+    return _plain_path(name)
+
+
+def _plain_path(name: str) -> PurePosixPath:
+    """Some tools on Windows write their own slashes, and macOS splits accents from letters."""
+    return PurePosixPath(unicodedata.normalize("NFC", name).replace("\\", "/"))
 
 
 @contextmanager
@@ -117,7 +129,7 @@ class Unpacker:
             if name.suffix.lower() == ".zip":
                 files = self.read(members_of_zip(zipfile.ZipFile(io.BytesIO(data))))
             else:
-                files = self.read(_members_of_tar(name, data))
+                files = self.read(_members_of_tar(data))
         inner = list(filter(is_archive, files))
         if len(inner) == 1 and not any(map(is_code, files)):
             return self.open(inner[0], files[inner[0]].data, depth + 1)
@@ -159,7 +171,7 @@ def cached_copy(files: Files, name: str) -> Path:
     folder = cache / digest_of(files) / (file_stem(name) or "agent")
     try:
         if not folder.is_dir():
-            make_room_in(cache)
+            _make_room_once(cache, date.today())
         keep_copy(files, folder)
         os.utime(folder.parent)
     except OSError as error:
@@ -167,12 +179,18 @@ def cached_copy(files: Files, name: str) -> Path:
     return folder
 
 
+@lru_cache
+def _make_room_once(cache: Path, day: date) -> None:
+    """A download of hundreds would otherwise list the cache for each student."""
+    make_room_in(cache)
+
+
 def _leads_outside(path: PurePosixPath) -> bool:
     return path.is_absolute() or PureWindowsPath(str(path)).is_absolute() or ".." in path.parts
 
 
 def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    name = name_in_archive(info.filename).name
+    name = name_in_zip(info).name
     if info.flag_bits & _ENCRYPTED:
         raise InputError(f"its file {name} needs a password")
     if info.compress_type not in _BOUNDED_METHODS:
@@ -181,16 +199,25 @@ def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
         return stream.read(info.file_size)  # Without a size, it expands all that is there.
 
 
-def _members_of_tar(name: PurePosixPath, data: bytes) -> Iterator[Member]:
-    if name.suffix.lower() != ".tar":
-        data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_ENTRANT_BYTES + 1)
-    if len(data) > MAX_ENTRANT_BYTES:
-        raise _too_large()
-    for info in tarfile.TarFile(fileobj=io.BytesIO(data)):
-        if info.isfile():
-            content = memoryview(data)[info.offset_data : info.offset_data + info.size]
+class _BoundedTarInfo(tarfile.TarInfo):
+    """`tarfile` reads an extended header whole, however large that claims to be."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        info = super().frombuf(buf, encoding, errors)
+        if info.size > MAX_ENTRANT_BYTES:
+            raise _too_large()
+        return info
+
+
+def _members_of_tar(data: bytes) -> Iterator[Member]:
+    archive = tarfile.open(fileobj=io.BytesIO(data), tarinfo=_BoundedTarInfo)  # noqa: SIM115 - it is read later, from memory
+    for info in archive:
+        if info.offset_data + info.size > MAX_ENTRANT_BYTES:
+            raise _too_large()
+        if info.isfile() and (stream := archive.extractfile(info)):
             is_executable = bool(info.mode & stat.S_IXUSR)
-            yield Member(name_in_archive(info.name), len(content), is_executable, content.tobytes)
+            yield Member(_plain_path(info.name), info.size, is_executable, stream.read)
 
 
 def is_code(path: PurePosixPath) -> bool:

@@ -1,58 +1,37 @@
-"""Where an entrant has several files that could play: which one does, and telling its author."""
+"""Tell an author which of an entrant's files plays, and what of a notebook does not."""
 
-import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.entrants.detection import defines_agent
-from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.detection import defines_agent, is_starter
 from cardhall.dealer.entrants.folders import files_under, outermost, programs_under
 from cardhall.dealer.entrants.languages import is_for_tools, language_of
+from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES, read_python
 from cardhall.dealer.errors import InputError
 from cardhall.protocol.text import printable
 
-_REVISION_MARK = re.compile(r"(?:[ _-]?(?:fix|fixed|new|final|updated|v?\d++))*$", re.IGNORECASE)
-"""What people add to a name when they hand in a file again."""
 
-
-def superseded(folder: Path, uploads: Sequence[str]) -> list[str]:
-    """Of these files, in the order of their upload, those that a later one is a new version of."""
-    starts = {file.name for file in _start_files(folder) if file.parent == folder}
-    bases = {
-        name: _REVISION_MARK.sub("", Path(name).stem).lower() for name in uploads if name in starts
-    }
-    latest = {base: name for name, base in bases.items()}
-    return [name for name, base in bases.items() if name != latest[base]]
-
-
-def remark_on(entrant: Entrant, left_out: Sequence[str] = ()) -> str:
-    """Which file plays, if others could have. It goes after the entrant's name."""
-    program, home = entrant.program, entrant.home
-    if program is None or home is None:
-        return ""
-    main = Path(
-        program.location if isinstance(program, AgentSource) else "".join(program.words[-1:])
-    )
-    if not (isinstance(program, AgentSource) or language_of(main)):
-        return ""  # A makefile or a command has made the choice.
+def remark_on(main: Path, folder: Path) -> str:
+    """It goes after the entrant's name, and is empty if there was no choice."""
     try:
-        rivals = [file for file in _start_files(home) if file.resolve() != (home / main).resolve()]
+        rivals = outermost(list(filter(defines_agent, files_under(folder))))
+        if language_of(main) or main.suffix.lower() in PYTHON_SUFFIXES:
+            rivals += programs_under(folder)  # Otherwise a makefile or a command chooses one.
     except InputError:  # It can play without a sub-folder that nobody may read.
         rivals = []
-    others = [*left_out, *(file.name for file in rivals)]
-    return printable(f"plays {main.name}, and not {listed(others)}.") if others else ""
+    paths = [file.relative_to(folder) for file in rivals if file != main]
+    others = [path.as_posix() for path in paths if not is_for_tools(path)]
+    left_out = left_out_of(main) if main.suffix.lower() in PYTHON_SUFFIXES else ""
+    if not (others or left_out or is_starter(main)):
+        return ""
+    plays = (
+        f"plays {main.relative_to(folder).as_posix()}{', an untouched starter' * is_starter(main)}"
+    )
+    choice = printable(f"{plays}, and not {listed(others)}." if others else f"{plays}.")
+    return f"{choice} It {left_out}" if left_out else choice
 
 
-def with_replaced(remark: str, replaced: Sequence[str]) -> str:
-    if not replaced:
-        return remark
-    addition = printable(f"takes {listed(replaced)} from the latest upload that has it.")
-    return f"{remark} It {addition}" if remark else addition
-
-
-def _start_files(folder: Path) -> list[Path]:
-    agents = outermost(list(filter(defines_agent, files_under(folder))))
-    found = agents + programs_under(folder)
-    return [file for file in found if not is_for_tools(file.relative_to(folder))]
+def left_out_of(file: Path) -> str:
+    """What of a notebook does not run. It goes after the entrant's name, and may be empty."""
+    parts = read_python(file).left_out
+    return printable(f"leaves out {'; '.join(parts)}.") if parts else ""

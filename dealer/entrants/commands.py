@@ -8,7 +8,7 @@ from cardhall.dealer.common.files import has_folder, read_input
 from cardhall.dealer.entrants.entrant import Build, Command
 from cardhall.dealer.entrants.folders import COMMAND_FILE, build_file
 from cardhall.dealer.entrants.languages import BUILD_FILE, JAVASCRIPT, is_build_file, language_of
-from cardhall.dealer.errors import InputError
+from cardhall.dealer.errors import CardhallError, InputError
 
 ZEROMQ_PREFIX, LINES_PREFIX = "cmd:", "stdio:"
 PREFIXES = (ZEROMQ_PREFIX, LINES_PREFIX)
@@ -24,7 +24,7 @@ def command_for(main: Path, folder: Path) -> Command:
         build = Build("compile", main.relative_to(folder).as_posix())
         return Command((str(main),), str(folder), speaks_lines=True, build=build)
     if not system.find_program("node", Path()):
-        raise InputError(
+        raise CardhallError(  # It is no fault of the entrant's.
             f"{main.name} runs under node, which is missing: "
             "install it (sudo apt install nodejs; on macOS, brew install node; "
             "on Windows, its installer)"

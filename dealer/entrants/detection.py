@@ -1,9 +1,13 @@
 """Tell agents from helper files without running either."""
 
 import ast
+import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 
+from cardhall.agents.hosting import all_players
+from cardhall.dealer.common.files import decode
 from cardhall.dealer.entrants.ancestry import subclasses_an_agent
 from cardhall.dealer.entrants.python_files import is_notebook, modules_imported, parse_python
 
@@ -36,6 +40,25 @@ def looks_like_agent(file: Path) -> bool:
         for found in classes
         if found.bases
     )
+
+
+def is_starter(file: Path) -> bool:
+    """Whether a file is as `cardhall new` wrote it, but for its spacing."""
+    try:
+        if not (starters := _starters(file.suffix.lower())) or not file.is_file():
+            return False
+        text = "".join(decode(file.read_bytes()).split())
+    except OSError:
+        return False
+    return any(starter.fullmatch(text) for starter in starters)
+
+
+@cache
+def _starters(suffix: str) -> list[re.Pattern[str]]:
+    files = filter(None, (players.starters().get(suffix) for players in all_players().values()))
+    texts = ("".join(file.read_text("utf-8").split()) for file in files)
+    # These are the blanks in the starter for any game.
+    return [re.compile(re.sub("GAME|OPPONENTS", r"[\\w-]+", re.escape(text))) for text in texts]
 
 
 def _may_enter(file: Path) -> bool:

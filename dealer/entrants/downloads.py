@@ -1,8 +1,4 @@
-"""The submissions of a course, as Canvas and Moodle name them in their download.
-
-Canvas:  doejan_41001_9000001_bot.py, with LATE_ before the numbers if it is late
-Moodle:  Jan Doe_52001_assignsubmission_file_/bot.py, or the same without the slash
-"""
+"""The submissions in a course's download, each with its files under their own names."""
 
 import re
 import zipfile
@@ -15,29 +11,24 @@ from typing import NamedTuple
 from cardhall.dealer.entrants.archives import (
     Member,
     Unpacker,
+    archive_stem,
     is_archive,
     is_clutter,
     is_code,
     members_at,
     members_of_zip,
-    name_in_archive,
+    name_in_zip,
     reading,
     without_wrapper,
 )
 from cardhall.dealer.entrants.copies import File, Files
+from cardhall.dealer.entrants.course_systems import ROSTER_FILE, Label, labels_of
 from cardhall.dealer.entrants.folders import visible
 from cardhall.dealer.entrants.languages import BUILD_FILES
 
-# Canvas's numbers are long. Shorter ones are more likely a researcher's, as in net_64_128_relu.py.
-_CANVAS = re.compile(
-    r"(?P<name>.+?)_(?P<late>late_)?(?P<student>\d{3,})_"
-    r"(?:(?P<upload>\d{5,})_|(?=(?:text|link)\.html$))(?P<file>.+)",
-    re.IGNORECASE,
+_COPY_MARK = re.compile(
+    r"(?<=.)(?:-\d{1,2}|-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}| ?\(\d+\))(?=(?:\.\w+)*$)"
 )
-_MOODLE = re.compile(
-    r"(?P<name>.+?)_(?P<student>\d+)_assignsubmission_(?:file|onlinetext)_?(?P<file>.*)"
-)
-_COPY_MARK = re.compile(r"(?<=.)(?:-\d{1,2}| ?\(\d+\))+(?=(?:\.\w+)*$)")
 """What Canvas and browsers add to a name that they have had before: bot-1.py, bot (2).py."""
 _EDITORS_SUFFIX = re.compile(r"(\.(?:py|c|cpp|h|java|js))\.txt$", re.IGNORECASE)
 
@@ -45,23 +36,9 @@ _EDITORS_SUFFIX = re.compile(r"(\.(?:py|c|cpp|h|java|js))\.txt$", re.IGNORECASE)
 class Upload(NamedTuple):
     """A file or a folder at the top of a download."""
 
-    number: int
-    """Later uploads have higher ones, or all have 0."""
     entry: str
-    own_name: str
-    """Empty for a folder."""
+    label: Label
     members: Iterable[Member]
-    is_late: bool
-
-
-class Contents(NamedTuple):
-    """One student's files under their own names, unpacked, with later uploads on top."""
-
-    files: Files
-    order: list[str]
-    """The names of the uploads in their order, if that is known."""
-    replaced: list[str]
-    """The names of the files that a later upload has changed."""
 
 
 class Submission(NamedTuple):
@@ -71,21 +48,28 @@ class Submission(NamedTuple):
     student: str
     uploads: list[Upload]
 
-    def contents(self) -> Contents:
+    @property
+    def latest(self) -> list[Upload]:
+        """Those of the attempt that counts."""
+        attempt = max(upload.label.attempt for upload in self.uploads)
+        return [upload for upload in self.uploads if upload.label.attempt == attempt]
+
+    def files(self) -> Files:
+        """Unpacked, and under their own names. No file replaces another."""
         unpacker = Unpacker()
         uploads: list[tuple[PurePosixPath, File]] = []
-        for upload in sorted(self.uploads, key=lambda upload: upload.number):
-            with reading(upload.own_name or "its folder"):
-                uploads += unpacker.read(_renamed(upload, each) for each in upload.members).items()
-        is_ordered = all(upload.number for upload in self.uploads)
-        replaced: set[str] = set()
-        restored = _stacked(_restored(uploads, is_ordered=is_ordered), replaced)
-        unpacked: list[tuple[PurePosixPath, File]] = []
-        for path, file in restored.items():
-            is_packed = is_archive(path) and len(path.parts) == 1
-            unpacked += unpacker.open(path, file.data).items() if is_packed else [(path, file)]
-        files = without_wrapper(_stacked(unpacked, replaced))
-        return Contents(files, [path.name for path in restored if is_ordered], sorted(replaced))
+        for _, label, members in self.latest:
+            with reading(label.own_name or "its folder"):
+                uploads += unpacker.read(_renamed(label, each) for each in members).items()
+        named = _restored(uploads)
+        packed = [path for path in named if is_archive(path) and len(path.parts) == 1]
+        files = {path: file for path, file in named.items() if path not in packed}
+        for path in packed:
+            inside = unpacker.open(path, named[path].data)
+            if any(files.get(name, file) != file for name, file in inside.items()):
+                inside = {archive_stem(path) / name: file for name, file in inside.items()}
+            files |= inside
+        return without_wrapper(files)
 
 
 class Download(NamedTuple):
@@ -94,90 +78,79 @@ class Download(NamedTuple):
     submissions: list[Submission]
     """None at all, if this is no download."""
     others: list[str]
-    """The names of the entries that are no student's."""
+    """The entries that are no student's, by their paths within it."""
 
 
 @contextmanager
 def open_download(path: Path) -> Iterator[Download]:
     """`path` is a folder or an archive. Files can be read until the download is closed."""
     if path.is_dir():
-        yield _sorted_out({entry.name: members_at(entry) for entry in visible(path)})
+        entries = visible(path)
+        if len(entries) == 1 and (entries[0] / ROSTER_FILE).is_file():
+            entries = visible(entries[0])
+        yield _sorted_out({each.relative_to(path).as_posix(): members_at(each) for each in entries})
     elif path.suffix.lower() != ".zip":
         yield Download([], [])
     else:
         with reading(path.name):
             archive = zipfile.ZipFile(path)
         with archive:
-            yield _sorted_out(_entries_of(archive))
+            download = _sorted_out(_entries_of(archive, depth=0))
+            # A download that was unpacked and packed again has gained a folder around it.
+            is_wrapped = not download.submissions and len(download.others) == 1
+            yield _sorted_out(_entries_of(archive, depth=1)) if is_wrapped else download
 
 
-def _entries_of(archive: zipfile.ZipFile) -> dict[str, list[Member]]:
-    """A download that was unpacked and packed again has gained a folder around it."""
-    names = [name_in_archive(name).parts for name in archive.namelist()]
-    names = [parts for parts in names if parts and not is_clutter(parts[0])]
-    tops = {parts[0] for parts in names}
-    depth = 1 if len(tops) == 1 and not _parse(min(tops)) else 0
-    entries: dict[str, list[Member]] = {parts[depth]: [] for parts in names if parts[depth:]}
+def _entries_of(archive: zipfile.ZipFile, depth: int) -> dict[str, list[Member]]:
+    def is_entry(parts: Sequence[str]) -> bool:
+        return len(parts) > depth and not any(map(is_clutter, parts[: depth + 1]))
+
+    names = [name_in_zip(info).parts for info in archive.infolist()]
+    entries: dict[str, list[Member]] = {parts[depth]: [] for parts in names if is_entry(parts)}
     for member in members_of_zip(archive):
-        parts = member.path.parts
-        if parts[depth:] and parts[0] in tops:
+        if is_entry(parts := member.path.parts):
             entries[parts[depth]].append(member._replace(path=PurePosixPath(*parts[depth:])))
-    return {name: entries[name] for name in sorted(entries) if not is_clutter(name)}
+    return dict(sorted(entries.items()))
 
 
 def _sorted_out(entries: Mapping[str, Iterable[Member]]) -> Download:
-    names: dict[str, str] = {}
-    uploads: dict[str, list[Upload]] = defaultdict(list)
-    others = []
-    for entry, members in entries.items():
-        if found := _parse(entry):
-            names.setdefault(found["student"], found["name"])
-            number = int(found.groupdict().get("upload") or 0)
-            is_late = bool(found.groupdict().get("late"))
-            uploads[found["student"]].append(Upload(number, entry, found["file"], members, is_late))
-        else:
-            others.append(entry)
-    # One name with many numbers is a series of versions, as in bot_20260105_093000_best.py.
-    is_series = len(names) > 1 == len(set(names.values())) and not any(map(_MOODLE.match, entries))
-    if is_series:
-        return Download([], [])
-    return Download([Submission(names[each], each, uploads[each]) for each in names], others)
+    by_name = {entry.rpartition("/")[2]: entry for entry in entries}
+    roster: list[bytes] = []
+    if ROSTER_FILE in by_name:
+        with reading(ROSTER_FILE):
+            files = Unpacker().read(entries[by_name.pop(ROSTER_FILE)])
+        roster = [file.data for file in files.values()]
+    labels = labels_of(by_name, b"".join(roster))
+    uploads: dict[tuple[str, str], list[Upload]] = defaultdict(list)
+    for name, entry in by_name.items():
+        if label := labels.get(name):
+            uploads[label.name, label.student].append(Upload(entry, label, entries[entry]))
+    others = [entry for name, entry in by_name.items() if name not in labels]
+    return Download([Submission(*who, own) for who, own in uploads.items()], others)
 
 
-def _parse(entry: str) -> re.Match[str] | None:
-    return _MOODLE.fullmatch(entry) or _CANVAS.fullmatch(entry)
+def _renamed(label: Label, member: Member) -> Member:
+    """An entry that is a file with no name of its own, such as a receipt, gets an empty path."""
+    return member._replace(path=PurePosixPath(label.own_name, *member.path.parts[1:]))
 
 
-def _renamed(upload: Upload, member: Member) -> Member:
-    return member._replace(path=PurePosixPath(upload.own_name, *member.path.parts[1:]))
-
-
-def _restored(
-    uploads: Sequence[tuple[PurePosixPath, File]], *, is_ordered: bool
-) -> Iterator[tuple[PurePosixPath, File]]:
-    """Without the marks of copies. Two files get one name only if their order is known."""
+def _restored(uploads: Sequence[tuple[PurePosixPath, File]]) -> Files:
+    """Without the marks of copies, wherever that gives no two files one name."""
     own_names = [_own_name(path, uploads) for path, _ in uploads]
-    uses = Counter(own_names)
+    uses, files = Counter(own_names), {}
     for (path, file), own_name in zip(uploads, own_names, strict=True):
-        name = own_name if is_ordered or uses[own_name] == 1 else path
+        name = own_name if uses[own_name] == 1 else path
         if not (is_code(name) or is_archive(name) or name.name.lower() in BUILD_FILES):
-            yield path, file  # The number may belong to the name, as in f"layer-{n}.txt".
-        yield name, file
-
-
-def _stacked(files: Iterable[tuple[PurePosixPath, File]], replaced: set[str]) -> Files:
-    """The last file of each name, in the place of that last one. Adds to `replaced`."""
-    latest: Files = {}
-    for path, file in files:
-        if latest.pop(path, file).data != file.data:
-            replaced.add(path.name)
-        latest[path] = file
-    return latest
+            files[path] = file  # The number may belong to the name, as in f"layer-{n}.txt".
+        while files.get(name, file) != file:  # Two uploads have the very same name.
+            name = name.with_stem(f"{name.stem} again")
+        files[name] = file
+    return files
 
 
 def _own_name(path: PurePosixPath, uploads: Iterable[tuple[PurePosixPath, File]]) -> PurePosixPath:
     """A name that another of the files mentions is meant as it is, such as weights-2.txt."""
-    plain = _EDITORS_SUFFIX.sub(r"\1", _COPY_MARK.sub("", path.name))
+    plain = _EDITORS_SUFFIX.sub(r"\1", _COPY_MARK.sub("", path.name, count=1))
     mention = path.name.encode(errors="replace")
     if plain == path.name or any(mention in file.data for other, file in uploads if other != path):
         return path

@@ -47,7 +47,9 @@ class Entrant(NamedTuple):
     origins: tuple[Path, ...] = ()
     """If it plays from a copy, the files or folders that this was made from."""
     student: str = ""
-    """Its author's number in a course's download."""
+    """Who its author is in a course's download: a number, or what the system has instead."""
+    chosen: str = ""
+    """The path within `home` of the file that plays."""
     remark: str = ""
     """Which of its files plays, if there was a choice."""
     is_late: bool = False
@@ -56,6 +58,23 @@ class Entrant(NamedTuple):
     @property
     def is_remote(self) -> bool:
         return self.program is None and self.spec == REMOTE
+
+    @property
+    def is_handed_in(self) -> bool:
+        """Whether it comes from a course's download, whose code the user has not chosen to run."""
+        return bool(self.student)
+
+    @property
+    def choice(self) -> str:
+        """A sentence that names the file which plays, unless the user has named it."""
+        remark = self.remark or (self.chosen and f"plays {self.chosen}.")
+        return remark and f"{self.name} {remark}"
+
+    @property
+    def source(self) -> AgentSource:
+        """For a Python agent. One with a folder of its own opens its data by plain names."""
+        assert isinstance(self.program, AgentSource)
+        return self.program._replace(runs_in_folder=bool(self.home or self.origins))
 
     @property
     def is_class(self) -> bool:

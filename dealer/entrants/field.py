@@ -1,16 +1,15 @@
 """The field of a contest: agents as named, and all entrants of a class's folder or download."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeGuard
 
 from cardhall.dealer.common.files import FilePath
-from cardhall.dealer.entrants.archives import archive_stem, cached_copy, is_archive, unpacked
-from cardhall.dealer.entrants.choices import remark_on, superseded, with_replaced
+from cardhall.dealer.entrants.archives import archive_stem, is_archive, unpacked
 from cardhall.dealer.entrants.detection import AgentTest, defines_agent, looks_like_agent
-from cardhall.dealer.entrants.downloads import Download, Submission, open_download
+from cardhall.dealer.entrants.downloads import Download, open_download
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.folders import (
     COMMAND_FILE,
@@ -26,7 +25,13 @@ from cardhall.dealer.entrants.folders import (
 from cardhall.dealer.entrants.languages import is_build_file, is_program, is_source, language_of
 from cardhall.dealer.entrants.names import name_from, with_distinct_names
 from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES
-from cardhall.dealer.entrants.specs import AgentSpec, UnusablePath, parse_entrant, split_name
+from cardhall.dealer.entrants.specs import (
+    AgentSpec,
+    UnusablePath,
+    parse_entrant,
+    split_name,
+    student_entrant,
+)
 from cardhall.dealer.errors import InputError
 from cardhall.protocol.text import counted, printable
 
@@ -87,7 +92,7 @@ class Field:
         except InputError:
             return None
         inner = Field([folder], self._game)
-        if _holds_one(folder, inner.entrants):
+        if _holds_one(folder, inner.entrants) and not inner.entrants[0].is_handed_in:
             return None
         self.skipped |= inner.skipped
         self.notes += inner.notes
@@ -96,29 +101,12 @@ class Field:
     def _students_in(self, path: Path, download: Download) -> list[Entrant]:
         count = counted(len(download.submissions), "student")
         self.notes.append(printable(f"{path} is a course's download, with {count}."))
-        students = [self._student(path.resolve(), each) for each in download.submissions]
+        students = [student_entrant(path.resolve(), each) for each in download.submissions]
         others = [path / name for name in download.others]
         if path.is_dir():
             return students + self._entrants_among(others)
         self._pass_over(dict.fromkeys(others, "named as no student's submission is"))
         return students
-
-    def _student(self, download: Path, submission: Submission) -> Entrant:
-        name = name_from(submission.name.replace(", ", " "))
-        try:
-            files, order, replaced = submission.contents()
-            old = superseded(cached_copy(files, name), order)
-            newest = {path: file for path, file in files.items() if str(path) not in old}
-            entrant = self._entrant_at(cached_copy(newest, name), old)
-            entrant = entrant._replace(remark=with_replaced(entrant.remark, replaced))
-        except InputError as error:
-            entrant = Entrant(name, download.as_posix(), None, absence=printable(str(error)))
-        uploads = [download / upload.entry for upload in submission.uploads]
-        origins = tuple(uploads) if download.is_dir() else (download,)
-        is_late = any(upload.is_late for upload in submission.uploads)
-        return entrant._replace(
-            name=name, origins=origins, student=submission.student, is_late=is_late
-        )
 
     def _entrants_of_class(self, folder: Path) -> list[Entrant]:
         if not (entrants := self._entrants_among(visible(folder))):
@@ -150,11 +138,11 @@ class Field:
         if names := ", ".join(path.name for path in reasons):
             self.notes.append(f"Not entered, as they define no agent: {printable(names)}")
 
-    def _entrant_at(self, path: Path, left_out: Sequence[str] = ()) -> Entrant:
+    def _entrant_at(self, path: Path) -> Entrant:
         try:
             entrant = parse_entrant(path, self._game, self._is_agent)
             # With plain slashes, a field has the same specs on every system.
-            return entrant._replace(spec=path.as_posix(), remark=remark_on(entrant, left_out))
+            return entrant._replace(spec=path.as_posix())
         except (InputError, OSError) as error:
             return _absent(path, error)
 
@@ -164,10 +152,8 @@ def is_one_agent(spec: AgentSpec, game: str) -> bool:
     if not _may_hold_many(spec):
         return True
     path, entrants = Path(spec), Field([spec], game).entrants
-    students = sum(bool(entrant.student) for entrant in entrants)
-    if students < _SEVERAL and _has_main_file(path, looks_like_agent):
-        return True
-    return not students and _holds_one(path, entrants)
+    students = any(entrant.is_handed_in for entrant in entrants)
+    return not students and (_has_main_file(path, looks_like_agent) or _holds_one(path, entrants))
 
 
 def _holds_one(folder: Path, entrants: list[Entrant]) -> bool:

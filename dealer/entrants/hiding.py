@@ -17,11 +17,8 @@ class HiddenPaths:
         self._dealers_own = {*dealers_own, cache_folder()}
 
     def from_entrant(self, entrant: Entrant) -> set[Path]:
-        own = main_paths(entrant)
-        rivals = {
-            path for path in self._entrant_paths if not any(p.is_relative_to(path) for p in own)
-        }
-        return rivals | self._dealers_own
+        own = {each for path in main_paths(entrant) for each in (path, *path.parents)}
+        return (self._entrant_paths - own) | self._dealers_own
 
     def visible_among(self, files: Iterable[Path], entrant: Entrant) -> list[Path]:
         """We copy files with our own rights, which a link, an import or a name must not borrow."""

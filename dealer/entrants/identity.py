@@ -1,7 +1,6 @@
 """Identify an entrant by its content: equal fingerprints mean that stored games still hold.
 
-Its name and the place of its files do not count. Neither do installed packages, nor its data
-files, since it may write to those itself.
+Its name and the place of its files do not count, and neither do installed packages.
 """
 
 import hashlib
@@ -9,7 +8,7 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -27,14 +26,17 @@ from cardhall.dealer.entrants.agent_files import (
     module_paths,
 )
 from cardhall.dealer.entrants.class_content import ClassContent, class_content
+from cardhall.dealer.entrants.data_files import data_of, digest_of_file
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.folders import COMMAND_FILE
 from cardhall.dealer.entrants.installed import is_installed_file
 from cardhall.dealer.entrants.languages import is_compiled, is_source
 from cardhall.dealer.entrants.python_files import is_notebook
+from cardhall.protocol.text import printable
 
 _MARK = "2:"
 """Starts a fingerprint, and tells it from an early one, as the first release stored them."""
+_LISTING, _CODE, _DATA = "files:", "code", "data"
 
 _before_play: dict[str, set[str]] = {}
 """For a class's fingerprint after it played in this process, those that it had before."""
@@ -56,13 +58,36 @@ def fingerprint(entrant: Entrant) -> str:
     return _MARK + digest.hexdigest()
 
 
+def fingerprint_with_files(entrant: Entrant, dealers_own: Collection[Path]) -> str:
+    """The fingerprint of its code, and then a line for each file: its kind, digest and name."""
+    code = [file for file in _code_of(entrant).files if not is_notebook(file)]
+    lines = [f"{_CODE} {digest_of_file(file)} {printable(file.name)}" for file in code]
+    data = data_of(entrant, dealers_own).items()
+    lines += sorted(f"{_DATA} {digest} {printable(file.name)}" for file, digest in data)
+    return "\n".join([fingerprint(entrant), _LISTING, *lines])
+
+
+def changed_files(stored: str, current: str) -> list[str]:
+    """The names of those that differ between two such fingerprints, as far as both list them."""
+    before, now = (set(each.split("\n")[2:]) for each in (stored, current))
+    changed = before ^ now if _LISTING in stored.split("\n") else ()
+    return sorted({line.split(" ", 2)[-1] for line in changed})
+
+
 def is_unchanged(entrant: Entrant, stored: str, current: str) -> bool:
     """Whether the entrant, whose fingerprint is `current`, is the one that `stored` identified."""
     if is_early(stored):
         if entrant.speaks_lines or entrant.parameters:  # That release had neither.
             return False
         return _early_fingerprint(entrant) == stored and not _revisions(entrant, _code_of(entrant))
-    return stored == current or stored in _before_play.get(current, ())
+    (stored_code, *stored_files), (code, *files) = stored.split("\n"), current.split("\n")
+    if stored_files and _data_lines(stored_files) != _data_lines(files):
+        return False
+    return stored_code == code or stored_code in _before_play.get(code, ())
+
+
+def _data_lines(lines: Iterable[str]) -> list[str]:
+    return [line for line in lines if line.startswith(_DATA)]
 
 
 def is_early(stored: str) -> bool:
@@ -72,7 +97,7 @@ def is_early(stored: str) -> bool:
 
 def note_state_after_play(entrant: Entrant, before: str) -> None:
     """A class that plays in this process may fill its caches, and is still the same agent."""
-    if (after := fingerprint(entrant)) != before:
+    if (after := fingerprint(entrant)) != (before := before.partition("\n")[0]):
         _before_play.setdefault(after, set()).update({before}, _before_play.get(before, ()))
 
 

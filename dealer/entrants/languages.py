@@ -24,6 +24,7 @@ SOURCE_SUFFIXES = HEADER_SUFFIXES | LANGUAGES.keys() | {".rs", ".go", ".cs", ".k
 BUILD_FILE = "build.txt"
 """Holds the shell commands that build an entrant."""
 MAKEFILES = ("gnumakefile", "makefile", "makefile.txt")
+CMAKE_FILE = "cmakelists.txt"
 BUILD_FILES = (BUILD_FILE, *MAKEFILES)
 OTHER_ARCHIVES = (".rar", ".7z")
 
@@ -52,11 +53,13 @@ def language_of(file: Path) -> str | None:
 
 
 def is_build_file(file: Path) -> bool:
-    return file.name.lower() in BUILD_FILES and file.is_file()
+    """A makefile that CMake has generated names the folders of its author's machine."""
+    is_named_so = file.name.lower() in BUILD_FILES and file.is_file()
+    return is_named_so and not _text(file).startswith("# CMAKE generated file")
 
 
 def is_source(file: Path) -> bool:
-    return file.suffix.lower() in SOURCE_SUFFIXES or is_build_file(file)
+    return file.suffix.lower() in SOURCE_SUFFIXES or file.name.lower() in (*BUILD_FILES, CMAKE_FILE)
 
 
 def is_program(file: Path) -> bool:
@@ -76,7 +79,8 @@ def reads_moves(file: Path) -> bool:
 
 def is_for_tools(path: Path) -> bool:
     """Whether a file, by its path within a project, is for its tests or for an IDE's own build."""
-    is_apart = not _TOOLS_FOLDERS.isdisjoint(part.lower() for part in path.parent.parts)
+    folders = [part.lower() for part in path.parent.parts]
+    is_apart = any(name in _TOOLS_FOLDERS or name.startswith("cmake-build-") for name in folders)
     return is_apart or path.name == "module-info.java" or path.name.endswith("Test.java")
 
 
@@ -95,14 +99,27 @@ def included_by(file: Path) -> list[Path]:
 def sources_used(file: Path) -> Iterator[Path]:
     """What a source needs from beside it: headers with their own sources, or Java's classes."""
     if language_of(file) == JAVA:
-        words = set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(" ", _text(file))))
-        beside = [other for other in file.parent.glob("*.java") if other.stem in words]
+        words = words_in(file)
+        beside = [f for f in file.parent.iterdir() if f.stem in words and language_of(f) == JAVA]
     else:
         yield from (headers := included_by(file))
         compiled = [suffix for suffix, language in LANGUAGES.items() if language in (C, CPP)]
         beside = [header.with_suffix(suffix) for header in headers for suffix in compiled]
-    # One with a `main` is a rival that happens to have the name.
-    yield from (other for other in beside if other.is_file() and not is_program(other))
+    yield from (other for other in beside if other.is_file() and not is_rival(other))
+
+
+def is_rival(file: Path) -> bool:
+    """Whether it is another program. In Java a helper may have a `main`, to try itself out."""
+    return is_program(file) and (language_of(file) != JAVA or reads_moves(file))
+
+
+def words_in(file: Path) -> set[str]:
+    """The names that a source uses, outside its comments and texts."""
+    return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(" ", _text(file))))
+
+
+def mentions(file: Path, text: str) -> bool:
+    return text in _text(file)
 
 
 def advice_on(file: Path, written: str) -> str:

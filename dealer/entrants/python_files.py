@@ -6,7 +6,13 @@ from importlib.util import decode_source
 from pathlib import Path
 
 from cardhall.dealer.common.files import decode
-from cardhall.dealer.entrants.notebooks import NOTEBOOK_SUFFIX, notebook_code, parse_source
+from cardhall.dealer.entrants.magics import parse_source
+from cardhall.dealer.entrants.notebooks import (
+    NOTEBOOK_SUFFIX,
+    Translation,
+    translate_notebook,
+    translate_script,
+)
 
 PYTHON_SUFFIXES = (".py", NOTEBOOK_SUFFIX)
 
@@ -15,20 +21,21 @@ def is_notebook(file: Path) -> bool:
     return file.suffix.lower() == NOTEBOOK_SUFFIX
 
 
-def python_text(file: Path) -> str:
+def read_python(file: Path) -> Translation:
     """Raises `OSError`, or `ValueError` for a damaged notebook."""
     data = file.read_bytes()
     if is_notebook(file):
-        return notebook_code(decode(data))
+        return translate_notebook(decode(data))
     try:
-        return decode_source(data)  # As Python reads it, which heeds a `coding:` comment.
+        text = decode_source(data)  # As Python reads it, which heeds a `coding:` comment.
     except (SyntaxError, ValueError, LookupError):
-        return decode(data)
+        text = decode(data)
+    return translate_script(text)
 
 
 def parse_python(file: Path) -> ast.Module | None:
     try:
-        return parse_source(python_text(file))
+        return parse_source(read_python(file).code)
     except (OSError, ValueError):
         return None
 

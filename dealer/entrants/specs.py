@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,7 +15,8 @@ from typing import Any, TypeAlias
 from cardhall.agents.hosting import PEOPLE, AgentClass, AgentSource, all_players, builtins_of
 from cardhall.dealer import system
 from cardhall.dealer.common.files import has_folder
-from cardhall.dealer.entrants.archives import archive_stem, is_archive, unpacked
+from cardhall.dealer.entrants.archives import archive_stem, cached_copy, is_archive, unpacked
+from cardhall.dealer.entrants.choices import left_out_of, remark_on
 from cardhall.dealer.entrants.commands import (
     LINES_PREFIX,
     PREFIXES,
@@ -23,6 +25,7 @@ from cardhall.dealer.entrants.commands import (
     parse_command,
 )
 from cardhall.dealer.entrants.detection import AgentTest, defines_agent, looks_like_agent
+from cardhall.dealer.entrants.downloads import Submission, open_download
 from cardhall.dealer.entrants.entrant import REMOTE, Command, Entrant
 from cardhall.dealer.entrants.folders import main_file, project_folder, visible
 from cardhall.dealer.entrants.languages import advice_on, is_build_file, is_compiled, language_of
@@ -34,8 +37,9 @@ from cardhall.dealer.entrants.parameters import (
     split_partial,
     variant_name,
 )
-from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES, parse_python, python_text
+from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES, parse_python, read_python
 from cardhall.dealer.errors import InputError
+from cardhall.protocol.text import counted, printable
 
 AgentSpec: TypeAlias = "str | os.PathLike[str] | AgentClass | partial[Any]"
 
@@ -119,17 +123,17 @@ def _from_spec(spec: str, game: str, is_agent: AgentTest) -> Entrant:
     if class_name and _is_module(location):
         source = AgentSource("module", location, class_name, str(Path.cwd()), _search_path())
         return Entrant(name_from(class_name), spec, source)
-    if location and os.path.isdir(path) and not class_name:  # noqa: PTH112 - never raises
-        return _from_folder(spec, path.resolve(), is_agent)
-    if os.path.isfile(path):  # noqa: PTH113 - never raises
-        if is_archive(path) and not class_name:
-            return _from_archive(spec, path.resolve(), name_from(archive_stem(path)))
+    is_folder, is_file = os.path.isdir(path), os.path.isfile(path)  # noqa: PTH112, PTH113 - these never raise
+    if location and not class_name and (is_folder or (is_file and is_archive(path))):
+        return _from_container(spec, path, is_agent)
+    if is_file:
         if language_of(path) and not class_name:
             file = path.resolve()
             return Entrant(name_from(path.stem), spec, _program(file, file.parent))
         if not _is_python(path):
             raise InputError(advice_on(path, location))
-        return Entrant(name_from(class_name or path.stem), spec, _file_source(path, class_name))
+        source = _file_source(path, class_name)
+        return Entrant(name_from(class_name or path.stem), spec, source, remark=left_out_of(path))
     raise InputError(_not_found(spec, location, class_name, game))
 
 
@@ -154,7 +158,7 @@ def _program(main: Path, folder: Path) -> Command:
 def _file_source(path: Path, class_name: str = "") -> AgentSource:
     real = path.resolve()
     try:
-        text = python_text(real)
+        text = read_python(real).code
     except OSError as error:
         raise UnusablePath(f"cannot read the agent file {path}: {error.strerror}") from None
     except ValueError as error:
@@ -181,15 +185,52 @@ def _from_command(spec: str) -> Entrant:
     return Entrant(name_from(Path((scripts or command.words)[0]).stem), spec, command)
 
 
+def student_entrant(download: Path, submission: Submission) -> Entrant:
+    """One that cannot play is absent, with the reason."""
+    name = name_from(submission.name.replace(", ", " "))
+    copy = None
+    try:
+        copy = cached_copy(submission.files(), name)
+        entrant = _from_folder(copy.as_posix(), copy, defines_agent)
+    except InputError as error:
+        entrant = Entrant(name, (copy or download).as_posix(), None, copy, printable(str(error)))
+    uploads = [download / upload.entry for upload in submission.uploads]
+    return entrant._replace(
+        name=name,
+        origins=tuple(uploads) if download.is_dir() else (download,),
+        student=printable(submission.student),
+        is_late=any(upload.label.is_late for upload in submission.latest),
+    )
+
+
+def _from_container(spec: str, path: Path, is_agent: AgentTest) -> Entrant:
+    """A folder or an archive. However a download is named, what is in it stays handed-in code."""
+    students: list[Entrant] = []
+    with suppress(InputError), open_download(path) as download:
+        students = [student_entrant(path.resolve(), each) for each in download.submissions]
+    if len(students) > 1:
+        raise UnusablePath(
+            f"{path.name} is a course's download, with {counted(len(students), 'student')}: "
+            "give it to tournament, ladder or check"
+        )
+    if students and students[0].absence:
+        raise UnusablePath(students[0].absence)
+    if students:
+        return students[0]._replace(spec=spec)
+    if path.is_dir():
+        return _from_folder(spec, path.resolve(), is_agent)
+    return _from_archive(spec, path.resolve(), name_from(archive_stem(path)))
+
+
 def _from_folder(spec: str, folder: Path, is_agent: AgentTest) -> Entrant:
     name = name_from(folder.name)
     try:
-        return Entrant(name, spec, _folder_program(folder, is_agent), folder)
+        return _in_folder(name, spec, folder, is_agent)
     except UnusablePath:
         archives = list(filter(is_archive, visible(folder))) if os.access(folder, os.R_OK) else []
         if len(archives) != 1 or is_agent is looks_like_agent:
             raise
-    return _from_archive(spec, archives[0], name)._replace(origins=(folder,))
+    return _from_container(spec, archives[0], is_agent)._replace(name=name, origins=(folder,))
 
 
 def _from_archive(spec: str, archive: Path, name: str) -> Entrant:
@@ -197,18 +238,20 @@ def _from_archive(spec: str, archive: Path, name: str) -> Entrant:
         folder = unpacked(archive)
     except InputError as error:
         raise UnusablePath(f"{archive.name} is refused: {error}") from None
-    return Entrant(name, spec, _folder_program(folder, defines_agent), folder, origins=(archive,))
+    return _from_container(spec, folder, defines_agent)._replace(name=name, origins=(archive,))
 
 
-def _folder_program(folder: Path, is_agent: AgentTest) -> AgentSource | Command:
+def _in_folder(name: str, spec: str, folder: Path, is_agent: AgentTest) -> Entrant:
     try:
         main = main_file(folder, is_agent)
         is_python = main.suffix.lower() in PYTHON_SUFFIXES
-        return _file_source(main) if is_python else command_for(main, project_folder(folder))
+        program = _file_source(main) if is_python else command_for(main, project_folder(folder))
     except OSError as error:
         raise UnusablePath(f"cannot read the folder {folder}: {error.strerror}") from None
     except InputError as error:
         raise UnusablePath(str(error)) from None
+    chosen = printable(main.relative_to(folder).as_posix())
+    return Entrant(name, spec, program, folder, chosen=chosen, remark=remark_on(main, folder))
 
 
 def _from_class(agent_class: AgentClass) -> Entrant:

@@ -1,5 +1,7 @@
 """A local agent's process: hear its output, measure it, pause it, and learn how it ended."""
 
+import shutil
+
 from cardhall.agents.hosting import KEPT_OUTPUT_LENGTH, TABLE_MARK, output_detail
 from cardhall.dealer.processes.output import LineBuffer, OutputSink
 from cardhall.dealer.system.interface import Activity, BaseSpawner, Footprint, StartOrder
@@ -9,7 +11,11 @@ from cardhall.protocol.faults import Fault
 class AgentProcess:
     """The dealer's handle on one agent process, which it starts, and on all of its descendants."""
 
-    def __init__(self, spawner: BaseSpawner, order: StartOrder, output: OutputSink) -> None:
+    def __init__(
+        self, spawner: BaseSpawner, order: StartOrder, output: OutputSink, scratch: str | None
+    ) -> None:
+        """The folder `scratch` goes when the process has."""
+        self._scratch = scratch
         self._is_paused = False
         self._lines = LineBuffer(order.name, output)
         self._last_output = b""
@@ -44,6 +50,8 @@ class AgentProcess:
         """Kill it if it still lives, and take its last output."""
         self._child.close()
         self._lines.flush()
+        if self._scratch:
+            shutil.rmtree(self._scratch, ignore_errors=True)
 
     def _take_output(self, data: bytes) -> None:
         unmarked = TABLE_MARK.sub(b"", self._last_output + data[-2 * KEPT_OUTPUT_LENGTH :])

@@ -76,7 +76,7 @@ class Bubblewrap(NamedTuple):
 def find_bubblewrap() -> Bubblewrap:
     """The strictest way to run it that works here."""
     if platform.system() != "Linux":
-        raise CardhallError("--sandbox needs Linux, or WSL on Windows: play without it here")
+        raise CardhallError("--sandbox needs Linux, or WSL on Windows")
     program = shutil.which("bwrap")
     if program is None:
         raise CardhallError(

@@ -23,16 +23,23 @@ from cardhall.dealer.entrants.languages import is_compiled, is_for_tools, is_sou
 from cardhall.dealer.errors import CardhallError, StartError, why
 from cardhall.dealer.processes.compilers import (
     BUILD_VARIABLES,
-    build_command,
+    as_copied,
+    build_commands,
     build_files,
+    cmake_commands,
     run_command,
 )
 from cardhall.dealer.processes.sandbox import BUILD_INSIDE, Sandbox
+from cardhall.dealer.processes.usage import require_free_tasks
 from cardhall.protocol.limits import MAX_DETAIL_LENGTH
 
 BUILD_SECONDS = 120.0
+MAX_BUILD_BYTES = MAX_ENTRANT_BYTES
+"""Of the entrant's files and what the build writes, together."""
 
 _LOOK_SECONDS = 0.5
+_PROBE_BYTES = 8 * 1024**2
+_KILLED_COMPILER = re.compile(r"\bKilled\b")
 _JAVA_BANNER = re.compile(r"^Picked up JAVA_TOOL_OPTIONS.*\n", re.MULTILINE)
 _FIRST_ERROR = re.compile(
     r"^.*(\berror\b|undefined reference|not found|No such|\*\*\*).*", re.MULTILINE
@@ -84,7 +91,9 @@ class _Build:
             raise StartError(
                 f"its files are over the limit of {MAX_ENTRANT_BYTES:,} bytes to build"
             )
-        self._command = build_command(program, self._files)
+        self._ways = [*filter(None, [cmake_commands(program, self._files)])]
+        """Each is some commands. CMake may want a newer version or the network, and so fail."""
+        self._ways.append(build_commands(program, self._files))
         self._added = build_files(program)
 
     def result(self) -> tuple[list[str], Path]:
@@ -97,28 +106,38 @@ class _Build:
                 os.utime(path)
             return words, cache / name
         make_room_in(cache)
+        failures = []
+        for steps in self._ways:
+            try:
+                words, built = self._build(steps, prefix=f"{key[:16]}-")
+            except StartError as error:
+                failures.append(error)
+            else:
+                write_whole(note, json.dumps([words, built.name]))
+                return words, built
+        raise failures[0]
+
+    def _build(self, steps: list[list[str]], prefix: str) -> tuple[list[str], Path]:
         # Two runs may build at once. Each has its own folder, and either result will do.
-        built = Path(tempfile.mkdtemp(prefix=f"{key[:16]}-", dir=cache))
+        built = Path(tempfile.mkdtemp(prefix=prefix, dir=_builds()))
         try:
             copied = self._copy_to(built)
-            self._run_in(built)
-            words = run_command(
-                self._program, built, BUILD_INSIDE if self._sandbox else built, copied
-            )
-            write_whole(note, json.dumps([words, built.name]))
+            for command in steps:
+                self._run_in(built, command)
+            seen_as = BUILD_INSIDE if self._sandbox else built
+            return run_command(self._program, built, seen_as, copied), built
         except BaseException:
             shutil.rmtree(built, ignore_errors=True)
             raise
-        return words, built
 
     def _key(self) -> str:
         assert self._program.build
         given = self._program.words if self._program.build.kind != "compile" else ()
-        tool = Path(system.find_program(self._command[0], Path()) or "").stat()
+        tool = Path(system.find_program(self._ways[-1][0][0], Path()) or "").stat()
         settings = [os.environ.get(name) for name in BUILD_VARIABLES]
         place = str(BUILD_INSIDE if self._sandbox else _builds())
         digest = hashlib.sha256(
-            repr((self._command, self._added, given, tool.st_mtime, settings, place)).encode()
+            repr((self._ways, self._added, given, tool.st_mtime, settings, place)).encode()
         )
         for file in self._files:
             digest.update(repr((str(file.relative_to(self._folder)), file.stat().st_mode)).encode())
@@ -126,7 +145,7 @@ class _Build:
         return digest.hexdigest()
 
     def _copy_to(self, built: Path) -> set[Path]:
-        copies = {file: built / file.relative_to(self._folder) for file in self._files}
+        copies = {file: built / as_copied(file).relative_to(self._folder) for file in self._files}
         for file, copy in copies.items():
             copy.parent.mkdir(parents=True, exist_ok=True)
             data = file.read_bytes()
@@ -138,46 +157,75 @@ class _Build:
             (built / name).write_bytes(data)
         return {*copies.values(), *(built / name for name in self._added)}
 
-    def _run_in(self, built: Path) -> None:
+    def _run_in(self, built: Path, command: list[str]) -> None:
+        status, output = self._run(built, command)
+        if status and (status < 0 or _KILLED_COMPILER.search(output)):
+            status, output = self._run(built, command)  # The kill may have come from outside.
+        _require_small(built)
+        if status is None:
+            raise StartError(f"its build took more than {BUILD_SECONDS:g} s", output)
+        if status:
+            _require_sound_machine(built)
+            first = _FIRST_ERROR.search(output)
+            reason = first[0].removeprefix("./") if first else f"it ended with status {status}"
+            raise StartError(f"its build failed: {reason}", output)
+
+    def _run(self, built: Path, words: list[str]) -> tuple[int | None, str]:
         prefix: Sequence[str] = ()
         environment = dict(os.environ)
         if self._sandbox:
-            command = Command(tuple(self._command), str(BUILD_INSIDE), built=built)
+            command = Command(tuple(words), str(BUILD_INSIDE), built=built)
             prefix, environment = self._sandbox.confine(self._entrant, command, is_build=True)
         with closing(system.Guard()) as guard:
             process = guard.start(
-                [*prefix, *self._command],
+                [*prefix, *words],
                 environment,
                 cwd=built,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
             )
-            status, output = _wait_for(process)
-        if status is None:
-            raise StartError(f"its build took more than {BUILD_SECONDS:g} s", output)
-        if status:
-            first = _FIRST_ERROR.search(output)
-            reason = first[0].removeprefix("./") if first else f"it ended with status {status}"
-            raise StartError(f"its build failed: {reason}", output)
+            return _wait_for(process, built)
 
 
-def _wait_for(process: subprocess.Popen[bytes]) -> tuple[int | None, str]:
+def _wait_for(process: subprocess.Popen[bytes], built: Path) -> tuple[int | None, str]:
     """Its status, or None if its time ran out, and its first messages, which matter most."""
     assert process.stdout
     kept, deadline = b"", time.monotonic() + BUILD_SECONDS
+    next_look = 0.0
     with closing(system.OutputPipes([process.stdout])) as pipes:
         while pipes.open and (left := deadline - time.monotonic()) > 0:
             if pieces := pipes.read(min(left, _LOOK_SECONDS)):
                 kept = b"".join([kept, *(data for _, data in pieces)])[:MAX_DETAIL_LENGTH]
             elif process.poll() is not None:  # A server that it started holds the pipe open.
                 break
+            if time.monotonic() > next_look:
+                _require_small(built)
+                next_look = time.monotonic() + _LOOK_SECONDS
         with suppress(subprocess.TimeoutExpired):
             process.wait(max(deadline - time.monotonic(), 0))
         status = process.returncode  # Closing the pipe ends a build that is still writing.
     output = _JAVA_BANNER.sub("", kept.decode(errors="replace").replace("\r\n", "\n"))
     # A fault keeps the end of a detail that is too long, and making it printable lengthens it.
     return status, output[: MAX_DETAIL_LENGTH * 3 // 4]
+
+
+def _require_small(built: Path) -> None:
+    size = 0
+    for folder, _, names in os.walk(built):
+        for name in names:
+            with suppress(OSError):
+                size += Path(folder, name).lstat().st_size
+    if size > MAX_BUILD_BYTES:
+        raise StartError(f"its build wrote more than the limit of {MAX_BUILD_BYTES // 1024**2} MiB")
+
+
+def _require_sound_machine(built: Path) -> None:
+    """Raise `OSError` or `CardhallError` if a build may have failed for want of room."""
+    require_free_tasks()
+    for folder in (built, None):  # Compilers also write to the temporary folder.
+        with tempfile.TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_PROBE_BYTES))
 
 
 def _without_old_products(files: list[Path]) -> list[Path]:
@@ -187,6 +235,8 @@ def _without_old_products(files: list[Path]) -> list[Path]:
     def is_product(file: Path) -> bool:
         if file.suffix in (".o", ".class", ".d"):
             return file.stem.partition("$")[0] in stems
+        if file.name == "CMakeCache.txt" or "CMakeFiles" in file.parts:
+            return True
         return file.suffix in ("", ".exe", ".out") and is_compiled(file)
 
     return [file for file in files if not is_product(file)]

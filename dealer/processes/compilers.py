@@ -1,4 +1,7 @@
-"""For each way to build a program: the command that builds it, and the one that then runs it."""
+"""For each way to build a program: the commands that build it, and the one that then runs it.
+
+A tool that is missing stops the run, since that is no fault of an entrant's.
+"""
 
 import os
 import re
@@ -16,14 +19,19 @@ from cardhall.dealer.entrants.languages import (
     C,
     included_by,
     is_program,
+    is_rival,
+    is_source,
     language_of,
+    mentions,
+    words_in,
 )
-from cardhall.dealer.errors import StartError
+from cardhall.dealer.errors import CardhallError, StartError
 
 BUILD_VARIABLES = ("CC", "CFLAGS", "CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS")
 
 _EXECUTABLE = f".program{system.PROGRAM_SUFFIX}"
 _CLASSES = ".classes"
+_CMAKE_FOLDER = ".cmake"
 """Hidden files are not copied into a build, so no entrant has these names."""
 _CPP_FLAGS = ("-std=gnu++2a", "-pthread")
 """C++20, under the name that older compilers know too."""
@@ -37,6 +45,7 @@ _PLAIN_CONCATENATION = "-XDstringConcat=inline"
 """Otherwise the first + of two texts takes a program, and so each game, tens of milliseconds."""
 _METHOD_MAIN = b"\x00\x04main"
 """The name as a class file stores it, after its length."""
+_TEST_PROGRAM = re.compile(r"(?:^|[/_-]|unit|run)test(?:s|er)?(?:$|[/_.-])", re.IGNORECASE)
 _LIBRARY = re.compile(r"\.(so|o|a|dylib|dll)(\.\d+)*$")
 _OTHER_NAMES = {"c++": ["g++", "clang++"], "cc": ["gcc", "clang"], "make": ["mingw32-make"]}
 """The compilers for Windows often come without the usual names."""
@@ -50,34 +59,74 @@ _TO_INSTALL = {
 }
 
 
-def build_command(program: Command, files: Sequence[Path]) -> list[str]:
-    """What builds the program, in a copy of these files from its folder."""
+def build_commands(program: Command, files: Sequence[Path]) -> list[list[str]]:
+    """The steps that build the program, in a copy of these files from its folder."""
     assert program.build
     folder, (kind, source) = Path(program.folder), program.build
     if kind == "script":
-        return system.shell_script(source).command
+        return [system.shell_script(source).command]
     if kind == "make":
-        return [_find("make"), "-f", source]
-    main = folder / source
-    family = (JAVA,) if language_of(main) == JAVA else (C, CPP)
-    included = {path for file in files if language_of(file) for path in included_by(file)}
-    others = [f for f in files if language_of(f) in family and not (is_program(f) or f in included)]
-    sources = list(dict.fromkeys([main, *others]))
+        return [[_find("make"), "-f", source]]
 
     def here(path: Path) -> str:
-        return f"./{path.relative_to(folder).as_posix()}"  # So no name is taken for an option.
+        # The dot keeps a name from being taken for an option.
+        return f"./{as_copied(path).relative_to(folder).as_posix()}"
 
-    if JAVA in family:
+    main = folder / source
+    if language_of(main) == JAVA:
+        jars = [here(file) for file in files if file.suffix.lower() == ".jar"]
         options = ["-g", "-encoding", "UTF-8", "-sourcepath", here(main.parent), "-d", _CLASSES]
-        return [_find("javac"), *_JAVAC_FLAGS, _PLAIN_CONCATENATION, *options, *map(here, sources)]
+        options += ["-cp", os.pathsep.join(jars), "-proc:none"] if jars else []
+        sources = map(here, _java_sources(main, files))
+        return [[_find("javac"), *_JAVAC_FLAGS, _PLAIN_CONCATENATION, *options, *sources]]
+    included = {path for file in files if language_of(file) for path in included_by(file)}
+    others = [
+        f for f in files if language_of(f) in (C, CPP) and not (is_program(f) or f in included)
+    ]
+    compiled = list(dict.fromkeys([main, *others]))
     headers = sorted({here(f.parent) for f in files if f.suffix.lower() in HEADER_SUFFIXES})
-    if any(language_of(file) == CPP for file in sources):
-        flags = [*_CPP_FLAGS, *_TRAP_MISSING_RETURN, "-O2", *_words("CXXFLAGS")]
-        start = [*_compiler("CXX", "c++"), *flags, "-x", "c++"]
-    else:
-        start = [*_compiler("CC", "cc"), "-O2", *_words("CFLAGS"), "-x", "c"]
-    includes = [f"-I{path}" for path in headers]
-    return [*start, "-g", *includes, *map(here, sources), "-o", _EXECUTABLE, "-lm"]
+    common = ["-g", *(f"-I{path}" for path in headers)]
+    in_c = [file for file in compiled if language_of(file) == C]
+    if in_c == compiled:
+        return [[*_c_compiler(), *common, *map(here, in_c), "-o", _EXECUTABLE, "-lm"]]
+    # Without `extern "C"`, C++ can call the code of a .c file only if that is compiled as C++ too.
+    if not any(is_source(file) and mentions(file, 'extern "C"') for file in files):
+        in_c = []
+    objects = {file: f".{number}.o" for number, file in enumerate(in_c)}
+    steps = [[*_c_compiler(), *common, "-c", here(file), "-o", objects[file]] for file in in_c]
+    flags = [*_CPP_FLAGS, *_TRAP_MISSING_RETURN, "-O2", *_words("CXXFLAGS"), *common]
+    inputs = [*objects.values(), "-x", "c++", *(here(f) for f in compiled if f not in objects)]
+    return [*steps, [*_compiler("CXX", "c++"), *flags, *inputs, "-o", _EXECUTABLE, "-lm"]]
+
+
+def cmake_commands(program: Command, files: Sequence[Path]) -> list[list[str]]:
+    """The steps that build a project of CMake. None, if it is no such or CMake is missing."""
+    assert program.build
+    cmake = system.find_program("cmake", Path())
+    is_project = Path(program.folder, "CMakeLists.txt") in files
+    if not (cmake and is_project and program.build.kind == "compile"):
+        return []
+    configure = [cmake, "-S", ".", "-B", _CMAKE_FOLDER, "-DCMAKE_BUILD_TYPE=RelWithDebInfo"]
+    return [configure, [cmake, "--build", _CMAKE_FOLDER]]
+
+
+def as_copied(file: Path) -> Path:
+    """javac takes its suffix only in lower case."""
+    return file.with_suffix(".java") if language_of(file) == JAVA else file
+
+
+def _c_compiler() -> list[str]:
+    return [*_compiler("CC", "cc"), "-O2", *_words("CFLAGS"), "-x", "c"]
+
+
+def _java_sources(main: Path, files: Sequence[Path]) -> list[Path]:
+    """All that have no `main`, and those with one that the others name."""
+    java = [file for file in files if language_of(file) == JAVA and file != main]
+    sources = [main, *(file for file in java if not is_program(file))]
+    for source in sources:
+        words = words_in(source)
+        sources += [f for f in java if f.stem in words and f not in sources and not is_rival(f)]
+    return sources
 
 
 def build_files(program: Command) -> Mapping[str, bytes]:
@@ -93,19 +142,26 @@ def run_command(program: Command, built: Path, seen_as: Path, copied: set[Path])
     kind, source = program.build
     if kind == "compile" and language_of(Path(source)) == JAVA:
         java = str(Path(_find("javac")).resolve().with_name("java"))
-        main_class = _main_class(built / _CLASSES, Path(source))
-        return [java, *_JAVA_FLAGS, "-cp", str(seen_as / _CLASSES), main_class]
-    if kind == "compile":
+        main_class = _main_class(built / _CLASSES, as_copied(Path(source)))
+        # A resource is looked for beside the classes, where an IDE would have copied it.
+        roots = [Path(source).parents[min(main_class.count("."), len(Path(source).parents) - 1)]]
+        roots += [path.relative_to(built) for path in sorted(built.rglob("resources"))]
+        jars = sorted(f.relative_to(built) for f in copied if f.suffix.lower() == ".jar")
+        places = dict.fromkeys(seen_as / place for place in (Path(_CLASSES), *roots, Path(), *jars))
+        return [java, *_JAVA_FLAGS, "-cp", os.pathsep.join(map(str, places)), main_class]
+    if kind == "compile" and not (built / _CMAKE_FOLDER).exists():
         return [str(seen_as / _EXECUTABLE)]
-    if program.words:
+    if program.words and kind != "compile":
         return list(program.words)
     made = sorted(f.relative_to(built) for f in built.rglob("*") if _runs(f) and f not in copied)
+    made = [file for file in made if not _TEST_PROGRAM.search(file.as_posix())] or made
     if len(made) == 1:
         return [str(seen_as / made[0])]
+    builder = {"make": "make", "script": BUILD_FILE, "compile": "CMake"}[kind]
     found = f"several programs ({', '.join(map(str, made))})" if made else "no new program"
+    lines = " or ".join(f"stdio:./{file.as_posix()}" for file in made or [Path("PROGRAM")])
     raise StartError(
-        f"{'make' if kind == 'make' else BUILD_FILE} left {found}: add a {COMMAND_FILE} "
-        f"with the command that plays, such as stdio:./{made[0].as_posix() if made else 'bot'}"
+        f"{builder} left {found}: add a {COMMAND_FILE} with the command that plays, {lines}"
     )
 
 
@@ -132,7 +188,7 @@ def _main_class(classes: Path, source: Path) -> str:
 def _compiler(variable: str, usual: str) -> list[str]:
     name, *flags = _words(variable) or [usual]
     if name != usual and not system.find_program(name, Path()):
-        raise StartError(f"${variable} names the compiler {name}, which is not installed")
+        raise CardhallError(f"${variable} names the compiler {name}, which is not installed")
     return [_find(name), *flags]
 
 
@@ -140,11 +196,13 @@ def _words(variable: str) -> list[str]:
     try:
         return system.split_command(os.environ.get(variable, ""))
     except ValueError as error:
-        raise StartError(f"cannot read ${variable}: {str(error).lower()}") from None
+        raise CardhallError(f"cannot read ${variable}: {str(error).lower()}") from None
 
 
 def _find(tool: str) -> str:
     for name in (tool, *_OTHER_NAMES.get(tool, ())):
         if found := system.find_program(name, Path()):
             return str(Path(found).absolute())
-    raise StartError(f"it must be built with {tool}, which is missing: install {_TO_INSTALL[tool]}")
+    raise CardhallError(
+        f"a bot must be built with {tool}, which is missing: install {_TO_INSTALL[tool]}"
+    )

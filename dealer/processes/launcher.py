@@ -1,10 +1,11 @@
 """The one way to start an agent: built if need be, and in or out of the sandbox."""
 
 import pickle
+import tempfile
 from collections.abc import Hashable
 from functools import partial
+from pathlib import Path
 
-from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import StartError
@@ -13,6 +14,7 @@ from cardhall.dealer.processes.bubblewrap import SCRATCH_FOLDERS
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.sandbox import Sandbox
+from cardhall.dealer.processes.scratch import ScratchFolder
 from cardhall.dealer.system.interface import BaseSpawner, Confinement, StartOrder
 from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
 
@@ -26,6 +28,8 @@ class Launcher:
     def __init__(self, spawner: BaseSpawner, sandbox: Sandbox | None) -> None:
         self._spawner = spawner
         self._sandbox = sandbox
+        self._scratch: ScratchFolder | None = None
+        """For throwaway working folders outside the sandbox."""
         self._commands: dict[str, Command | StartError] = {}
         """By the entrant's name: what came of its build."""
 
@@ -34,21 +38,30 @@ class Launcher:
     ) -> AgentProcess:
         """Raises `StartError` if the entrant cannot be built or confined."""
         command = self._command_of(entrant)
-        source = adapter_for(command) if command and command.speaks_lines else entrant.program
-        if entrant.origins and isinstance(source, AgentSource):
-            # Its author cannot know where the copy lies, and opens its data by plain names.
-            source = source._replace(runs_in_folder=True)
-        execute = (command.words, command.folder) if command and not command.speaks_lines else None
-        confinement = None
+        folder = command.folder if command else entrant.source.folder
+        confinement, scratch, workplace = None, "", None
         if self._sandbox:
             build = partial(self._sandbox.confine, entrant, command)
             confinement = Confinement((entrant.name, sandbox_key), build, SCRATCH_FOLDERS)
-        briefing = b""
-        if isinstance(source, AgentSource):
-            briefing = pickle.dumps((source.kind, dumps(source)))
+            scratch = "" if entrant.is_built_in else SCRATCH_FOLDERS[0]
+        elif entrant.is_handed_in or (command and command.built == Path(command.folder)):
+            self._scratch = self._scratch or ScratchFolder()
+            scratch = workplace = tempfile.mkdtemp(dir=self._scratch.path)
+        execute, briefing = None, b""
+        if command and not command.speaks_lines:
+            execute = (command.words, folder, scratch)
+        else:
+            source = adapter_for(command) if command else entrant.source
+            briefing = pickle.dumps(
+                (source.kind, dumps(source), folder, scratch, str(entrant.home or ""))
+            )
         environment = {TICKET_VARIABLE: str(ticket)}
         order = StartOrder(entrant.name, environment, execute, briefing, confinement)
-        return AgentProcess(self._spawner, order, output)
+        return AgentProcess(self._spawner, order, output, workplace)
+
+    def close(self) -> None:
+        if self._scratch:
+            self._scratch.close()
 
     def _command_of(self, entrant: Entrant) -> Command | None:
         if not isinstance(entrant.program, Command):

@@ -30,8 +30,9 @@ class Mounts:
 
     def show(self, path: Path, hidden: set[Path], *, always_filter: bool = False) -> list[str]:
         """The options that mount `path` read-only."""
-        real = path.resolve()
-        inside = {secret for secret in hidden if real in secret.parents}
+        # Each of a class's sandboxes compares every student's folder, so this goes by text.
+        beginning = str(path.resolve()).rstrip(os.sep) + os.sep
+        inside = {secret for secret in hidden if str(secret).startswith(beginning)}
         if not path.is_dir() or not (inside or always_filter):
             return ["--ro-bind-try", str(path), str(path)]
         entries = _visible_entries(path, inside)

@@ -7,11 +7,14 @@ import site
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.agent_files import folder_of
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.hiding import HiddenPaths
+from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.bubblewrap import MEMORY_BYTES, TEMP_BYTES, find_bubblewrap
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
 from cardhall.dealer.processes.mounts import Mounts
@@ -33,6 +36,24 @@ _KEPT_VARIABLES = (
     *"PATH LANG LC_ALL TZ PYTHONHASHSEED PYENV_VERSION JAVA_HOME JAVA_TOOL_OPTIONS".split(),
     *("OPENBLAS_CORETYPE", *BUILD_VARIABLES),
 )
+
+
+def settle_sandbox(options: RunOptions, entrants: Iterable[Entrant]) -> RunOptions:
+    """Unless the user has chosen, handed-in code runs in the sandbox or not at all."""
+    if options.sandbox is not None:
+        return options
+    if not any(entrant.is_handed_in for entrant in entrants):
+        return replace(options, sandbox=False)
+    try:
+        if options.in_process:
+            raise CardhallError("--in-process has none")
+        find_bubblewrap()
+    except CardhallError as error:
+        raise InputError(
+            f"a course's download runs in the sandbox, but {error}. "
+            "Or add --no-sandbox (sandbox=False in Python), which runs it with all your rights"
+        ) from None
+    return replace(options, sandbox=True)
 
 
 class Sandbox:

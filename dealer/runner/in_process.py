@@ -31,6 +31,7 @@ from cardhall.protocol.state import State, Tracker
 
 def source_in_process(entrant: Entrant, input_file: Path | None = None) -> AgentSource:
     """For a debugger or a test. A program is built, and only its adapter runs in this process."""
+    refuse_handed_in(entrant)
     if entrant.speaks_lines:
         try:
             return adapter_for(ready_to_run(entrant), input_file)
@@ -38,7 +39,16 @@ def source_in_process(entrant: Entrant, input_file: Path | None = None) -> Agent
             raise StartError(f"{entrant.name} cannot start: {error}", error.detail) from None
     if not isinstance(entrant.program, AgentSource) or entrant.is_person:
         raise InputError("only a Python agent, or a program that speaks in lines, can run here")
-    return entrant.program
+    return entrant.source
+
+
+def refuse_handed_in(entrant: Entrant) -> None:
+    """For the commands and functions that have no sandbox."""
+    if entrant.is_handed_in:
+        raise InputError(
+            f"{entrant.name} comes from a course's download, and there is no sandbox here. "
+            f"To run it with all your rights, name its copy: {entrant.home}"
+        )
 
 
 class InProcessHost:
@@ -52,7 +62,9 @@ class InProcessHost:
         self.games_begun = 0
         self._game = GAMES[game]
         self._stream = _SinkStream(name, output) if output else None
-        self._imports = PrivateImports() if source.kind in ("file", "module") else None
+        self._imports = None
+        if source.kind in ("file", "module"):
+            self._imports = PrivateImports(source.folder if source.runs_in_folder else None)
         try:
             with self._imports or nullcontext(), _printing_to(self._stream):
                 makers = load(source)

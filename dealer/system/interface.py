@@ -68,8 +68,9 @@ class StartOrder(NamedTuple):
     name: str
     environment: Mapping[str, str]
     """The variables that it gets on top of ours."""
-    command: tuple[Sequence[str], str] | None
-    """The words and the folder of a program that speaks ZeroMQ, or `None` for the agent kit."""
+    command: tuple[Sequence[str], str, str] | None
+    """For a program that speaks ZeroMQ: its words, its folder, and where it gets a throwaway copy
+    of that, if it does. `None` for the agent kit."""
     briefing: bytes
     """What the agent kit reads from stdin."""
     confinement: Confinement | None

@@ -136,6 +136,7 @@ class Supervisor:
     def close(self) -> None:
         """End whatever still runs."""
         with ExitStack() as stack:
+            stack.callback(self._launcher.close)
             stack.callback(self._spawner.close)
             for session in self._children:
                 stack.callback(self.release, session)

@@ -44,7 +44,7 @@ def test_a_download_gives_a_table_json_and_csv(cardhall):
         ("41004", "cannot start"),
     ]
     assert "x;' '=1+1" in rows[2]["problem"]
-    table = cardhall(*words, "--in-process", status=1).out.splitlines()
+    table = cardhall(*words, "--in-process", "--no-sandbox", status=1).out.splitlines()
     assert table[3].split()[:4] == ["cid", "fail", "0/4", "exception:"]
     assert "2 of 4 agents pass." in table
 

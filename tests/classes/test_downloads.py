@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardhall.dealer import InputError, play, tournament
+from cardhall.dealer import CardhallError, InputError, play, tournament
 from cardhall.dealer.entrants import archives
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.identity import fingerprint
@@ -18,7 +18,9 @@ from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs, needs_bubblewrap
 from tests.support.downloads import notebook, source, write_folder, write_zip, zipped
+from tests.support.programs import PYTHON
 
+UUID = "0b7c1d52-6e1f-4c0a-9a57-3f2d8e6b4a19"
 both_forms = pytest.mark.parametrize(
     "hand_in", [lambda f: write_zip("class.zip", f), lambda f: write_folder("class", f)]
 )
@@ -33,14 +35,20 @@ def files_of(entrant):
     return {path.relative_to(entrant.home).as_posix(): path.read_text() for path in files}
 
 
-def tarred(files):
+def tarred(files, compression="gz"):
     data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz") as archive:
+    with tarfile.open(fileobj=data, mode=f"w:{compression}") as archive:
         for name, content in files.items():
             info = tarfile.TarInfo(name)
             info.size = len(content)
             archive.addfile(info, io.BytesIO(content.encode()))
     return data.getvalue()
+
+
+def from_macos(name):
+    """It writes UTF-8 without the flag that says so."""
+    blank = "x" * len(name.encode())
+    return zipped({blank: ""}).replace(blank.encode(), name.encode())
 
 
 @both_forms
@@ -61,7 +69,7 @@ def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
             "Al Poe_52003_assignsubmission_file_bot.ipynb": notebook(source()),
         }
     )
-    result = tournament(download, against="random", games=2, out="out")
+    result = tournament(download, against="random", games=2, out="out", sandbox=False)
     assert {agent.name: agent.forfeits for agent in result.agents} == {
         **dict.fromkeys(["doejan", "roekim", "poelee", "Jan Doe", "Zoë Roe", "Al Poe"], 0),
         "doejan-2": 2,
@@ -73,7 +81,7 @@ def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
     students = {row["name"]: row["student"] for row in rows}
     assert (len(rows), students["doejan-2"], students["moeann"]) == (10, "41009", "41005")
     assert all(Path("out", row["feedback"]).is_file() for row in rows)
-    assert {row["name"] for row in rows if row["reason"]} == set(result.absent)
+    assert {row["name"] for row in rows if row["reason"]} == {*result.absent, "doejan-2"}
     pages = list(Path("out").rglob("*.html"))
     assert len(pages) == 11
     for text in (page.read_text("utf-8") for page in pages):
@@ -84,8 +92,13 @@ def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
     ("uploads", "expected"),
     [
         ({"bot-1.py": "a", "helper (2).py": "b"}, {"bot.py": "a", "helper.py": "b"}),
-        ({"bot.py": "old", "bot-1.py": "new"}, {"bot.py": "new"}),
-        ({"bot-1.py": "old", "bot.py": "new"}, {"bot.py": "new"}),
+        ({"bot.py": "a", "bot-1.py": "b"}, {"bot.py": "a", "bot-1.py": "b"}),
+        ({f"bot-{UUID}.py": "a"}, {"bot.py": "a"}),
+        ({"net-2-1.py": "a"}, {"net-2.py": "a"}),
+        ({"x.py": "a", "hw.zip": zipped({"x.py": "b"})}, {"x.py": "a", "hw/x.py": "b"}),
+        ({"a.tar.xz": tarred({"x.py": "b"}, "xz")}, {"x.py": "b"}),
+        ({"a.tar": tarred({"x.py": "b"}, "bz2")}, {"x.py": "b"}),
+        ({"a.zip": from_macos("donne\u0301es.txt")}, {"donn\u00e9es.txt": ""}),
         ({"bot.py": "data-2.txt", "data-2.txt": ""}, {"bot.py": "data-2.txt", "data-2.txt": ""}),
         ({"Makefile-1": "", "bot.py.txt": ""}, {"Makefile": "", "bot.py": ""}),
         (
@@ -239,20 +252,18 @@ def plays(entrant):
 @pytest.mark.parametrize(
     ("names", "expected"),
     [
-        (["bot.py", "bot_fixed.py"], "bot_fixed.py"),
-        (["mine.py", "mine_v2.py", "mine v3 final.py"], "mine v3 final.py"),
-        (["bot.py", "bot.ipynb"], "bot.ipynb"),
-        (["bot.py", "bot.c"], "bot.c"),
-        (["main.c", "main_v2.c"], "main_v2.c"),
-        (["bot.py", "sparring.py"], "bot.py"),
-        (["bot.py", "bot_old.py"], "bot.py"),
+        (["bot.py", "bot_fixed.py"], "bot.py"),
+        (["bot.ipynb", "mine.py"], "mine.py"),
+        (["mine.py", "bot.c"], "mine.py"),
+        (["main.c", "main_v2.c"], "main.c"),
     ],
 )
-def test_a_later_upload_of_the_same_bot_plays_and_the_author_is_told(names, expected):
+@pytest.mark.parametrize("step", [1, -1], ids=["in this order", "in the other"])
+def test_which_file_plays_does_not_depend_on_the_uploads_order(names, expected, step):
     contents = {".py": source(), ".ipynb": notebook(source()), ".c": C_BOT}
     uploads = {
         f"doe_41001_{9000001 + number}_{name}": contents[Path(name).suffix]
-        for number, name in enumerate(names)
+        for number, name in enumerate(names[::step])
     }
     field = Field([write_zip("class.zip", uploads)], "gofish")
     [doe] = field.entrants
@@ -262,16 +273,36 @@ def test_a_later_upload_of_the_same_bot_plays_and_the_author_is_told(names, expe
     assert f"doe {doe.remark}" in field.notes
 
 
-def test_a_file_that_the_later_one_builds_on_stays():
-    uploads = {
-        "doe_41001_9000001_bot.py": source(),
-        "doe_41001_9000002_bot2.py": "import bot\nclass Better(bot.Bot): pass",
-    }
-    doe = entrants(write_zip("class.zip", uploads))["doe"]
-    assert (doe.remark, set(files_of(doe))) == (
-        "plays bot.py, and not bot2.py.",
-        {"bot.py", "bot2.py"},
-    )
+def test_where_the_rule_leaves_several_they_are_named_with_their_folders():
+    files = {"doe_41001_9000001_hw.zip": zipped({"old/a.py": source(), "new/a.py": source("0")})}
+    absence = entrants(write_zip("class.zip", files))["doe"].absence
+    assert "several agents (new/a.py, old/a.py)" in absence
+
+
+@pytest.mark.parametrize(
+    ("starter", "work"),
+    [
+        ("bot.py", {"mine.py": source}),
+        ("agent.py", {"mine.ipynb": lambda: notebook(source())}),
+        ("bot.py", {"Makefile": str}),
+        ("bot.py", {"src/fish.c": lambda: C_BOT}),
+        ("main.cpp", {"fish.c": lambda: "int main() {}"}),
+    ],
+)
+def test_an_untouched_starter_never_wins_over_other_work(cardhall, starter, work):
+    Path("ann").mkdir()
+    cardhall("new", f"ann/{starter}")
+    file = Path("ann", starter)
+    file.write_text(file.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert parse_entrant("ann", "gofish").remark == f"plays {starter}, an untouched starter."
+    write_folder("ann", {name: make() for name, make in work.items()})
+    assert [parse_entrant("ann", "gofish").chosen] == list(work)
+
+
+@pytest.mark.parametrize("command", [("play", "ann", "random"), ("check", "ann", "--seats", 2)])
+def test_play_and_check_name_the_file_that_they_chose(cardhall, command):
+    bot("ann/src/fish.py")
+    assert "ann plays src/fish.py." in cardhall(*command, "--in-process").err
 
 
 def test_the_feedback_says_which_of_several_files_played():
@@ -286,7 +317,7 @@ def test_an_ides_project_plays_without_its_template_and_its_tests():
         "pom.xml": "",
         "src/main/java/module-info.java": "module hw {}",
         "src/main/java/Main.java": HELLO,
-        "src/main/java/Fisher.java": JAVA,
+        "src/main/java/Fisher.java": f"{JAVA}// mine",
         "src/test/java/FisherTest.java": "import org.junit.Test; class FisherTest {}",
     }
     assert play(write_zip("hw.zip", project), "random", seed=1).forfeits == {}
@@ -355,23 +386,119 @@ def test_a_zipped_class_has_each_note_once():
     assert notes == ["ann plays agent.py, and not old.py."]
 
 
-def test_the_gradebook_says_who_was_late_and_which_file_played():
+def test_the_gradebook_says_who_was_late_which_file_played_and_who_is_no_bot():
     uploads = {
         "ann_41001_9000001_bot.py": source(),
-        "bob_41002_9000002_bot.py": source("1/0"),
         "bob_LATE_41002_9000003_bot-1.py": source(),
-        "cid_41003_9000004_hw.zip": zipped({"bot.py": source("1/0")}),
         "cid_41003_9000005_bot.py": source(),
         "cid_41003_9000006_other.py": source(),
+        "dee_41004_9000007_cmd.txt": f"stdio:{PYTHON} game.py",
+        "dee_41004_9000008_game.py": "while True: print('Welcome!', flush=True); input()",
         "Doe, Jan_4_assignsubmission_file_/late_bot.py": source(),
     }
-    tournament(write_zip("c.zip", uploads), against="random", games=2, out="out", in_process=True)
+    tournament(write_zip("c.zip", uploads), against="random", games=2, out="out", sandbox=False)
     with Path("out/standings.csv").open(newline="") as file:
-        found = {row["name"]: (row["late"], row["note"]) for row in csv.DictReader(file)}
-    replaced = "takes bot.py from the latest upload that has it."
-    assert found == {
+        rows = {row["name"]: row for row in csv.DictReader(file)}
+    assert {name: (row["late"], row["note"]) for name, row in rows.items()} == {
         "ann": ("", ""),
-        "bob": ("late", replaced),
-        "cid": ("", f"plays bot.py, and not other.py. It {replaced}"),
+        "bob": ("late", ""),
+        "cid": ("", "plays bot.py, and not other.py."),
+        "dee": ("", ""),
         "Doe Jan": ("", ""),
     }
+    assert [name for name, row in rows.items() if row["reason"]] == ["dee"]
+    assert "If it is no bot yet" in rows["dee"]["reason"]
+
+
+ROSTER = """\
+---
+submission_71:
+  :submitters:
+  - :name: Jan Doe
+    :sid: '41001'
+    :email: jan@example.edu
+  :created_at: !ruby/object:ActiveSupport::TimeWithZone {}
+submission_72:
+  :submitters:
+  - :name: Kim Roe
+    :sid:
+    :email: kim@example.edu
+  - :name: Al Poe
+    :sid: 41003
+"""
+
+
+@both_forms
+@pytest.mark.parametrize(
+    ("files", "students"),
+    [
+        pytest.param(
+            {"anon_a1B2c_9000001_bot.py": "new", "LATE_anon_Zx9Qq_9000003_bot.py": "new"},
+            {"anon_a1B2c": "a1B2c", "anon_Zx9Qq": "Zx9Qq"},
+            id="Canvas, anonymous",
+        ),
+        pytest.param(
+            {
+                "doe_jan41001_question_555123_9000001_bot.py": "new",
+                "roe_kim41002_question_555123_9000002_bot.py": "new",
+            },
+            {"doe_jan": "41001", "roe_kim": "41002"},
+            id="Canvas, a quiz",
+        ),
+        pytest.param(
+            {"team1_41001_9000001_bot.py": "new", "team_two_41005_9000002_bot.py": "new"},
+            {"team1": "41001", "team_two": "41005"},
+            id="Canvas, groups",
+        ),
+        pytest.param(
+            {
+                "Group A_7_assignsubmission_file/bot.py": "new",
+                "Default group_assignsubmission_file/bot.py": "new",
+            },
+            {"Group A": "7", "Default group": "Default group"},
+            id="Moodle, groups",
+        ),
+        pytest.param(
+            {
+                "assignment_9_export/submission_71/bot.py": "new",
+                "assignment_9_export/submission_72/bot.py": "new",
+                "assignment_9_export/submission_metadata.yml": ROSTER,
+            },
+            {"Jan Doe": "41001", "Kim Roe & Al Poe": "kim@example.edu 41003"},
+            id="Gradescope",
+        ),
+        pytest.param(
+            {
+                "501-88 - Jan Doe - Sep 20, 2024 105 PM/bot.py": "new",
+                "501-88 - Jan Doe - Sep 20, 2024 1035 AM/bot.py": "old",
+                "501-88 - Jan Doe - Sep 3, 2024 1135 PM/old.py": "old",
+                "502-88 - Kim Roe - Sep 30, 2024 935 AM - bot.py": "old",
+                "502-88 - Kim Roe - Oct 1, 2024 1201 AM - bot.py": "new",
+                "index.html": "",
+            },
+            {"Jan Doe": "501", "Kim Roe": "502"},
+            id="Brightspace",
+        ),
+        pytest.param(
+            {
+                "Go_Fish_jan_doe_attempt_2024-09-20-22-35-01.txt": "Name: Jan Doe",
+                "Go_Fish_jan_doe_attempt_2024-09-20-22-35-01_bot.py": "new",
+                "Go_Fish_jan_doe_attempt_2024-09-19-23-00-00_old.py": "old",
+                "Go_Fish_kim_doe_attempt_2024-09-18-10-00-00_bot.py": "new",
+            },
+            {"jan_doe": "jan_doe", "kim_doe": "kim_doe"},
+            id="Blackboard",
+        ),
+    ],
+)
+def test_each_course_system_gives_each_student_their_latest_attempt(hand_in, files, students):
+    texts = {"new": source("'new'"), "old": source("'old'")}
+    found = entrants(hand_in({name: texts.get(text, text) for name, text in files.items()}))
+    assert {name: entrant.student for name, entrant in found.items()} == students
+    assert [files_of(entrant) for entrant in found.values()] == [{"bot.py": texts["new"]}] * 2
+
+
+def test_an_export_whose_names_cannot_be_read_does_not_pass_for_a_folder():
+    files = {"submission_1/bot.py": source(), "submission_metadata.yml": "{"}
+    with pytest.raises(CardhallError, match=r"students' names in submission_metadata\.yml"):
+        entrants(write_folder("export", files))

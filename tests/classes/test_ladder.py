@@ -22,7 +22,9 @@ EXPERT = "from cardhall.agents.gofish.expert import Expert\nclass Mine(Expert): 
 
 
 def climb(*field, out="out", **options):
-    return ladder(*field or ["bots"], out=out, **{"seed": 1, "in_process": True} | options)
+    return ladder(
+        *field or ["bots"], out=out, **{"seed": 1, "in_process": True, "sandbox": False} | options
+    )
 
 
 def standings(result):

@@ -240,4 +240,6 @@ def test_the_result_says_when_an_agents_games_write_into_its_own_files(place):
     assert verdict.endswith(
         "not independent, as own files changed during play: learner (memory.txt)."
     )
+    Path("memory.txt").unlink(missing_ok=True), Path("bots/memory.txt").unlink(missing_ok=True)
+    Path("cache.txt").unlink()
     assert tournament(*agents, games=4, seed=1, out="out").verdict == verdict

@@ -1,13 +1,28 @@
 """From source files to a program that plays: starters, compilers, makefiles and the cache."""
 
+import errno
 import os
+import re
 import shutil
+import subprocess
 import time
+from functools import partial
 from pathlib import Path
+from tempfile import mkdtemp
+from types import SimpleNamespace
 
 import pytest
 
-from cardhall.dealer import InputError, StartError, match, play, testing, tournament
+from cardhall.dealer import (
+    CardhallError,
+    InputError,
+    StartError,
+    ladder,
+    match,
+    play,
+    testing,
+    tournament,
+)
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.processes import building
 from cardhall.protocol.gofish import Ask
@@ -58,7 +73,7 @@ def failure(spec, **options):
 
 @pytest.mark.parametrize("file", STARTERS)
 @pytest.mark.parametrize("options", [{"game": "gofish"}, {"game": "skipbo", "stock": 5}], ids=str)
-def test_a_starter_plays_a_match_and_has_no_costly_habit(file, options, cardhall, capsys):
+def test_a_starter_plays_a_match(file, options, cardhall, capsys):
     cardhall("new", file, "--game", options["game"])
     result = match(file, "random", games=10, seed=1, workers=1, **options)
     assert result.agents[0].forfeits == 0
@@ -138,6 +153,9 @@ def test_java_in_a_package_with_a_helper_as_windows_saves_it(cardhall):
         {"Makefile": MAKEFILE},
         {"makefile": "\ufeff" + MAKEFILE.replace("\n", "\r\n")},
         {"Makefile": MAKEFILE, "bot": "\x7fELF from another machine", "bot.o": "stale"},
+        {"Makefile": f"{MAKEFILE}\tcp bot test_bot\n"},
+        {"Makefile": "# CMAKE generated file: DO NOT EDIT!\nall:\n\t/their/cmake\n"},
+        {"CMakeLists.txt": "cmake_minimum_required(VERSION 99)"},
         {"Build.txt": "# how\r\ncc -c bot.c\r\ncc bot.o -o player\r\n"},
         {"build.txt": "cc bot.c -o a; cp a b", "cmd.txt": "STDIO: ./b --fast"},
         {"Makefile": f"{MAKEFILE}\tcp bot copy\n", "cmd.txt": "stdio:./bot"},
@@ -169,7 +187,10 @@ def test_of_several_mains_the_bots_is_built():
 @pytest.mark.parametrize(
     ("makefile", "message"),
     [
-        (f"{MAKEFILE}\tcp bot copy\n", "make left several programs (bot, copy): add a cmd.txt"),
+        (
+            f"{MAKEFILE}\tcp bot copy\n",
+            "(bot, copy): add a cmd.txt with the command that plays, stdio:./bot or stdio:./copy",
+        ),
         ("all:\n\ttrue\n", "make left no new program: add a cmd.txt"),
         ("all:\n    true\n", "missing separator"),
     ],
@@ -193,9 +214,10 @@ def test_a_failed_build_shows_the_compilers_first_message():
 @pytest.mark.parametrize(
     ("file", "advice"), [("bot.cpp", "install g++"), ("bot.c", "gcc"), ("Bot.java", "default-jdk")]
 )
-def test_a_missing_compiler_says_what_to_install(file, advice, monkeypatch):
+def test_a_missing_compiler_stops_the_run_and_says_what_to_install(file, advice, monkeypatch):
     monkeypatch.setenv("PATH", str(Path.cwd()))
-    assert advice in failure(c_program(file))
+    with pytest.raises(CardhallError, match=re.escape(advice)):
+        tournament(c_program(file), "random", "memory", games=2, workers=1)
 
 
 @needs_c
@@ -272,3 +294,99 @@ def test_a_link_to_a_source_plays_as_that_source():
     Path("latest").mkdir()
     Path("latest/best.c").symlink_to(Path(c_program()).resolve())
     assert plays("latest/best.c")
+
+
+@needs_c
+@needs("cmake")
+def test_a_project_of_cmake_is_built_as_it_says():
+    c_program("ann/src/fish.c", go="if (NEEDED != 7) abort();")
+    project = "project(hw C)\nadd_executable(fish src/fish.c)\nadd_definitions(-DNEEDED=7)"
+    write("ann/CMakeLists.txt", f"cmake_minimum_required(VERSION 3.10)\n{project}")
+    write("ann/CMakeCache.txt", "CMAKE_HOME_DIRECTORY:INTERNAL=/their/machine")
+    assert plays("ann")
+
+
+@needs_c
+@pytest.mark.parametrize(
+    ("declaration", "definition"),
+    [
+        ('extern "C" int seven(void);', "int seven(void) { int new = 7; return new; }"),
+        ("int seven(void);", "int seven(void) { return 7; }"),
+    ],
+    ids=["real C", "C++ by another suffix"],
+)
+def test_a_c_file_beside_cpp(declaration, definition):
+    write("ann/seven.c", definition)
+    c_program("ann/bot.cpp", top=declaration, go="if (seven() != 7) abort();")
+    assert plays("ann")
+
+
+@needs("javac", "jar")
+def test_java_with_a_helper_that_has_a_main_a_jar_a_resource_and_capitals(cardhall):
+    write(
+        "made/lib/Seven.java",
+        "package lib; public class Seven { public static int N() {return 7;} }",
+    )
+    Path("ann/lib").mkdir(parents=True)
+    subprocess.run(["javac", "made/lib/Seven.java"], check=True)
+    subprocess.run(["jar", "cf", "ann/lib/seven.jar", "-C", "made", "lib/Seven.class"], check=True)
+    write("ann/src/main/resources/table.txt", "")
+    helper = """
+        package hw;
+        class Helper {
+            static int zero() { return Helper.class.getResource("/table.txt").hashCode() * 0; }
+            public static void main(String[] args) {}
+        }
+    """
+    write("ann/src/main/java/hw/Helper.java", helper)
+    cardhall("new", "Bot.java")
+    uses = "    int seat = Helper.zero() + lib.Seven.N();"
+    text = Path("Bot.java").read_text().replace("    int seat;", uses)
+    write("ann/src/main/java/hw/Bot.JAVA", f"package hw;\n{text}")
+    assert plays("ann")
+
+
+@needs("node")
+def test_a_ladder_copies_a_script_that_a_helper_requires_from_above(cardhall):
+    cardhall("new", "bot.js")
+    write("bot.js", f'require("./lib/helper");\n{Path("bot.js").read_text()}')
+    write("lib/helper.js", 'require("../util");')
+    write("util.js", "")
+    result = ladder("bot.js", "random", games=2, out="out")
+    assert (result.absent, [agent.forfeits for agent in result.agents]) == ({}, [0, 0])
+
+
+@needs_c
+def test_a_full_disk_stops_the_run_and_is_nobodys_failed_build(monkeypatch):
+    def full(**_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    c_program("class/ann/bot.c")
+    write("class/ann/build.txt", f"test -e {Path('room').absolute().as_posix()} && cc bot.c")
+    bot("class/ben.py")
+    contest = partial(tournament, "class", against="random", games=2, workers=1, out="out")
+    with monkeypatch.context() as patch:
+        patch.setattr(building, "tempfile", SimpleNamespace(TemporaryFile=full, mkdtemp=mkdtemp))
+        with pytest.raises(CardhallError, match="No space left"):
+            contest()
+    write("room", "")
+    assert contest().absent == {}
+
+
+@needs_c
+@needs_sh
+def test_the_limit_on_a_builds_size_holds_for_what_it_writes(monkeypatch, builds):
+    monkeypatch.setattr(building, "MAX_BUILD_BYTES", 1024**2)
+    c_program("ann/bot.c")
+    write("ann/build.txt", "cc bot.c; while :; do cat a.out >> heap; sleep 0.01; done")
+    assert "its build wrote more than the limit of 1 MiB" in failure("ann")
+    assert list(builds.iterdir()) == []
+
+
+@needs_c
+def test_what_a_makefiles_bot_writes_does_not_last_in_the_cache(builds):
+    once = 'static int n; if (!n++ && (fopen("seen", "r") || !fopen("seen", "w"))) abort();'
+    c_program("ann/bot.c", go=once)
+    write("ann/Makefile", MAKEFILE)
+    assert match("ann", "random", games=4).agents[0].forfeits == 0
+    assert not list(builds.rglob("seen"))

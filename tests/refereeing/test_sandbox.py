@@ -83,12 +83,6 @@ def test_a_sandboxed_fault_has_the_same_reason(cardhall):
 
 
 @needs_bubblewrap
-def test_an_agent_that_writes_a_file_is_told_where_it_may(cardhall):
-    output = cardhall("play", bot(choose="open('log.txt', 'a')"), "random", "--sandbox")
-    assert "With --sandbox, only /tmp can be written to" in output.out
-
-
-@needs_bubblewrap
 def test_a_killed_dealer_leaves_no_sandbox_and_no_socket_file():
     agent = bot(choose="os.system('setsid env -i sleep 999 &'); print('hung'); time.sleep(999)")
     with tempfile.TemporaryDirectory() as scratch:

@@ -38,7 +38,7 @@ def test_a_large_field_plays_where_few_files_may_be_open():
 
 def test_fork_servers_that_were_killed_hold_no_files_open():
     with closing(spawner.Spawner()) as starter:
-        kill_own_server = (("/bin/sh", "-c", "kill -9 $PPID"), ".")
+        kill_own_server = (("/bin/sh", "-c", "kill -9 $PPID"), ".", "")
         order = StartOrder("bot", {}, kill_own_server, b"", None)
 
         def open_files_after_a_kill():

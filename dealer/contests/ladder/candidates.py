@@ -16,9 +16,10 @@ from cardhall.dealer.entrants.agent_files import main_paths
 from cardhall.dealer.entrants.bundle import AgentBundle
 from cardhall.dealer.entrants.commands import LINES_PREFIX, PREFIXES, ZEROMQ_PREFIX
 from cardhall.dealer.entrants.copies import File, Files, digest_of, keep_copy
+from cardhall.dealer.entrants.data_files import digest_of_file
 from cardhall.dealer.entrants.entrant import Command, Entrant
 from cardhall.dealer.entrants.field import Field
-from cardhall.dealer.entrants.folders import COMMAND_FILE
+from cardhall.dealer.entrants.folders import COMMAND_FILE, files_under
 from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
 from cardhall.dealer.entrants.identity import fingerprint
 from cardhall.dealer.entrants.names import name_from, with_distinct_names
@@ -69,6 +70,16 @@ class Copies:
         except InputError:
             return None
 
+    def changed_files(self, old: StoredVersion, new: StoredVersion) -> list[str]:
+        """The names of those that differ between two versions' copies."""
+        listings = []
+        for version in (old, new):
+            folder = self._folder / version.copy.partition("/")[0]
+            files = files_under(folder) if version.copy and folder.is_dir() else []
+            listings.append({(file.name, digest_of_file(file)) for file in files if file.is_file()})
+        before, now = listings
+        return sorted({printable(name) for name, _ in before ^ now})
+
     def _keep(self, entrant: Entrant, hidden: HiddenPaths | None) -> Candidate:
         arrived = datetime.now().astimezone().isoformat(timespec="seconds")
         spec = printable(entrant.spec)
@@ -77,7 +88,7 @@ class Copies:
             if copy := self._copy(entrant, hidden):
                 version = version._replace(copy=copy)
                 entrant = self._entrant(version)._replace(
-                    remark=entrant.remark, is_late=entrant.is_late
+                    chosen=entrant.chosen, remark=entrant.remark, is_late=entrant.is_late
                 )
         except InputError as error:
             entrant = entrant._replace(program=None, absence=printable(str(error)))

@@ -9,6 +9,7 @@ from pathlib import Path
 from time import perf_counter
 
 from cardhall.dealer.common.log import notify
+from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.contest_runner import SHORT_CONTEST_GAMES, ContestRunner, OnProgress
 from cardhall.dealer.contests.ladder.candidates import Candidate, Copies
 from cardhall.dealer.contests.ladder.changes import versions_of
@@ -60,7 +61,6 @@ class Ladder:
         self._specs = specs
         self._settings = settings
         self._out = settings.out
-        self._copies = Copies(self._out, settings.game.name, settings.run_options)
         self._failures: dict[str, Fault] = {}
         """By fingerprint, so that a version that hangs at its start does so only once."""
         self._seen: list[tuple[str, str]] | None = None
@@ -71,13 +71,17 @@ class Ladder:
             settings.terms("ladder", [], PAIR), [], [], settings.run_options
         )
         self.tally: Tally | None = None
-        self._read_field()  # A wrong spec is refused before the folder is made.
+        self._asked_for_sandbox = settings.run_options.sandbox
+        field = self._read_field()  # A wrong spec is refused before the folder is made.
+        if not (self._out / FILE_NAME).exists():
+            self._settings = settings.settled_for(field.entrants)
         self._folder = OutFolder(self._out)
         try:
             self._take_over_terms()
         except BaseException:
             self.close()
             raise
+        self._copies = Copies(self._out, settings.game.name, self._settings.run_options)
 
     def field_changed(self) -> bool:
         """Whether the field has changed since the last `run` read it."""
@@ -90,6 +94,12 @@ class Ladder:
         self._seen = _versions(submitted)
         for note in field.notes:
             notify(note)
+        is_unasked = self._asked_for_sandbox is None and not self._settings.run_options.sandbox
+        if is_unasked and any(entrant.is_handed_in for entrant in field.entrants):
+            notify(
+                "This ladder was begun without the sandbox, so the download runs with all your "
+                "rights. For the sandbox, begin another --out."
+            )
 
         placed = self._choose(submitted, history)
         entrants = [each.entrant for each in placed]
@@ -147,10 +157,14 @@ class Ladder:
         return field
 
     def _take_over_terms(self) -> None:
-        """The folder's seed and its number of games hold, unless others are asked for."""
+        """The folder's seed, games and sandbox hold, unless others are asked for."""
         if self._folder.archive is None:
             return
         stored = self._folder.archive.manifest._replace(entries=()).with_terms(names=())
+        if self._asked_for_sandbox is None:
+            options = replace(self._settings.run_options, sandbox=stored.sandbox)
+            self._settings = replace(self._settings, run_options=options)
+            self.manifest = self.manifest._replace(sandbox=stored.sandbox)
         if self._settings.seed is None:
             self.manifest = self.manifest.with_terms(seed=stored.terms.seed)
         if self._settings.games is None:
@@ -165,6 +179,10 @@ class Ladder:
         placed = {each.version.name: each for each in self._tried(submitted)}
         stand_ins = []
         for name, (_, version) in placed.items():
+            for old in history.of(name)[-1:]:
+                is_new = old.fingerprint != version.fingerprint
+                if is_new and (files := self._copies.changed_files(old, version)):
+                    notify(f"{name} has a new version, with changes in {listed(files)}.")
             history.add(version)
             last = history.last_good(name, version.fingerprint) if version.absence else None
             if last and (stand_in := self._copies.stored(last)):

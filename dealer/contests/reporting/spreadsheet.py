@@ -19,9 +19,15 @@ Row = dict[str, object]
 
 
 def standings_csv(
-    result: ContestResult, entrants: Sequence[Entrant] = (), pages: Mapping[str, str] = {}
+    result: ContestResult,
+    entrants: Sequence[Entrant] = (),
+    pages: Mapping[str, str] = {},
+    never_moved: Mapping[str, str] = {},
 ) -> str:
-    """A row for every entrant, also for one that could not start. `pages` are by name."""
+    """A row for every entrant, also for one that could not start.
+
+    By name, `never_moved` has the first reason of each that forfeited without ever moving.
+    """
     rows = {
         agent.name: _row(number, agent) | _against(result, agent.name)
         for number, agent in enumerate(result.agents, start=1)
@@ -38,9 +44,9 @@ def standings_csv(
         if isinstance(result, LadderResult):
             versions = result.versions[name]
             row["version"] = next((each.number for each in versions if each.in_place), "")
-            row["reason"] = as_text(versions[-1].problem or "")
-        elif absent:
-            row["reason"] = as_text(absent.get(name, ""))
+            row["reason"] = as_text(versions[-1].problem or never_moved.get(name, ""))
+        elif absent or has_students:
+            row["reason"] = as_text(absent.get(name) or never_moved.get(name, ""))
     return csv_text(list(rows.values()))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import tee
+from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
@@ -11,13 +12,14 @@ from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Part
 from cardhall.dealer.contests.scoring.withdrawal import Streaks
-from cardhall.dealer.entrants.data_files import DataFiles
+from cardhall.dealer.entrants.data_files import data_of
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import Collector, Output
 from cardhall.dealer.records.packing import PackedOutcome, pack_moves
 from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
+from cardhall.protocol.text import printable
 
 UNIT_SECONDS = 2.0
 """Long enough to keep many tables busy, and short enough that a kill loses little."""
@@ -82,18 +84,27 @@ class UnitRunner:
         if not unit[0].deals:
             return self._try_start(unit[0])
         config, self._began = self._config, None
-        seated = {number: config.entrants[number] for part in unit for number in part.lineup}
-        files = DataFiles({} if config.run_options.sandbox else seated, config.run_options.private)
+        before = self._data_files(unit)
         # Where lineups share their deals, each needs processes of its own, and withdraws by itself.
         batches = [(part,) for part in unit] if config.terms.shares_deals else [unit]
         games = {part: found for batch in batches for part, found in self._play(batch).items()}
         self._runner.pool.await_ends()
-        return UnitResult(games, self._output.take(), self._seconds(), written=files.changed())
+        changed = sorted(self._data_files(unit) - before)
+        written = tuple((entrant, printable(file.name)) for entrant, file, _ in changed)
+        return UnitResult(games, self._output.take(), self._seconds(), written=written)
 
     def close(self, *, politely: bool) -> Output:
         """Returns what the agents printed on their way out."""
         self._runner.close(politely=politely)
         return self._output.take()
+
+    def _data_files(self, unit: Unit) -> set[tuple[int, Path, str]]:
+        """Each with its entrant and its digest. In the sandbox no game can change one."""
+        entrants, options = self._config.entrants, self._config.run_options
+        seated = () if options.sandbox else {number for part in unit for number in part.lineup}
+        return {
+            (n, *found) for n in seated for found in data_of(entrants[n], options.private).items()
+        }
 
     def _seconds(self) -> float:
         return perf_counter() - self._began if self._began else 0.0

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from cardhall.dealer.common.options import RunOptions, flag_for
+from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.scheduling.schedule import PAIR, ContestSpec
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.identity import is_unchanged
+from cardhall.dealer.entrants.identity import changed_files, is_unchanged
 from cardhall.dealer.errors import StartError
 from cardhall.protocol.text import printable
 
@@ -50,7 +51,7 @@ class Manifest(NamedTuple):
             )
             for entrant, fingerprint in zip(entrants, fingerprints, strict=True)
         )
-        return cls(terms, entries, options.timeout, options.in_process, options.sandbox)
+        return cls(terms, entries, options.timeout, options.in_process, bool(options.sandbox))
 
     def with_terms(self, **changes: Any) -> Self:
         return self._replace(terms=replace(self.terms, **changes))
@@ -106,7 +107,8 @@ def differences(stored: Manifest, wanted: Manifest) -> Iterator[str]:
             yield f"it has {name} {value}, not {new.get(name)}"
     for before, now in zip(stored.entries, wanted.entries, strict=False):
         if before.fingerprint != now.fingerprint:
-            yield f"the agent {now.name} has changed since"
+            files = listed(changed_files(before.fingerprint, now.fingerprint))
+            yield f"the agent {now.name} has changed since{files and f' ({files})'}"
 
 
 def _settings(manifest: Manifest) -> dict[str, object]:

@@ -26,6 +26,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from cardhall.agents.system import family
+from cardhall.agents.system.workplace import in_workplace
 
 assert sys.platform != "win32"
 
@@ -199,12 +200,12 @@ def _become_agent(control: int, briefing: int, output: int) -> None:
         return
     if command is None:
         os.lseek(0, sys.stdin.buffer.tell(), os.SEEK_SET)  # Give back what was read ahead.
-        command = ([sys.executable, "-P", "-m", _NEW_AGENT], os.curdir)
+        command = ([sys.executable, "-P", "-m", _NEW_AGENT], os.curdir, "")
     os.set_inheritable(control, False)
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)
-    words, folder = command
     try:
+        words, folder = in_workplace(*command)
         os.chdir(folder)
         os.execvp(words[0], words)
     except OSError as error:

@@ -20,6 +20,7 @@ import psutil
 
 from cardhall.agents.system import ending_of, terminate
 from cardhall.agents.system.interface import READ_BYTES, TERM_SECONDS
+from cardhall.agents.system.workplace import in_workplace
 from cardhall.dealer.errors import StartError
 from cardhall.dealer.system.interface import (
     CLEAN_UP_SECONDS,
@@ -151,8 +152,8 @@ class _JobChild(Child):
         environment |= order.environment
         output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         if order.command:
-            words, folder = order.command
             try:
+                words, folder = in_workplace(*order.command)
                 return self._guard.start(
                     words, environment, (), cwd=folder, stdin=subprocess.DEVNULL, **output
                 )

@@ -1,0 +1,93 @@
+"""Throwaway working folders, in which an agent may write while its own files stay as they are."""
+
+import os
+import re
+import shutil
+import stat
+import tempfile
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+_PREFIX = ".workplace-"
+_MAX_COPIED_FILE_BYTES = 256 * 1024
+_MAX_COPIED_BYTES = 2 * 1024**2
+_MAX_COPIED_ENTRIES = 200
+"""Each game pays for its copy. Past these limits, files and whole folders are only linked."""
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
+"""A script finds its modules from where its link leads, and nobody writes to one."""
+
+
+def new_workplace(original: str, parent: str, home: str = "") -> str:
+    """The twin of `original` in a new folder within `parent`. Raises `OSError`.
+
+    If `original` lies in `home`, or in another workplace, all of that is there around it.
+    """
+    root = _root_of(original) or (
+        home if home and Path(original).is_relative_to(home) else original
+    )
+    workplace = tempfile.mkdtemp(prefix=_PREFIX, dir=parent)
+    _fill(workplace, root, parent)
+    return str(workplace / Path(original).relative_to(root))
+
+
+def _root_of(workplace: str) -> str:
+    found = re.match(rf".*{re.escape(_PREFIX)}\w+", workplace)
+    return found[0] if found else ""
+
+
+def _fill(workplace: str, original: str, parent: str) -> None:
+    entries_left, bytes_left = _MAX_COPIED_ENTRIES, _MAX_COPIED_BYTES
+    waiting = deque([(original, workplace)])
+    while waiting:
+        source, target = waiting.popleft()
+        for entry in _entries(source, parent):
+            copy, size = os.path.join(target, entry.name), entry.stat(follow_symlinks=False).st_size  # noqa: PTH118 - pathlib triples the cost
+            is_small = size <= min(_MAX_COPIED_FILE_BYTES, bytes_left)
+            entries_left -= 1
+            if entries_left < 0 or entry.is_symlink() or not os.access(entry, os.R_OK):
+                _link(entry, copy)
+            elif entry.is_dir():
+                os.mkdir(copy)  # noqa: PTH102
+                waiting.append((entry.path, copy))
+            elif entry.is_file() and is_small and not entry.name.endswith(_SCRIPT_SUFFIXES):
+                bytes_left -= size
+                shutil.copyfile(entry, copy)
+                os.chmod(copy, entry.stat().st_mode | stat.S_IRUSR | stat.S_IWUSR)  # noqa: PTH101
+            else:
+                _link(entry, copy)
+
+
+def in_workplace(words: Sequence[str], folder: str, parent: str) -> tuple[list[str], str]:
+    """A command and its folder; with a `parent`, as they run in a new workplace within that."""
+    if not parent:
+        return list(words), folder
+    return words_in_workplace(words, folder), new_workplace(folder, parent)
+
+
+def words_in_workplace(words: Sequence[str], folder: str) -> list[str]:
+    """A path that leads out of the folder would lead nowhere from its copy."""
+    leads_out = os.pardir + os.sep
+    return [f"{folder}{os.sep}{word}" if word.startswith(leads_out) else word for word in words]
+
+
+def remove_workplace(workplace: str) -> None:
+    shutil.rmtree(_root_of(workplace), ignore_errors=True)
+
+
+def _entries(folder: str, parent: str) -> list[os.DirEntry[str]]:
+    """In a fixed order, so that the same files are copied on every machine."""
+    with os.scandir(folder) as entries:
+        wanted = [
+            each for each in entries if not each.name.startswith(_PREFIX) and each.path != parent
+        ]
+    return sorted(wanted, key=lambda entry: entry.name)
+
+
+def _link(entry: os.DirEntry[str], link: str) -> None:
+    with suppress(OSError):
+        os.symlink(entry.path, link, entry.is_dir())  # noqa: PTH211
+        return
+    # Windows allows links only to some users.
+    shutil.copytree(entry, link) if entry.is_dir() else shutil.copy(entry, link)
