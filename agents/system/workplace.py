@@ -4,10 +4,10 @@ import os
 import re
 import shutil
 import stat
+import sys
 import tempfile
 from collections import deque
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 _PREFIX = ".workplace-"
@@ -86,8 +86,10 @@ def _entries(folder: str, parent: str) -> list[os.DirEntry[str]]:
 
 
 def _link(entry: os.DirEntry[str], link: str) -> None:
-    with suppress(OSError):
-        os.symlink(entry.path, link, entry.is_dir())  # noqa: PTH211
-        return
-    # Windows allows links only to some users.
-    shutil.copytree(entry, link) if entry.is_dir() else shutil.copy(entry, link)
+    """Windows allows links only to some users, so there it is a copy after all."""
+    if sys.platform != "win32":
+        os.symlink(entry.path, link)  # noqa: PTH211
+    elif entry.is_dir():
+        shutil.copytree(entry, link)
+    else:
+        shutil.copy(entry, link)
