@@ -21,6 +21,9 @@ MAX_PLAYERS = 6
 MAX_ACTIONS = 255
 """A stored move takes one byte, and one value of that stands for a forced reply."""
 
+METRICS = ("wins", "payoff")
+"""Whether only winning counts, or the game's own scores, as chips do in poker."""
+
 RESERVED_OPTIONS = frozenset(
     "after against agent agents as_json at csv csv_path deck game games help in_process json "
     "listen log_json margin out players record record_path render_mode results results_path "
@@ -87,6 +90,8 @@ class Game(ABC):
     """As in `--game`."""
     title: ClassVar[str]
     score_label: ClassVar[str]
+    metric: ClassVar[str] = "wins"
+    """One of `METRICS`: what a contest and an environment's reward go by."""
     seats: ClassVar[range]
     """How many may play."""
     options: tuple[Option, ...] = ()
@@ -192,6 +197,8 @@ class Game(ABC):
         sizes = self.seats if isinstance(self.seats, Sequence) else ()
         if not sizes or not 2 <= sizes[0] <= sizes[-1] <= MAX_PLAYERS:
             raise TypeError(f"its seats must be a range within 2 to {MAX_PLAYERS} players")
+        if self.metric not in METRICS:
+            raise TypeError(f"its metric must be {' or '.join(map(repr, METRICS))}")
         for part in ("events", "talk", "reveals", "moves", "prompts", "answers", "actions"):
             require_tuple(self, part)
         for unlisted in {type(action) for action in self.actions} - set(self.moves):
