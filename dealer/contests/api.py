@@ -1,9 +1,8 @@
 """`match`, `tournament` and `ladder`: check what the user asks for, and hold the contest."""
 
 from collections.abc import Iterable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
 from typing import cast
 
 from cardhall.dealer.common.log import notify
@@ -19,11 +18,8 @@ from cardhall.dealer.contests.standings import (
     MatchResult,
     TournamentResult,
 )
-from cardhall.dealer.contests.storing.archive import Archive
-from cardhall.dealer.entrants.detection import AgentTest, defines_agent, looks_like_agent
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field
-from cardhall.dealer.entrants.identity import is_early
 from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.errors import InputError
@@ -88,7 +84,7 @@ def arrange_match(
     agents: Sequence[AgentSpec], settings: Settings, sprt: bool, margin: float | None
 ) -> Contest:
     margin = _sprt_margin(sprt, margin)
-    entrants = parse_entrants(agents, settings.game.name, _agent_test(settings.out))
+    entrants = parse_entrants(agents, settings.game.name)
     terms = settings.terms("match", entrants, len(entrants), SPRT_GAMES if margin else MATCH_GAMES)
     return Contest(replace(terms, margin=margin), entrants, settings)
 
@@ -100,7 +96,7 @@ def arrange_tournament(
         seats = settings.game.seats[0]
     settle_options(settings.game, seats, settings.options)
     opponents = parse_entrants(against, settings.game.name)
-    field = Field(agents, settings.game.name, settings.out, _agent_test(settings.out))
+    field = Field(agents, settings.game.name, settings.out)
     for note in field.notes:
         notify(note)
     fewest = 1 if opponents else seats
@@ -155,13 +151,3 @@ def _sprt_margin(sprt: bool, margin: float | None) -> float | None:
     if not 0 < margin < 0.5:
         raise InputError(f"--margin is a difference in score, between 0 and 0.5, not {margin}")
     return margin
-
-
-def _agent_test(out: Path | None) -> AgentTest:
-    """A run that the first release began resumes with the field that it had."""
-    if out:
-        # Whatever is wrong with the folder is reported when the contest claims it.
-        with suppress(InputError, OSError), closing(Archive(out)) as archive:
-            if any(is_early(entry.fingerprint) for entry in archive.manifest.entries):
-                return looks_like_agent
-    return defines_agent

@@ -20,7 +20,6 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import (
     fingerprint,
     fingerprint_with_files,
-    is_early,
     note_state_after_play,
 )
 from cardhall.dealer.errors import StartError, cannot_start
@@ -81,12 +80,6 @@ class Contest:
         if stored.terms.kind == "match" and stored.terms.deals < wanted.terms.deals:
             stored = stored.with_terms(deals=wanted.terms.deals)
         folder.require_same(stored, recognised(stored, wanted, self._entrants))
-        for entrant, entry in zip(self._entrants, stored.entries, strict=True):
-            if entrant.is_class and is_early(entry.fingerprint):
-                notify(
-                    f"The cardhall that stored this run kept too little to tell whether the class "
-                    f"{entrant.name} has changed. If it has, choose another folder."
-                )
         if stored != folder.archive.manifest:
             folder.archive.amend(stored)
         self.manifest, self.tally = stored, folder.archive.tally()

@@ -12,7 +12,6 @@ from tests.support.commands import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures" / "version-1"
 VERSION_2 = FIXTURES.with_name("version-2")
-CROWD = " ".join(f"{name}=random" for name in "ABCDEFGHIJKL")
 
 
 @pytest.mark.parametrize("game", ["gofish", "skipbo"])
@@ -24,7 +23,6 @@ def test_a_record(cardhall, game):
 @pytest.mark.parametrize(
     ("stored", "command"),
     [
-        (FIXTURES / "tournament", f"tournament bots memory {CROWD} --games 2"),
         (FIXTURES / "match", "match greedy random greedy --game skipbo --stock 4 --games 6"),
         (VERSION_2 / "gauntlet", "tournament bots --against memory --against random --games 4"),
         (VERSION_2 / "tables", "tournament bots memory random --seats 3 --games 3"),
