@@ -1,13 +1,15 @@
 """One game, from agent specs to the results file."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from cardhall.agents.hosting import players_of
 from cardhall.dealer.common.files import FilePath, require_outputs, write_whole
-from cardhall.dealer.common.log import get_logger
+from cardhall.dealer.common.log import get_logger, notify
 from cardhall.dealer.common.options import RunOptions, takes_options
 from cardhall.dealer.entrants.agent_files import main_paths
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
@@ -22,7 +24,7 @@ from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Table
-from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
+from cardhall.dealer.runner.runner import GameRunner, ScheduledGame, Watch
 from cardhall.protocol.games import DEFAULT_GAME
 from cardhall.protocol.message import Move
 from cardhall.protocol.text import printable
@@ -44,7 +46,8 @@ def play(
     deck file, or the cards in that file's order. `options` are the game's own: `rules`, `stock`.
     """
     run_options = RunOptions.take(options)
-    game_record = SingleGame(agents, game, options, seed, deck, results, record, run_options).play()
+    single = SingleGame(agents, game, options, seed, deck, results, record, run_options)
+    [game_record] = single.play()
     if game_record.interrupted:
         raise KeyboardInterrupt
     return game_result(game_record)
@@ -77,14 +80,41 @@ class SingleGame:
         self._run_options = settle_sandbox(run_options, self.entrants).hiding(
             deck_file, self._results, self._record
         )
+        self._first_files = self._results, self._record
+        self._log = get_logger(game=self.game.name)
         self._moves: Sequence[Move] = ()
 
-    def play(self, watch: Callable[[Referee], None] = lambda referee: None) -> Record:
-        """Play, and write the files. Ctrl-C gives a record that is marked as interrupted."""
-        scheduled_game = ScheduledGame(
-            tuple(range(len(self.entrants))), self._options, self._seed, self._deck
-        )
-        log = get_logger(game=self.game.name)
+    def play(
+        self, watch: Callable[[Referee], None] | None = None, *, again: bool = False
+    ) -> Generator[Record, None, None]:
+        """Play, write the files, and yield the record. After Ctrl-C, it is marked as interrupted.
+
+        With `again`, people in the browser may go on to further games. Each has a new seed, and
+        files of its own.
+        """
+        lineup = tuple(range(len(self.entrants)))
+        outcome, is_written = None, False
+        with (
+            suppress(KeyboardInterrupt),  # If the game was over by then, its result stands.
+            GameRunner(self.game, self.entrants, self._run_options) as runner,
+        ):
+            runner.admit(lineup)
+            while True:
+                scheduled = ScheduledGame(lineup, self._options, self._seed, self._deck)
+                [outcome] = runner.play_once([scheduled], self._watcher(runner, watch))
+                if not runner.pool.people:
+                    break
+                # People take their time over the result, and the files must not wait for that.
+                record, is_written = self._write(outcome), True
+                yield record
+                if not (again and runner.pool.offer_game()):
+                    break
+                self._prepare_next_game()
+                outcome, is_written = None, False
+        if not is_written:
+            yield self._write(outcome)
+
+    def _watcher(self, runner: GameRunner, watch: Callable[[Referee], None] | None) -> Watch:
         asked: int | None = None
 
         def on_move(table: Table) -> None:
@@ -92,19 +122,17 @@ class SingleGame:
             self._moves = table.moves
             if asked is not None:
                 name = self.entrants[asked].name
-                log.info("move_made", seat=asked, agent=name, move=repr(table.moves[-1]))
+                self._log.info("move_made", seat=asked, agent=name, move=repr(table.moves[-1]))
             asked = table.referee.state.seat
-            watch(table.referee)
+            runner.pool.send_to_people()
+            if watch:
+                watch(table.referee)
 
-        outcome = None
-        try:
-            with GameRunner(self.game, self.entrants, self._run_options) as runner:
-                runner.admit(scheduled_game.lineup)
-                [outcome] = runner.play_once([scheduled_game], watch=on_move)
-        except KeyboardInterrupt:
-            pass  # If the game was over by then, its result stands.
+        return on_move
+
+    def _write(self, outcome: Outcome | None) -> Record:
         record = self._as_record(outcome)
-        log.info("game_over", winners=[record.names[seat] for seat in record.winners])
+        self._log.info("game_over", winners=[record.names[seat] for seat in record.winners])
         if self._results:
             write_whole(self._results, results_text(record))
         if self._record:
@@ -112,12 +140,18 @@ class SingleGame:
         explain_forfeits(record)
         return record
 
+    def _prepare_next_game(self) -> None:
+        self._seed, self._deck, self._moves = seeds.resolve(None), None, ()
+        self._results, self._record = _unused_names(self._first_files)
+        if names := [str(file) for file in (self._results, self._record) if file]:
+            notify(printable(f"The next game goes to {' and '.join(names)}."))
+
     def _check_outputs(self, deck_file: Path | None, tickets: Path | None) -> None:
         inputs = {path: "an agent" for entrant in self.entrants for path in main_paths(entrant)}
         if deck_file:
             inputs[deck_file] = "the deck"
-        outputs = {"results file": self._results, "record": self._record, "tickets file": tickets}
-        require_outputs(outputs, inputs)
+        outputs = {"results file": self._results, "record": self._record}
+        require_outputs(outputs | {"tickets file": tickets}, inputs)
 
     def _as_record(self, outcome: Outcome | None) -> Record:
         names = tuple(entrant.name for entrant in self.entrants)
@@ -139,3 +173,14 @@ class SingleGame:
         # The interrupt may have caught the live referee in the middle of a move.
         *_, referee = steps(record)
         return replace(record, scores=referee.state.scores)
+
+
+def _unused_names(files: Sequence[Path | None]) -> list[Path | None]:
+    """`game.json` becomes `game-2.json`, or takes the first number that none of the files has."""
+
+    def numbered(file: Path | None, number: int) -> Path | None:
+        # A device, such as /dev/stdout, takes any number of games.
+        return file.with_stem(f"{file.stem}-{number}") if file and file.is_file() else file
+
+    candidates = ([numbered(file, number) for file in files] for number in count(2))
+    return next(names for names in candidates if not any(n and n.is_file() for n in names))

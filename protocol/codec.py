@@ -11,12 +11,15 @@ import msgspec
 from msgspec import Raw
 
 from cardhall.protocol.envelopes import (
+    Answer,
     Bye,
     Done,
     End,
     Envelope,
     Failure,
     Hello,
+    News,
+    Offer,
     Refusal,
     Reply,
     Request,
@@ -28,14 +31,15 @@ from cardhall.protocol.faults import ProtocolError
 from cardhall.protocol.limits import MAX_FRAME_BYTES, MAX_LIST_LENGTH, MAX_TABLES
 from cardhall.protocol.message import Message, Move
 
-FromAgent = Hello | Reply[Any] | Failure | Done
+FromAgent = Hello | Reply[Any] | Failure | Done | Answer
 
 pack: Callable[[Sequence[Envelope]], bytes] = msgspec.msgpack.Encoder().encode
 
-_FromDealer = Welcome | Refusal | Start | Request[Raw] | End[Raw] | Stop | Bye
+_FromDealer = Welcome | Refusal | Start | Request[Raw] | News[Raw] | End[Raw] | Stop | Offer | Bye
 _dealers_frames = msgspec.msgpack.Decoder(list[_FromDealer])
+_RawFromAgent = Hello | Reply[Raw] | Failure | Done | Answer
 _agents_frames = msgspec.msgpack.Decoder(
-    Annotated[list[Hello | Reply[Raw] | Failure | Done], msgspec.Meta(max_length=MAX_TABLES)]
+    Annotated[list[_RawFromAgent], msgspec.Meta(max_length=MAX_TABLES)]
 )
 _bytes_of = b"".__add__
 """What `bytes(raw)` gives, in a fraction of its time."""
@@ -79,7 +83,7 @@ class Reader:
                 envelope.prompt = recall(_bytes_of(envelope.prompt))
                 if envelope.legal_moves:
                     envelope.legal_moves = tuple(map(recall, map(_bytes_of, envelope.legal_moves)))
-            elif type(envelope) is not End:
+            elif type(envelope) not in (End, News):
                 continue
             if envelope.events:
                 envelope.events = tuple(map(recall, map(_bytes_of, envelope.events)))

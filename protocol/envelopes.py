@@ -10,6 +10,8 @@ from msgspec import Meta, Struct
 from cardhall.protocol.limits import MAX_LIST_LENGTH, MAX_TEXT_LENGTH
 
 VERSION = 1
+NO_REQUEST = 0
+"""The request that a `Failure` names if a live seat gives up while it is not being asked."""
 
 Payload = TypeVar("Payload")
 """A game's own event, prompt or move. The codec finds its bytes first, and then reads those."""
@@ -47,6 +49,8 @@ class Hello(Envelope):
     detail: _Text = ""
     hosts_games: bool = False
     """Whether each game has a process of its own behind this connection."""
+    live: bool = False
+    """Whether to send `News` after each move."""
 
 
 @final
@@ -75,6 +79,13 @@ class Done(Envelope):
     """A host has dealt with a table's `Start` or `End`."""
 
     table: int
+
+
+@final
+class Answer(Envelope):
+    """Says whether a person takes up an `Offer`."""
+
+    again: bool
 
 
 class Welcome(Envelope):
@@ -109,6 +120,14 @@ class Request(Envelope, Generic[Payload]):
     legal_moves: tuple[Payload, ...] | None = None
 
 
+class News(Envelope, Generic[Payload]):
+    """Brings a live seat the events of the deal or of one move. `seat` has the next move."""
+
+    table: int
+    events: tuple[Payload, ...]
+    seat: int
+
+
 class End(Envelope, Generic[Payload]):
     """The table closes. Without a `GameOver` among the events, the game was called off."""
 
@@ -123,9 +142,13 @@ class Stop(Envelope):
     reason: str
 
 
+class Offer(Envelope):
+    """Asks a person at a live seat whether they would like another game."""
+
+
 class Bye(Envelope):
     """There are no more games."""
 
 
-FROM_AGENT = (Hello, Reply, Failure, Done)
-FROM_DEALER = (Welcome, Refusal, Start, Request, End, Stop, Bye)
+FROM_AGENT = (Hello, Reply, Failure, Done, Answer)
+FROM_DEALER = (Welcome, Refusal, Start, Request, News, End, Stop, Offer, Bye)

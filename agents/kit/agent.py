@@ -65,6 +65,9 @@ class Agent(ABC, Generic[ViewT]):
     def _own_answer(self, view: ViewT, prompt: Any) -> Move:
         raise NotImplementedError(prompt)
 
+    def _await_move_of(self, seat: int) -> None:
+        """Called for a person, once they have observed all events of the deal or of a move."""
+
 
 def games_of(agent_class: type) -> list[str]:
     """The names of the games that it plays, or just `ANY_GAME`."""
@@ -103,6 +106,14 @@ class AgentMaker:
         """Lasts from the dealer's welcome to the end of the connection, if there is one."""
         return nullcontext()
 
+    def gives_up(self) -> bool:
+        """Whether a person has asked to leave the game since the last call, while others move."""
+        return False
+
+    def plays_again(self) -> bool | None:
+        """Whether a person takes up the offer of another game; `None` while they are undecided."""
+        return False
+
     def make(self, seed: str, history: SeatHistory) -> Agent[Any]:
         agent = self.agent_class.__new__(self.agent_class)
         prepare(agent, seed, history)
@@ -118,3 +129,6 @@ def prepare(agent: Agent[Any], seed: str, history: SeatHistory) -> None:
 
 class Resignation(Exception):
     """Raised in `choose` by a person who leaves the game."""
+
+    def __init__(self, reason: str = "left the game") -> None:
+        super().__init__(reason)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from time import perf_counter
 
-from cardhall.agents.kit.agent import ANY_GAME, AgentMaker, Seating
+from cardhall.agents.kit.agent import ANY_GAME, AgentMaker, Resignation, Seating
 from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.generators import GlobalGenerators
@@ -14,11 +14,15 @@ from cardhall.agents.kit.loader import maker_for
 from cardhall.agents.kit.watchdog import Watchdog
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.envelopes import (
+    NO_REQUEST,
     VERSION,
+    Answer,
     Bye,
     End,
     Failure,
     Hello,
+    News,
+    Offer,
     Refusal,
     Reply,
     Request,
@@ -34,6 +38,8 @@ from cardhall.protocol.ticket import Ticket
 WELCOME_SECONDS = 10.0
 FLUSH_SECONDS = 0.05
 """Replies gather for at most this long. Each frame sent shows the dealer that we are not hung."""
+LOOK_SECONDS = 0.1
+"""A person's seat waits for both the dealer and the person, and looks at each this often."""
 _OBJECTS_PER_COLLECTION = 10_000
 _CAUSES_OF_EVERY_RELEASE = ("exception", "exited", "unreadable move", "resigned")
 """A remote dealer may be one that knows no others."""
@@ -79,7 +85,7 @@ def hello_of(makers: Mapping[str, AgentMaker], ticket: Ticket, *, human: bool = 
     human = human or any(maker.is_person for maker in makers.values())
     many_tables = all(maker.shares_process for maker in makers.values()) and not human
     games = None if ANY_GAME in makers else tuple(makers)
-    return Hello(VERSION, ticket.secret, games, many_tables, human=human)
+    return Hello(VERSION, ticket.secret, games, many_tables, human=human, live=human)
 
 
 def collect_garbage_rarely() -> None:
@@ -131,6 +137,7 @@ class _Client:
         self._drivers: dict[int, AgentDriver] = {}
         self._replies: list[Reply[Move] | Failure] = []
         self._flush_at = 0.0
+        self._is_offered_a_game = False
         self._labels = LineLabels(table_mark)
         if is_local:
             self._labels.label_standard_streams()
@@ -138,6 +145,8 @@ class _Client:
     def run(self) -> None:
         while True:
             self._watchdog.busy_since = self._labels.current = None
+            if self._maker.is_person or self._is_offered_a_game:
+                self._attend_to_person()
             frame = self._connection.receive()
             self._restart_clocks()
             for message in self._reader.from_dealer(frame):
@@ -163,6 +172,10 @@ class _Client:
                     self._generators.begin_game(seed)
                 game = self._game
                 self._drivers[table] = AgentDriver(game, self._maker, seed, game.tracker())
+            case News(table, events, seat):
+                self._drivers[table].follow(events, seat)
+            case Offer():
+                self._is_offered_a_game = True
             case End(table, events):
                 self._labels.current = table
                 self._drivers.pop(table).leave(events)
@@ -171,6 +184,17 @@ class _Client:
                     self._flush()  # Even an empty frame shows that we are only busy.
             case Refusal(reason):
                 raise DealerGone(f"the dealer dismissed this agent: {reason}")
+
+    def _attend_to_person(self) -> None:
+        """Until the next frame comes, tell the dealer what the person decides out of turn."""
+        while not self._connection.has_news(LOOK_SECONDS):
+            if self._is_offered_a_game and (again := self._maker.plays_again()) is not None:
+                self._is_offered_a_game = False
+                self._connection.send(pack([Answer(again)]))
+            if self._drivers and self._maker.gives_up():
+                [table] = self._drivers  # A person sits at one table at a time.
+                resignation = Failure(table, NO_REQUEST, str(Resignation()), cause="resigned")
+                self._connection.send(pack([resignation]))
 
     def _give_up(self, failure: Failure) -> None:
         if not self._is_local and failure.cause not in _CAUSES_OF_EVERY_RELEASE:

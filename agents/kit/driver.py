@@ -58,7 +58,7 @@ class AgentDriver:
         except KeyboardInterrupt:
             raise
         except BaseException as error:
-            self.has_failed = True
+            self.has_failed = not isinstance(error, Resignation)  # They still see the result.
             raise fault_from(error) from None
 
     def answer(self, request: Request[Any]) -> Reply[Move] | Failure:
@@ -69,6 +69,12 @@ class AgentDriver:
         except Fault as fault:
             return failure(request, fault)
         return Reply(request.table, request.request, move, int((perf_counter() - began) * 1e6))
+
+    def follow(self, events: Sequence[Event], seat: int) -> None:
+        """Pass on a live seat's news. `seat` has the next move."""
+        self._tracker.follow(events)
+        self.tell(events)
+        self.agent._await_move_of(seat)
 
     def leave(self, events: Sequence[Event]) -> None:
         """Pass on the last events. The game is decided, so a mistake now is only printed."""

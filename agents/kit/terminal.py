@@ -27,6 +27,7 @@ class Person(Agent[ViewT]):
         self._names: tuple[str, ...] = ()
         self._name = ""
         self._unread: list[Event] = []
+        self._knows_how = False
 
     @abstractmethod
     def picture(self, view: ViewT) -> str:
@@ -47,27 +48,34 @@ class Person(Agent[ViewT]):
             self._names, self._name = first.names, first.names[first.seat]
         if not isinstance(event, GameOver):
             self._unread.append(event)
-        elif Person._at_keyboard in (self, None):
+        elif Person._at_keyboard is self:
             self._tell_news()
             Person._at_keyboard = None
+
+    def _await_move_of(self, seat: int) -> None:
+        """Whoever has the keyboard reads each move as it is made. The others read it later."""
+        if Person._at_keyboard in (self, None):
+            self._take_keyboard()
+            self._tell_news()
 
     def choose(self, view: ViewT) -> Move:
         try:
             return self._converse(view)
-        except (Resignation, KeyboardInterrupt):
+        except KeyboardInterrupt:
             Person._at_keyboard = None
             raise
 
     def _converse(self, view: ViewT) -> Move:
-        first_turn = self._take_keyboard()
+        self._take_keyboard()
         self._tell_news()
         _say(f"\n{self.picture(view)}")
-        if first_turn:
+        if not self._knows_how:
+            self._knows_how = True
             _say(f"{self.how_to_move} Type quit to give up.")
         while True:
             words = _ask(f"{self._name}> ").lower()
             if words in ("quit", "exit", "resign"):
-                raise Resignation("left the game")
+                raise Resignation
             if words in ("", "?", "h", "help"):
                 _say(f"{self.how_to_move} Type quit to give up.")
                 continue
@@ -76,14 +84,13 @@ class Person(Agent[ViewT]):
             except NotUnderstood as why:
                 _say(str(why))
 
-    def _take_keyboard(self) -> bool:
-        """Wipe another person's cards off the screen. True if the keyboard changed hands."""
+    def _take_keyboard(self) -> None:
+        """Wipe another person's cards off the screen."""
         previous, Person._at_keyboard = Person._at_keyboard, self  # type: ignore[assignment]
         if previous not in (self, None):
             if sys.stderr.isatty():
                 sys.stderr.write(_CLEAR_SCREEN)
             _ask(f"Pass the keyboard to {self._name}, then press Enter. ")
-        return previous is not self
 
     def _tell_news(self) -> None:
         for event in self._unread:

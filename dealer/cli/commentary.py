@@ -41,6 +41,14 @@ class Commentary:
         self._say([""])
         self._say(click.style(line, bold=True) for line in closing_lines(record))
         self._say([click.style(f"Seed: {record.seed}", dim=True)])
+        self._events_told = 0
+
+    def show_json(self, record: Record) -> None:
+        fields = asdict(game_result(record))
+        del fields["plays"]
+        if record.interrupted:
+            fields["interrupted"] = True
+        show(json.dumps(fields), self._screen)
 
     def _say(self, lines: Iterable[str]) -> None:
         for line in lines:
@@ -51,9 +59,3 @@ class Commentary:
             if line.startswith(f"{name} "):
                 return click.style(name, fg=colour) + line[len(name) :]
         return line
-
-
-def show_json(record: Record) -> None:
-    fields = asdict(game_result(record))
-    del fields["plays"]
-    show(json.dumps(fields | ({"interrupted": True} if record.interrupted else {})))

@@ -1,6 +1,7 @@
 """`cardhall play`."""
 
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import click
 
 from cardhall.dealer.checking.spelling import misspelt_methods
-from cardhall.dealer.cli.commentary import Commentary, show_json
+from cardhall.dealer.cli.commentary import Commentary
 from cardhall.dealer.cli.options import AGENT_HELP, PATH, table_options, take_run_options
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.single_game import SingleGame
@@ -59,14 +60,13 @@ def play(
 
     # Hidden cards are shown live only on a terminal that no player looks at: an agent could
     # read a file that stdout goes to. A person at this terminal is told the plays by the prompt.
-    if not (as_json or person_here) and (anybody_watches or sys.stdout.isatty()):
-        finished = single.play(partial(commentary.follow, secrets=not anybody_watches))
-    else:
-        finished = single.play()
-
-    if as_json:
-        show_json(finished)
-    else:
-        commentary.conclude(finished, with_plays=not person_here)
+    is_live = not (as_json or person_here) and (anybody_watches or sys.stdout.isatty())
+    watch = partial(commentary.follow, secrets=not anybody_watches) if is_live else None
+    with closing(single.play(watch, again=not as_json)) as games:
+        for finished in games:
+            if as_json:
+                commentary.show_json(finished)
+            else:
+                commentary.conclude(finished, with_plays=not person_here)
     if finished.interrupted:
         raise KeyboardInterrupt

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from cardhall.dealer.cli.commentary import Commentary, show_json
+from cardhall.dealer.cli.commentary import Commentary
 from cardhall.dealer.cli.kept_games import kept_game, kept_game_arguments
 from cardhall.dealer.cli.options import PATH, json_option
 from cardhall.dealer.common.files import require_outputs, write_whole
@@ -50,10 +50,11 @@ def replay(
         write_whole(path, writer(game))
 
     explain_forfeits(game)
+    commentary = Commentary(GAMES[game.game], game.names)
     if as_json:
-        show_json(game)
+        commentary.show_json(game)
     else:
-        Commentary(GAMES[game.game], game.names).conclude(game, with_plays=not wanted)
+        commentary.conclude(game, with_plays=not wanted)
     written = "".join(f" Wrote {printable(str(path))}." for path in wanted)
     notify(f"Verified {counted(len(game.moves), 'move')} and the result.{written}")
     if number is not None:

@@ -40,7 +40,7 @@ class Launcher:
         command = self._command_of(entrant)
         folder = command.folder if command else entrant.source.folder
         confinement, scratch, workplace = None, "", None
-        if self._sandbox:
+        if self._sandbox and not entrant.is_person:  # No browser could reach into a sandbox.
             build = partial(self._sandbox.confine, entrant, command)
             confinement = Confinement((entrant.name, sandbox_key), build, SCRATCH_FOLDERS)
             scratch = "" if entrant.is_built_in else SCRATCH_FOLDERS[0]

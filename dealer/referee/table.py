@@ -35,9 +35,9 @@ class Table:
         "game_number",
         "line_seats",
         "moves",
-        "on_move",
         "referee",
         "seats",
+        "watchers",
     )
 
     def __init__(self, referee: Referee, on_finish: Callable[["Table", Outcome], None]) -> None:
@@ -48,13 +48,26 @@ class Table:
         self.line_seats: list[int] = []
         """The seats of programs that speak in lines. Their authors know moves only in that form."""
         self.moves: list[Move] = []
-        self.on_move: Callable[[Table], None] | None = None
+        self.watchers: list[Callable[[Table], None]] = []
+        """Each is called after the deal, and after each move."""
         self._on_finish = on_finish
         self._seconds: list[list[float]] = [[] for _ in referee.state.names]
+
+    def keep_posted(self, seat: int, follow: Callable[[Sequence[Event], int], None]) -> None:
+        """Give `follow` a seat's events as they happen, with the seat that has the next move."""
+        state, events = self.referee.state, self.referee.pending_events[seat]
+
+        def post(_: Table) -> None:
+            if not state.over:  # The last move's events go with the result.
+                follow(tuple(events), state.seat)
+                events.clear()
+
+        self.watchers.append(post)
 
     def advance(self, move: Move | None = None, seconds: float = 0.0) -> None:
         """Play `move` if one has come, and go on until a seat needs time or the game ends."""
         referee, state, seats = self.referee, self.referee.state, self.seats
+        watchers = self.watchers
         if move is not None and state.prompt is TURN:
             self._seconds[state.seat].append(seconds)
         # If every seat is muted, nobody needs the events, and the state can skip making them.
@@ -64,8 +77,8 @@ class Table:
                 if move is not None:
                     play(move)
                     self.moves.append(move)
-                    if self.on_move:
-                        self.on_move(self)
+                for watch in watchers:
+                    watch(self)
                 seat, prompt = state.seat, state.prompt
                 events = referee.pending_events[seat]
                 if prompt is TURN:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from cardhall.agents.hosting import (
+    HUMAN,
     AgentDriver,
     AgentSource,
     LineLabels,
@@ -61,6 +62,7 @@ class InProcessHost:
         self.fault: Fault | None = None
         self.games_begun = 0
         self._game = GAMES[game]
+        self._is_live = source == AgentSource("builtin", HUMAN)
         self._stream = _SinkStream(name, output) if output else None
         self._imports = None
         if source.kind in ("file", "module"):
@@ -84,6 +86,8 @@ class InProcessHost:
             history = _ReplayedHistory(table, seat)
         tracker = _StateTracker(table.referee.state, seat)
         driver = self.driver(seed, tracker, history)
+        if self._is_live:
+            table.keep_posted(seat, driver.follow)
         return _CapturedSeat(driver, self._stream, table.game_number) if self._stream else driver
 
     def driver(

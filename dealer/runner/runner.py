@@ -170,8 +170,7 @@ class GameRunner:
         self._open[table] = attempt, hosts
         self.pool.note_seated(hosts)
         if watch:
-            table.on_move = watch
-            watch(table)
+            table.watchers.append(watch)
         table.advance()
 
     def _call_off(self) -> None:

@@ -11,13 +11,17 @@ from cardhall.dealer.transport.batcher import Batcher
 from cardhall.dealer.transport.clock import Clock
 from cardhall.protocol.codec import FromAgent
 from cardhall.protocol.envelopes import (
+    NO_REQUEST,
     VERSION,
+    Answer,
     Bye,
     Done,
     End,
     Envelope,
     Failure,
     Hello,
+    News,
+    Offer,
     Reply,
     Request,
     Start,
@@ -39,6 +43,7 @@ _SHORTEST_SAMPLED_MICROS = 50_000
 _QUICK_REPLY_SECONDS = 0.00025
 _REPLIES_TO_PROVE_QUICK = 100
 """Even an agent that thinks gives a few quick replies, to the prompts that are no turns."""
+_NO_REPLIES = (Hello, Done, Answer)
 
 
 class Stage(Enum):
@@ -64,6 +69,8 @@ class AgentSession:
         """Why the session was lost."""
         self.hello = Hello(VERSION, "")
         self.is_human = False
+        self.plays_again: bool | None = None
+        """A person's answer to the last offer, once it has come."""
         self.clock = Clock(start_seconds, now)
         self.batcher = Batcher()
         self.seats: dict[int, SessionSeat] = {}
@@ -78,6 +85,7 @@ class AgentSession:
         self._timeout = timeout
         self._start_seconds = start_seconds
         self._has_been_told_to_stop = False
+        self._waits_for_person = False
         self._replies = 0
         self._seconds_charged = 0.0
 
@@ -115,11 +123,20 @@ class AgentSession:
         self.seats[number] = SessionSeat(self, number, table, seat)
         self.most_seats = max(self.most_seats, len(self.seats))
         self.batcher.outbox.append(Start(number, seed))
+        if self.hello.live and not self.hello.hosts_games:
+            table.keep_posted(seat, self.seats[number].follow)
         return self.seats[number]
 
-    def dismiss(self, now: float) -> None:
-        """Say goodbye, and allow a moment for the agent to end."""
+    def offer_game(self) -> None:
+        """Ask a person whether they would like another game. Only a live seat can answer."""
+        self.plays_again = None if self.hello.live else False
+        if self.hello.live:
+            self.batcher.outbox.append(Offer())
+
+    def dismiss(self, now: float, *, is_local: bool = False) -> None:
+        """Say goodbye, and allow a moment for the agent to end. A local person has no limit."""
         if self.stage is Stage.PLAYING:
+            self._waits_for_person = self.is_human and is_local
             self.batcher.outbox.append(Bye())
             self.stage = Stage.LEAVING
             self._restart_clock(now)
@@ -149,7 +166,8 @@ class AgentSession:
     def take_frame(self, now: float) -> list[Envelope]:
         """The messages to send now, if any."""
         was_working = self.is_working
-        if was_working and self.stage is Stage.PLAYING:
+        # A person who is thinking must still learn that the game has ended.
+        if was_working and self.stage is Stage.PLAYING and not self.is_human:
             return []
         frame = self.batcher.take_frame(for_host=self.hello.hosts_games)
         if not was_working:
@@ -160,6 +178,8 @@ class AgentSession:
         """Pass a frame's replies to their tables."""
         if self.stage not in (Stage.PLAYING, Stage.LEAVING):
             return
+        if self.hello.live:
+            messages = [message for message in messages if not self._take_wish(message)]
         if messages:
             self._take_replies(messages, self.clock.reading(now))
             self._has_been_told_to_stop = False
@@ -179,7 +199,7 @@ class AgentSession:
             step = steps.popleft() if steps else None
             if type(message) is Done and type(step) in (Start, End):
                 continue
-            if isinstance(message, Hello | Done) or owed.get(message.table) != message.request:
+            if isinstance(message, _NO_REPLIES) or owed.get(message.table) != message.request:
                 self.lose(Fault(Cause.PROTOCOL, self._describe_stray(message)))
                 return
             del owed[message.table]
@@ -199,6 +219,16 @@ class AgentSession:
         if not owed:
             self.batcher.note_all_answered()
 
+    def _take_wish(self, message: FromAgent) -> bool:
+        """Act on what a live seat may say without a request. False for any other message."""
+        if type(message) is Answer:
+            self.plays_again = message.again
+        elif type(message) is not Failure or message.request != NO_REQUEST:
+            return False
+        elif seat := self.seats.get(message.table):
+            seat.table.forfeit(seat.seat, Fault(Cause(message.cause), message.summary))
+        return True
+
     def _take_slow_move(self, seat: "SessionSeat", reply: Reply[Move], seconds: float) -> None:
         if seconds > self._timeout and not self.is_human:
             seat.table.forfeit(seat.seat, self._overdue())
@@ -208,6 +238,8 @@ class AgentSession:
     def _describe_stray(self, message: FromAgent) -> str:
         if isinstance(message, Hello):
             return "it sent a second hello"
+        if isinstance(message, Answer):
+            return "it answered an offer that was not made"
         seat = self.seats.get(message.table)
         if seat and not isinstance(message, Done) and 0 < message.request <= seat.answered:
             return "it answered a request twice"
@@ -224,6 +256,8 @@ class AgentSession:
             return self._start_seconds
         if self.stage is not Stage.LEAVING:
             return for_a_step if step and not self.is_human else None
+        if self._waits_for_person:
+            return None  # Their page shows the result for as long as they keep it open.
         # Nobody needs its move any more, but it has a full timeout for the end of a game.
         return FAREWELL_SECONDS if step in (Request, Bye) else max(for_a_step, FAREWELL_SECONDS)
 
@@ -250,6 +284,9 @@ class SessionSeat:
         batcher = session.batcher
         batcher.outbox.append(Request(self._table_number, request, tuple(events), prompt, legal))
         batcher.queued[self._table_number] = request
+
+    def follow(self, events: Sequence[Event], seat: int) -> None:
+        self._session.batcher.outbox.append(News(self._table_number, tuple(events), seat))
 
     def leave(self, events: Sequence[Event]) -> None:
         del self._session.seats[self._table_number]

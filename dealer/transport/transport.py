@@ -113,7 +113,9 @@ class AgentTransport:
         self._connections.append(
             _Peer(session, entrant.name, entrant.is_remote, secret, log, may_be_human)
         )
-        address = self._public if entrant.is_remote else self._local
+        address = self._loopback if entrant.is_person else self._local
+        if entrant.is_remote:
+            address = self._public
         ticket = Ticket(address.endpoint, secret, address.server_key)
         if entrant.is_remote:
             self._tickets.issue(entrant.name, ticket, Ticket(self._loopback.endpoint, secret))
@@ -141,10 +143,16 @@ class AgentTransport:
         gone = [each for each in self._connections if each.session.stage is Stage.GONE]
         return [self._drop(each) for each in gone if self.supervisor.end(each.session, now)]
 
+    def send_to_people(self) -> None:
+        """Send them their news now, since a seat in this process may hold up the next exchange."""
+        for connection in self._connections:
+            if connection.session.is_human:
+                self._send(connection)
+
     def say_goodbye(self) -> None:
         """Dismiss every agent, and give each its moment to end by itself."""
         for connection in self._connections:
-            connection.session.dismiss(self.time.now())
+            connection.session.dismiss(self.time.now(), is_local=not connection.is_remote)
         while any(each.session.stage is Stage.LEAVING for each in self._connections):
             self.exchange()
 
@@ -157,7 +165,8 @@ class AgentTransport:
         free_cores, waiting = float(self.cores), []
         for connection in self._connections:
             session = connection.session
-            needs_core = session.stage is Stage.PLAYING and not connection.is_remote
+            computes_here = not (connection.is_remote or session.is_human)
+            needs_core = session.stage is Stage.PLAYING and computes_here
             if needs_core and session.is_working:
                 free_cores -= _share_of_core(session)
             elif needs_core and session.batcher.queued:

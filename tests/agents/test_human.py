@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cardhall.agents import GoFishAgent
 from cardhall.dealer import Deck, play
 from tests.support.commands import started
 from tests.support.system import needs_terminal
@@ -73,6 +74,18 @@ def test_skipbo_is_typed_as_in_the_command_and_mistakes_are_explained(monkeypatc
     ):
         assert hint in screen
     assert "Hand      5: [1]   6: [2]   7: [9]" in screen
+
+
+def test_a_person_reads_each_move_before_a_slow_rival_has_thought(monkeypatch, capsys):
+    class Slow(GoFishAgent):
+        def choose(self, view):
+            screens.append(capsys.readouterr().err)
+            return view.legal_moves[0]
+
+    screens = []
+    typing(monkeypatch, "a\nquit\n")
+    play("Me=human", Slow, seed=1, in_process=True)
+    assert screens[0].splitlines()[-1].startswith("  Me draws")
 
 
 def test_two_people_pass_the_keyboard(monkeypatch, capsys):

@@ -3,8 +3,11 @@
 import json
 import re
 import shlex
+import socket
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import contextmanager, suppress
+from urllib.parse import urlsplit
 
 from websockets.sync.client import connect
 
@@ -31,20 +34,25 @@ def next_address(running):
 class BarePage:
     """The page's end of the WebSocket, which keeps every message that it gets."""
 
-    def __init__(self, socket):
-        self.socket = socket
+    def __init__(self, line):
+        self.socket = line
         self.messages = []
 
-    def wait(self):
-        """Read up to the next turn or result, and return that."""
+    def wait(self, types=("turn", "result")):
+        """Read up to the next message of one of these types, and return that."""
         while True:
             batch = json.loads(self.socket.recv(PATIENCE))
             self.messages += batch
-            if batch and batch[-1]["type"] in ("turn", "result"):
-                return batch[-1]
+            for message in batch:
+                if message["type"] in types:
+                    return message
 
     def choose(self, turn, move=0):
         self.socket.send(json.dumps({"turn": turn["number"], "move": move}))
+
+    def give_up(self, game=1):
+        self.socket.send(json.dumps({"giveUp": game}))
+        return self.wait(["result"])
 
     def play_out(self):
         """Take one legal move after another, and return the result."""
@@ -55,5 +63,49 @@ class BarePage:
 
 @contextmanager
 def bare_page(address, **options):
-    with connect(address.replace("http", "ws", 1), proxy=None, max_size=None, **options) as socket:
-        yield BarePage(socket)
+    with connect(address.replace("http", "ws", 1), proxy=None, max_size=None, **options) as line:
+        yield BarePage(line)
+
+
+class Tunnel:
+    """Brings a seat's page to another port of loopback, as `ssh -L` does, and can be cut."""
+
+    def __init__(self, address):
+        self._far_port = urlsplit(address).port
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self._ends, self._is_cut = [], False
+        near_port = self._listener.getsockname()[1]
+        self.address = address.replace(f":{self._far_port}/", f":{near_port}/")
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def cut(self):
+        self._is_cut = True
+        for end in self._ends:
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
+
+    def mend(self):
+        self._is_cut = False
+
+    def close(self):
+        self.cut()
+        for each in (self._listener, *self._ends):
+            each.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while near := self._listener.accept()[0]:
+                if self._is_cut:
+                    near.close()
+                    continue
+                far = socket.create_connection(("127.0.0.1", self._far_port))
+                self._ends += near, far
+                for ends in ((near, far), (far, near)):
+                    threading.Thread(target=_pass_on, args=ends, daemon=True).start()
+
+
+def _pass_on(source, target):
+    with suppress(OSError):
+        while data := source.recv(65536):
+            target.sendall(data)
+        target.shutdown(socket.SHUT_WR)

@@ -79,9 +79,8 @@ def test_each_move_gets_a_frame_with_the_true_table_as_the_seat_sees_it(name, op
             frames.note(event)
         events.clear()
         expected.append(table_seen(game, referee.state, seat))
-        if referee.state.prompt is TURN and referee.state.seat == seat:
-            batches.append(frames.catch_up(seat))
-    assert list(tables_in([*batches, frames.catch_up(None)])) == expected
+        batches.append(frames.catch_up(referee.state.seat))
+    assert list(tables_in(batches)) == expected
 
 
 @pytest.mark.parametrize("name", ["gofish", "skipbo"])
@@ -123,9 +122,9 @@ def bytes_until_the_first_turn(deck):
     with command("play", "browser", "random", "--deck", "deck.txt", "--seed", 1) as dealer:
         _, address = next_address(dealer)
         with bare_page(address) as page:
-            turn = page.wait()
+            page.wait()
             sent = get(address)[2] + json.dumps(page.messages).encode()
-            page.choose(turn, None)
+            page.give_up()
         assert "browser forfeits: resigned" in dealer.finish().stdout
     return sent
 
@@ -198,7 +197,8 @@ def test_only_its_own_page_reaches_the_server_and_only_a_valid_choice_counts():
                 page.socket.send(nonsense)
             for move in (-1, len(turn["moves"]), 1, 0, 0):
                 page.choose(turn, move)
-            page.choose(page.wait(), None)
+            page.wait()
+            page.give_up()
         assert dealer.finish().stderr == ""
     chosen = [each["move"] for each in page.messages if each["type"] == "played"]
     assert chosen == [turn["moves"][1]]

@@ -1,6 +1,6 @@
 """The page of a `browser` seat, played by mouse, finger and keyboard."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -13,9 +13,9 @@ from cardhall.protocol.skipbo import Build, Discard
 from tests.pages.conftest import DESKTOP
 from tests.pages.games import HOSTILE_NAME
 from tests.pages.looking import PHONE, boxes, resize, smallest_text, uncut_texts
-from tests.pages.seats import command, next_address
-from tests.support.bots import write
-from tests.support.commands import PATIENCE
+from tests.pages.seats import Tunnel, command, next_address
+from tests.support.bots import bot, write
+from tests.support.commands import PATIENCE, wait_until
 from tests.support.plugins import install_hearts
 
 RECORDED = ("--seed", 1, "--record", "game.json")
@@ -73,13 +73,17 @@ def sit_down(stack, open_tab):
     return start
 
 
-def give_up(dealer, page):
+def give_up(page):
     """Returns the record."""
     page.get_by_role("button", name="Give up").click()
     page.get_by_role("button", name="Yes, give up").click()
-    page.get_by_role("heading", name="You gave up").wait_for()
-    dealer.finish()
-    return open_record(Path("game.json"))
+    page.locator(".result").get_by_text("resigned").wait_for()
+    return recorded()
+
+
+def recorded(name="game.json"):
+    wait_until(Path(name).exists, "the record")
+    return open_record(Path(name))
 
 
 def log_of(page):
@@ -87,15 +91,14 @@ def log_of(page):
 
 
 def test_a_whole_game_of_go_fish_and_its_replay(sit_down, violations):
-    dealer, page = sit_down(f"{HOSTILE_NAME}=browser", "memory", "random")
+    _, page = sit_down(f"{HOSTILE_NAME}=browser", "memory", "random")
     page.locator(".pick").first.click()
     assert page.locator(".prompt p").text_content() == "Now choose a player."
     assert violations(page) == []
     label = page.locator(".target").last.get_attribute("aria-label")
     page.locator(".target").last.click()
     page.evaluate(PLAY_OUT)
-    dealer.finish()
-    record = open_record(Path("game.json"))
+    record = recorded()
     assert label == f"Ask random for {rank_plural(record.moves[0].rank)}"
     assert (record.moves[0].target, record.forfeits) == (2, ())
     told = verify(record).pending_events[0]
@@ -113,7 +116,8 @@ def test_a_whole_game_of_go_fish_and_its_replay(sit_down, violations):
 def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
     arguments = ("--game", "skipbo", "--stock", 1, "--deck", "deck.txt")
     write("deck.txt", "9 " * 20 + "8 7 6 5 1 12 2")  # The top of the deck is its end.
-    dealer, page = sit_down("browser", "random", *arguments)
+    _, page = sit_down("browser", "random", *arguments)
+    page.locator(".pick").first.wait_for()
     resize(page, PHONE)
     assert page.locator(".builds .centre").all_text_contents() == ["1"]
     assert smallest_text(page.locator(".table")) >= 11
@@ -126,8 +130,7 @@ def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
     page.get_by_label("Discard 6 on discard 2").tap()
     page.get_by_label("Play 2 from stock on build c").tap()
     page.get_by_role("heading", name="Winner: browser").wait_for()
-    dealer.finish()
-    moves = open_record(Path("game.json")).moves
+    moves = recorded().moves
     assert (*moves[:2], moves[-1]) == (Build("hand", 0, 2), Discard(1, 1), Build("stock", 0, 2))
 
 
@@ -138,10 +141,11 @@ def test_a_plug_in_game_is_played_by_its_cards(sit_down):
     assert page.locator(".prompt p").text_content() == "Your turn to pass: choose a lit card."
     assert page.locator(".pick").count() == 13
     page.evaluate(PLAY_OUT)
-    shown = dealer.finish().stdout.splitlines()
-    assert page.locator(".result h2").text_content() == shown[-2]
-    assert "forfeits" not in "".join(shown)
+    headline = page.locator(".result h2").text_content()
     assert page.locator(".log li").count() == len(("Deal", *range(12 + 52), "End"))
+    page.close()
+    shown = dealer.finish().stdout.splitlines()
+    assert (headline, "forfeits" in "".join(shown)) == (shown[-2], False)
 
 
 def test_each_card_of_a_large_hand_can_be_hit_on_a_phone(sit_down):
@@ -167,7 +171,7 @@ def test_a_table_of_six_fits_a_laptop_and_its_names_can_be_told_apart(sit_down):
 def test_a_reload_and_a_second_tab_return_to_the_game_and_a_double_click_plays_once(
     sit_down, open_tab
 ):
-    dealer, page = sit_down("browser", "random")
+    _, page = sit_down("browser", "random")
     page.locator(".pick").last.dblclick(delay=100)
     page.wait_for_function("() => document.querySelectorAll('.log li').length > 1")
     page.locator(".pick").first.wait_for()
@@ -182,13 +186,13 @@ def test_a_reload_and_a_second_tab_return_to_the_game_and_a_double_click_plays_o
     page.wait_for_function(
         "(n) => document.querySelectorAll('.log div > span').length > n", arg=len(log)
     )
-    record = give_up(dealer, page)
-    other.get_by_role("heading", name="You gave up").wait_for()
+    record = give_up(page)
+    other.locator(".result").get_by_text("resigned").wait_for()
     assert sum(getattr(move, "target", None) == 1 for move in record.moves) == 2
 
 
 def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
-    dealer, page = sit_down("--game", "skipbo", "browser", "greedy", "greedy", pace="Slow")
+    _, page = sit_down("--game", "skipbo", "browser", "greedy", "greedy", pace="Slow")
     page.locator(".pick").first.wait_for()
     page.clock.install()
     page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
@@ -208,43 +212,78 @@ def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
     page.clock.run_for(60_000)
     assert page.locator(".pick:focus").count() == 1
     entries = page.locator(".log li").count()
-    assert entries == len(give_up(dealer, page).moves) + 1
+    assert entries == len(give_up(page).moves) + 1
 
 
-def test_the_second_of_two_people_waits_and_sees_an_ask_when_it_is_made(
-    stack, open_tab, violations
-):
+def test_two_people_see_each_move_give_up_out_of_turn_and_play_again(stack, open_tab, violations):
     dealer = stack.enter_context(command("play", "Ann=browser", "Ben=browser", *RECORDED))
     addresses = dict(next_address(dealer) for _ in range(2))
-    ben = open_tab(addresses["Ben"], pace=None)
-    assert "You have your seat" in ben.get_by_role("status").text_content()
+    ann, ben = open_tab(addresses["Ann"]), open_tab(addresses["Ben"])
+    ben.get_by_text("Waiting for Ann").wait_for()
+    assert ben.locator(".far .status").text_content() == "to play"
+    queens = ben.locator(".own .fan .card", has_text="Q")
+    assert queens.count() == 1
+    ann.get_by_label("Ask Ben for queens").click()
+    queens.wait_for(state="detached")
+    ann.get_by_label("Ask Ben for aces").click()
+    ann.get_by_text("Waiting for Ben").wait_for()
+    assert "fish" in ann.locator(".bubble:not(:empty)").text_content()
+    ben.locator(".pick").first.wait_for()
+    assert ben.locator(".bubble:not(:empty)").count() == 0
+
+    first = give_up(ann)
+    assert ([forfeit.seat for forfeit in first.forfeits], first.winners) == ([0], (1,))
+    ben.reload()
+    ben.get_by_role("heading", name="Winner: Ben").wait_for()
     assert violations(ben) == []
-    ann = open_tab(addresses["Ann"])
-    ann.locator(".pick").last.click()
-    ben.locator(".log").get_by_text("Ann asks Ben").wait_for()
-    assert "Ann is dealt 7 cards" in log_of(ben)
-    assert "Ben is dealt 7 cards" in log_of(ann)
+    for page in (ann, ben):
+        page.get_by_role("button", name="Play again").click()
+    ben.get_by_text("Waiting for Ann").wait_for()
+    ben.get_by_role("button", name="Give up").click()
+    ben.get_by_role("button", name="Yes, give up").click()
+    ann.get_by_text("Wins after 2 games: Ann 1, Ben 1").wait_for()
+    assert (recorded(), recorded("game-2.json").seed == first.seed) == (first, False)
+    ann.close()
+    ben.get_by_text("There will be no other game").wait_for()
+    ben.reload()
+    ben.get_by_role("button", name="Watch the replay").wait_for()
+    ben.close()
+    assert "gofish_results-2.txt and game-2.json" in dealer.finish().stderr
 
 
-def test_a_person_who_waits_for_another_is_not_told_to_play(stack, open_tab):
-    players = ("Ann=browser", "Ben=browser")
-    dealer = stack.enter_context(command("play", "--game", "skipbo", *players, *RECORDED))
-    ann = open_tab(dict(next_address(dealer) for _ in players)["Ann"])
-    ann.locator(".fan .pick").last.click()
-    assert ann.locator(".own .status").text_content() == "to play"
-    label = ann.locator(".own .target").last.get_attribute("aria-label")
-    ann.locator(".own .target").last.click()
-    ann.get_by_text(label).wait_for()
-    assert ann.locator(".own .status").text_content() == ""
-    assert ann.locator(".prompt p").text_content().startswith(f"You chose “{label}”.")
-
-
-def test_a_dealer_that_has_gone_is_said_so(sit_down):
-    dealer, page = sit_down("browser", "random")
+def test_closing_a_box_or_confirming_in_one_plays_no_card(sit_down):
+    slow = bot(choose="time.sleep(0.3); return view.legal_moves[0]")
+    _, page = sit_down("browser", slow)
     page.locator(".pick").first.wait_for()
-    dealer.process.kill()
-    page.get_by_role("heading", name="The dealer has gone").wait_for()
-    assert page.locator(".pick").count() == 0
+    [card] = boxes(page.locator(".pick").last)
+    for opener in (page.get_by_role("button", name="Give up"), page.locator(".own .sets")):
+        opener.tap()
+        page.get_by_role("dialog").wait_for()
+        page.touchscreen.tap(card["left"] + 5, card["top"] + 5)
+        page.get_by_role("dialog").wait_for(state="hidden")
+    page.get_by_label("Ask bot for aces").press("Enter")
+    page.get_by_role("button", name="Give up").press("Enter")
+    page.get_by_role("button", name="Yes, give up").focus()
+    page.locator(".pick").first.wait_for()
+    page.keyboard.press("Enter")
+    record = recorded()
+    asks = [move for move in record.moves if getattr(move, "target", None) == 1]
+    assert (len(asks), record.forfeits[0].seat) == (1, 0)
+
+
+def test_a_cut_connection_is_said_so_and_mended(stack, browser):
+    dealer = stack.enter_context(command("play", "browser", "random", *RECORDED))
+    page = stack.enter_context(browser.new_page())
+    tunnel = stack.enter_context(closing(Tunnel(next_address(dealer)[1])))
+    page.goto(tunnel.address)
+    page.locator(".pick").first.wait_for()
+    tunnel.cut()
+    page.get_by_text("The connection is cut").wait_for()
+    assert (page.locator(".pick").count(), page.locator(".result").is_hidden()) == (0, True)
+    tunnel.mend()
+    page.locator(".pick").first.click()
+    page.locator(".log").get_by_text("browser asks").wait_for()
+    assert page.get_by_role("alert").is_hidden()
 
 
 def test_a_remote_seat_of_a_match_goes_from_one_game_to_the_next(stack, open_tab):
@@ -256,5 +295,6 @@ def test_a_remote_seat_of_a_match_goes_from_one_game_to_the_next(stack, open_tab
     page.get_by_role("button", name="Next game").click()
     page.evaluate(PLAY_OUT)
     assert page.locator(".result h2").text_content().startswith("Winner")
+    page.close()
     assert "Played 2 games." in agent.finish().stderr
     dealer.finish()

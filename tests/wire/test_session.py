@@ -5,7 +5,17 @@ import pytest
 from cardhall.dealer.referee.table import Table
 from cardhall.dealer.system.interface import Activity
 from cardhall.dealer.transport.session import FAREWELL_SECONDS, GRACE_SECONDS, AgentSession, Stage
-from cardhall.protocol.envelopes import Done, End, Failure, Hello, Reply, Stop
+from cardhall.protocol.envelopes import (
+    NO_REQUEST,
+    Answer,
+    Done,
+    End,
+    Failure,
+    Hello,
+    News,
+    Reply,
+    Stop,
+)
 from cardhall.protocol.faults import Cause
 from tests.support.referees import referee_for
 
@@ -225,3 +235,23 @@ def test_after_the_goodbye_a_host_has_a_full_timeout_for_each_end():
             session.receive([Reply(message.table, message.request, message.legal_moves[0])], now)
     assert deadlines == [TIMEOUT + GRACE_SECONDS] * 2
     assert session.clock.limit == FAREWELL_SECONDS
+
+
+def test_only_a_live_seat_gets_news_and_may_give_up_unasked():
+    for live in (True, False):
+        session, outcomes = joined(live=live), []
+        open_table(session, outcomes)
+        session.receive(replies(session, 0), 0)
+        news = [each for each in session.take_frame(0) if isinstance(each, News)]
+        assert [(each.events[0].tag, each.seat) for each in news] == [("asked", 1)] * live
+        session.receive([Failure(0, NO_REQUEST, "enough", cause="resigned")], 0)
+        assert [each.forfeits[0].cause for each in outcomes] == [Cause.RESIGNED] * live
+        assert session.stage is (Stage.PLAYING if live else Stage.GONE)
+
+
+def test_what_a_live_seat_says_unasked_wins_it_no_time():
+    session = joined(live=True)
+    open_table(session, [])
+    session.take_frame(0)
+    session.receive([Answer(again=True), Failure(7, NO_REQUEST, "no such table")], 4)
+    assert deadline(session) == TIMEOUT + GRACE_SECONDS

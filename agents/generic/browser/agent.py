@@ -2,16 +2,21 @@
 
 It sends the page these messages, which `web/live-game.js` reads:
 
-    start   the game's title, the names and the seat
-    frames  what has happened since the last of these
+    start   the game's number and title, the names and the seat
+    frames  the deal, or one move
     turn    the legal moves, each as a gesture
     played  the one that was chosen, in whichever copy of the page
-    result  how the game ended
+    result  how the game ended, and the tally of all games so far
+    offer   the dealer would deal again
+    agreed  the person has taken up that offer
+    closed  there will be no other game
 """
 
 import queue
 import sys
-from collections.abc import Iterator
+import time
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -19,8 +24,9 @@ from typing import Any
 
 from cardhall.agents.generic.browser.opening import follow_invitation, invitation
 from cardhall.agents.generic.browser.seat_frames import SeatFrames
-from cardhall.agents.generic.browser.server import Choice, SeatServer
+from cardhall.agents.generic.browser.server import SeatServer, Wish
 from cardhall.agents.kit.agent import Agent, AgentMaker, Resignation, Seating
+from cardhall.agents.kit.client import LOOK_SECONDS
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.viewer.document import document
 from cardhall.agents.viewer.frames import Json
@@ -32,8 +38,6 @@ from cardhall.protocol.scene import Pile
 from cardhall.protocol.text import printable
 
 _WEB = Path(__file__).with_name("web")
-_LOOK_SECONDS = 0.1
-"""How often a wait for the person looks for news from the dealer, and lets Ctrl-C through."""
 
 
 class Page:
@@ -46,33 +50,71 @@ class Page:
         self.server = SeatServer(html)
         self._dealer_has_news = seating.dealer_has_news
         self._turns = count(1)
+        self._game = 0
+        self._wins: Counter[str] = Counter()
+        self._has_offered_game = False
         text = invitation(printable(seating.name), self.server.address)
         sys.stderr.write(text)
         sys.stderr.flush()
         if not seating.was_started_by_dealer:
             follow_invitation(text)
 
-    def ask(self, frames: Json, moves: list[Json]) -> Choice | None:
+    def begin_game(self, start: Json) -> None:
+        self._game += 1
+        self.server.begin_game()
+        self.server.publish({"type": "start", "game": self._game, **start})
+
+    def ask(self, moves: list[Json]) -> int | None:
         """Offer the moves, and wait for a choice; `None` if the dealer no longer waits for one."""
         turn = next(self._turns)
-        self.server.publish(frames, turn={"type": "turn", "number": turn, "moves": moves})
+        self.server.publish(offer={"type": "turn", "number": turn, "moves": moves})
         while not self._dealer_has_news():
-            with suppress(queue.Empty):
-                choice = self.server.choices.get(timeout=_LOOK_SECONDS)
+            for wish in self._wishes(LOOK_SECONDS):
+                if wish.give_up == self._game:
+                    raise Resignation
                 # A second click, or a click in a second tab, names a turn that is over.
-                if choice.turn == turn and choice.move in (None, *range(len(moves))):
-                    return choice
+                if wish.turn == turn and wish.move in range(len(moves)):
+                    self.server.publish({"type": "played", "move": moves[wish.move]})
+                    return wish.move
         return None
 
-    def close(self) -> None:
-        self.server.close()
+    def gives_up(self) -> bool:
+        return any(wish.give_up == self._game for wish in self._wishes())
+
+    def end_game(self, result: Json, names: Sequence[str]) -> None:
+        self._wins.update(names[seat] for seat in result["winners"])
+        tally = {"games": self._game, "wins": [self._wins[name] for name in names]}
+        self.server.publish({"type": "result", **result, "tally": tally})
+
+    def plays_again(self) -> bool | None:
+        """Closing the page is the way to say no."""
+        if not self._has_offered_game:
+            self._has_offered_game = True
+            self.server.publish(offer={"type": "offer"})
+        if any(wish.again == self._game for wish in self._wishes()):
+            self._has_offered_game = False
+            self.server.publish(offer={"type": "agreed"})
+            return True
+        return False if self.server.is_deserted else None
+
+    def await_closing(self) -> None:
+        """Keep the last result there for a reload, until the person closes the page."""
+        if self._game and not self.server.is_deserted:
+            self.server.publish({"type": "closed"})
+            while not self.server.is_deserted:
+                time.sleep(LOOK_SECONDS)
+
+    def _wishes(self, seconds: float = 0) -> Iterator[Wish]:
+        with suppress(queue.Empty):
+            while True:
+                yield self.server.wishes.get(timeout=seconds)
+                seconds = 0
 
 
 class Browser(Agent[Any]):
     """A person in a web page, who chooses the moves. Replies that leave no choice are automatic."""
 
-    shared_page: Page | None = None
-    """In the dealer's own process there is none, and each game opens and closes a page."""
+    page: Page
 
     def __init__(self) -> None:
         assert self._seat_history
@@ -87,45 +129,27 @@ class Browser(Agent[Any]):
         if isinstance(event, Stalemate):
             self._last_words = self._game.describe(event, self._frames.names)
         elif isinstance(event, GameOver):
-            lines = self._last_words + self._game.describe(event, self._frames.names)
-            self._end(lines, event.winners, [seat for seat, _ in event.forfeits])
+            self._end(event)
 
     def choose(self, view: Any) -> Move:
-        frames = self._new_frames(view.seat)
+        self._show_news(view.seat)  # An older dealer sends no news, and the events come only now.
         legal_moves: tuple[Move, ...] = view.legal_moves
-        offers = [self._offer(move, view) for move in legal_moves]
-        try:
-            choice = self._page.ask(frames, offers)
-        except KeyboardInterrupt:
-            self._page.close()
-            raise
-        if choice is None:
-            return legal_moves[0]  # It will not count. The kit goes on to read why.
-        if choice.move is None:
-            self._end(["You gave up"], (), [view.seat])  # The kit tells us nothing after a fault.
-            raise Resignation("left the game")
-        self._page.server.publish({"type": "played", "move": offers[choice.move]})
-        return legal_moves[choice.move]
+        choice = self.page.ask([self._offer(move, view) for move in legal_moves])
+        # Without a choice, the move will not count. The kit goes on to read why.
+        return legal_moves[choice or 0]
 
-    @classmethod
-    def _answers_itself(cls) -> bool:
-        return True
+    def _await_move_of(self, seat: int) -> None:
+        self._show_news(seat)
 
-    def _own_answer(self, view: Any, prompt: Any) -> Move:
-        """The reply is the usual one. But news comes only with a prompt, so it is shown now."""
-        self._page.server.publish(self._new_frames(view.seat))
-        return self.sample().answer
-
-    def _new_frames(self, turn: int | None) -> Json:
-        return {"type": "frames", **self._frames.catch_up(turn)}
+    def _show_news(self, turn: int | None) -> None:
+        if (news := self._frames.catch_up(turn))["frames"]:
+            self.page.server.publish({"type": "frames", **news})
 
     def _begin(self, first_event: Event) -> None:
         self._has_begun = True
         self._frames = frames = SeatFrames(self._game, first_event)
-        self._page = self.shared_page or Page(Seating(frames.names[frames.seat]))
-        self._page.server.begin_game()
         about = {"seat": frames.seat, "howToPlay": self._game.scene.how_to_play}
-        self._page.server.publish({"type": "start", **frames.builder.heading(), **about})
+        self.page.begin_game(frames.builder.heading() | about)
 
     def _offer(self, move: Move, view: Any) -> Json:
         label, source, places, target = gesture_for(self._game, move, view, self._frames.piles)
@@ -137,16 +161,16 @@ class Browser(Agent[Any]):
             offer |= {"pile": numbers[target]} if isinstance(target, Pile) else {"seat": target}
         return offer
 
-    def _end(self, lines: list[str], winners: tuple[int, ...], offenders: list[int]) -> None:
+    def _end(self, ending: GameOver) -> None:
+        *lines, headline = self._last_words + self._game.describe(ending, self._frames.names)
         result = {
-            "headline": lines[-1],
-            "lines": lines[:-1],
-            "winners": winners,
-            "forfeits": [{"seat": seat} for seat in offenders],
+            "headline": headline,
+            "lines": lines,
+            "winners": ending.winners,
+            "forfeits": [{"seat": seat} for seat, _ in ending.forfeits],
         }
-        self._page.server.publish(self._new_frames(None), {"type": "result", **result})
-        if not self.shared_page:
-            self._page.close()
+        self._show_news(None)
+        self.page.end_game(result, self._frames.names)
 
 
 class BrowserMaker(AgentMaker):
@@ -156,15 +180,22 @@ class BrowserMaker(AgentMaker):
 
     def __init__(self) -> None:
         super().__init__(Browser)
-        self._page: Page | None = None
 
     @contextmanager
     def seated(self, seating: Seating) -> Iterator[None]:
-        with closing(Page(seating)) as self._page:
+        self._page = Page(seating)
+        with closing(self._page.server):
             yield
+            self._page.await_closing()
+
+    def gives_up(self) -> bool:
+        return self._page.gives_up()
+
+    def plays_again(self) -> bool | None:
+        return self._page.plays_again()
 
     def make(self, seed: str, history: SeatHistory) -> Agent[Any]:
         agent = super().make(seed, history)
         assert isinstance(agent, Browser)
-        agent.shared_page = self._page
+        agent.page = self._page
         return agent

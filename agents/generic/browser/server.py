@@ -9,6 +9,7 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from http import HTTPStatus
+from time import monotonic
 
 import msgspec
 from websockets.exceptions import ConnectionClosed
@@ -21,8 +22,10 @@ _LOOPBACK = "127.0.0.1"
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?")
 """Any port will do, since a tunnel may bring the page to another one."""
 _SECRET_BYTES = 16
-_MAX_CHOICE_BYTES = 1024
+_MAX_WISH_BYTES = 1024
 _CLOSE_SECONDS = 0.5
+_RELOAD_SECONDS = 3.0
+"""A page that has been gone for so long was closed, and not only reloaded."""
 _PAGE_HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     "Cache-Control": "no-store",
@@ -37,11 +40,16 @@ _LOG.addHandler(logging.NullHandler())
 _LOG.propagate = False
 
 
-class Choice(msgspec.Struct):
-    """All that a page may say: which of the moves of a turn it takes. `None` gives up the game."""
+class Wish(msgspec.Struct, rename="camel"):
+    """All that a page may say. It names the turn or the game, since it may be out of date."""
 
-    turn: int
-    move: int | None
+    turn: int = 0
+    move: int = -1
+    """Which of the moves of that turn it takes."""
+    give_up: int = 0
+    """The game that it gives up."""
+    again: int = 0
+    """The game after which it wants another."""
 
 
 class SeatServer:
@@ -52,13 +60,14 @@ class SeatServer:
     """
 
     def __init__(self, page: str) -> None:
-        self.choices: queue.SimpleQueue[Choice] = queue.SimpleQueue()
+        self.wishes: queue.SimpleQueue[Wish] = queue.SimpleQueue()
         self._page = page
         self._path = f"/{secrets.token_hex(_SECRET_BYTES)}"
         self._lock = threading.Lock()
         self._copies: set[ServerConnection] = set()
         self._history: list[Json] = []
-        self._turn: list[Json] = []
+        self._offer: list[Json] = []
+        self._seen_at = monotonic()
         self._server = serve(
             self._converse,
             _LOOPBACK,
@@ -66,7 +75,7 @@ class SeatServer:
             process_request=self._route,
             ping_interval=None,  # A laptop that has slept would miss a ping, and lose its game.
             close_timeout=_CLOSE_SECONDS,
-            max_size=_MAX_CHOICE_BYTES,
+            max_size=_MAX_WISH_BYTES,
             compression=None,
             server_header=None,
             logger=_LOG,
@@ -74,17 +83,22 @@ class SeatServer:
         self.address = f"http://{_LOOPBACK}:{self._server.socket.getsockname()[1]}{self._path}"
         threading.Thread(target=self._server.serve_forever, daemon=True).start()
 
+    @property
+    def is_deserted(self) -> bool:
+        return not self._copies and monotonic() > self._seen_at + _RELOAD_SECONDS
+
     def begin_game(self) -> None:
         with self._lock:
             self._history = []
 
-    def publish(self, *messages: Json, turn: Json | None = None) -> None:
-        """`turn` offers moves. It is sent last, and holds only until the next call."""
+    def publish(self, *messages: Json, offer: Json | None = None) -> None:
+        """An `offer`, of moves or of a game, is sent last, and holds until the next call."""
         with self._lock:
             self._history += messages
-            self._turn = [turn] if turn else []
+            self._offer = [offer] if offer else []
+            self._seen_at = monotonic()
             for copy in self._copies:
-                _send(copy, [*messages, *self._turn])
+                _send(copy, [*messages, *self._offer])
 
     def close(self) -> None:
         """Returns once the open copies have had all messages."""
@@ -117,14 +131,15 @@ class SeatServer:
     def _converse(self, copy: ServerConnection) -> None:
         with self._lock:
             self._copies.add(copy)
-            _send(copy, [*self._history, *self._turn])
+            _send(copy, [*self._history, *self._offer])
         try:
             with suppress(ConnectionClosed):
                 for message in copy:
                     with suppress(msgspec.DecodeError):
-                        self.choices.put(msgspec.json.decode(message, type=Choice))
+                        self.wishes.put(msgspec.json.decode(message, type=Wish))
         finally:
             with self._lock:
+                self._seen_at = monotonic()
                 self._copies.remove(copy)
 
 

@@ -28,6 +28,16 @@ export function listing(label, text) {
   return html("pre.scrolls", { role: "group", tabindex: 0, "aria-label": label }, text);
 }
 
+/** A tap outside of the box closes it. It is modal, so that tap reaches nothing beneath. */
+export function closeOnOutsideTap(dialog) {
+  dialog.addEventListener("click", ({ target, clientX: x, clientY: y }) => {
+    const { left, right, top, bottom } = dialog.getBoundingClientRect();
+    if (target === dialog && (x < left || x > right || y < top || y > bottom)) {
+      dialog.close();
+    }
+  });
+}
+
 export function fromTemplate(id) {
   return document.importNode(document.getElementById(id).content.firstElementChild, true);
 }

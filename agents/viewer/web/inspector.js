@@ -1,6 +1,6 @@
 // The box in which a pile is spread out when it is clicked, tapped or opened with a key.
 
-import { closeButton, html } from "viewer/dom.js";
+import { closeButton, closeOnOutsideTap, html } from "viewer/dom.js";
 import { sentence } from "viewer/names.js";
 import { cardElement } from "viewer/piles.js";
 
@@ -12,27 +12,25 @@ export class Inspector {
 
   constructor(replay) {
     this.#replay = replay;
-    const attributes = { popover: "auto", role: "dialog", "aria-label": "Pile", tabindex: 0 };
-    const close = closeButton("Close", () => this.element.hidePopover());
-    this.element = html("div.inspector.plaque.scrolls", attributes, close);
+    const close = closeButton("Close", () => this.element.close());
+    const attributes = { "aria-label": "Pile", tabindex: 0 };
+    this.element = html("dialog.inspector.plaque.scrolls", attributes, close);
     this.element.append(this.#heading, this.#spread);
-    this.element.addEventListener("beforetoggle", ({ newState }) => {
-      if (newState === "closed") {
-        this.#spread.replaceChildren();
-      }
-    });
+    this.element.addEventListener("close", () => this.refresh());
+    closeOnOutsideTap(this.element);
   }
 
   open(pileView) {
     this.#pileView = pileView;
-    this.element.togglePopover(true);
+    this.element.showModal();
     this.refresh();
     this.element.focus();
   }
 
   /** Follow the pile as the game goes on. */
   refresh() {
-    if (!this.element.matches(":popover-open")) {
+    if (!this.element.open) {
+      this.#spread.replaceChildren();
       return;
     }
     const { names, faces } = this.#replay;

@@ -3,8 +3,6 @@
 import { html } from "viewer/dom.js";
 import { nameTag, sentence } from "viewer/names.js";
 
-const TO_PLAY = "to play";
-
 /** The seat's number, as agents know it, on its colour, wherever a seat is meant. */
 export function seatChip(seat) {
   return html(`span.chip.seat-${seat}`, { "aria-hidden": true, "data-seat": seat });
@@ -33,19 +31,14 @@ export class SeatView {
 
   show(frame, plays) {
     const speech = plays.findLast((play) => play.speech?.seat === this.#seat)?.speech;
-    this.#showStatus(this.#statusIn(frame));
+    this.#status.textContent = this.#statusIn(frame);
+    this.element.dataset.status = this.#status.textContent;
     this.#score.textContent = frame.scores[this.#seat];
     this.#bubble.replaceChildren(...(speech ? sentence(speech.text) : []));
   }
 
-  /** For a game in progress, where the turn can pass on before a frame says so. */
-  showTurn(isToPlay) {
-    this.#showStatus(isToPlay ? TO_PLAY : "");
-  }
-
-  #showStatus(status) {
-    this.element.dataset.status = status;
-    this.#status.textContent = status;
+  hush() {
+    this.#bubble.replaceChildren();
   }
 
   #statusIn({ result, turn }) {
@@ -55,7 +48,7 @@ export class SeatView {
     if (result?.winners.includes(this.#seat)) {
       return result.winners.length === 1 ? "wins" : "ties";
     }
-    return turn === this.#seat ? TO_PLAY : "";
+    return turn === this.#seat ? "to play" : "";
   }
 }
 

@@ -59,6 +59,13 @@ export class Table {
     this.#inspector.refresh();
   }
 
+  /** Take the speech bubbles away. */
+  hush() {
+    for (const seatView of this.seatViews) {
+      seatView.hush();
+    }
+  }
+
   /** Carry the card at `place` to the top of another pile, before the next step says so. */
   moveAhead(step, view, { source, place, target }, milliseconds) {
     const piles = this.#pilesSeen(step, view);

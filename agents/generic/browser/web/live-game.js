@@ -1,7 +1,8 @@
-// One game as a person plays it. The others' moves come all at once, and are shown one by one.
+// One game as a person plays it. Moves that come faster than the pace are shown one by one.
 
 import { Picker } from "browser/picker.js";
-import { button, fromTemplate } from "viewer/dom.js";
+import { Rematch } from "browser/rematch.js";
+import { button, closeOnOutsideTap, fromTemplate } from "viewer/dom.js";
 import { Log, lineElements } from "viewer/log.js";
 import { introduce, sentence } from "viewer/names.js";
 import { Replay } from "viewer/replay.js";
@@ -31,7 +32,9 @@ export class LiveGame {
   #turn = null;
   /** The person's last move, until its frame is shown. */
   #played = null;
-  #nextButton = null;
+  #rematch;
+  #isConnected = true;
+  #hasGivenUp = false;
   #removeViewer = null;
 
   constructor(host, start, send) {
@@ -45,7 +48,18 @@ export class LiveGame {
     this.#part(".rules p").textContent = start.howToPlay;
     this.#part(".rules").hidden = !start.howToPlay;
     this.#part(".skip").addEventListener("click", () => this.#skip());
-    this.#part(".confirm").addEventListener("click", () => this.#choose(null));
+    this.#rematch = new Rematch(start.names, () => send({ again: start.game }));
+    const givingUp = this.#part(".giving-up");
+    closeOnOutsideTap(givingUp);
+    this.#part(".give-up").addEventListener("click", () => givingUp.showModal());
+    this.#part(".play-on").addEventListener("click", () => givingUp.close());
+    this.#part(".confirm").addEventListener("click", () => {
+      send({ giveUp: start.game });
+      givingUp.close();
+      this.#hasGivenUp = true;
+      this.#withdrawTurn();
+      this.#skip();
+    });
     const pace = this.#part(".speed");
     pace.value = sessionStorage.getItem(PACE_KEY) ?? pace.value;
     pace.addEventListener("change", () => sessionStorage.setItem(PACE_KEY, pace.value));
@@ -63,13 +77,21 @@ export class LiveGame {
         played: () => this.#takePlayed(message.move),
         result: () => this.#takeResult(message),
       }[message.type];
-      take();
+      (take ?? (() => this.#rematch.show(message.type)))();
     }
-    if (isCatchingUp) {
+    if (isCatchingUp || this.#hasGivenUp) {
       this.#skip();
     } else {
       this.#goOn();
     }
+  }
+
+  /** Nothing can be chosen until a new line brings the game anew. */
+  loseLine() {
+    this.#isConnected = false;
+    this.#withdrawTurn();
+    this.#rematch.show("closed");
+    this.#showState();
   }
 
   /** End a game that has no result, and will get none. */
@@ -86,8 +108,7 @@ export class LiveGame {
   }
 
   offerNext(onClick) {
-    this.#nextButton ??= button(".pill", {}, onClick, "Next game");
-    this.#table?.plaque.actions.append(this.#nextButton);
+    this.#rematch.offerNext(onClick);
   }
 
   remove() {
@@ -115,8 +136,8 @@ export class LiveGame {
       return;
     }
     this.#table = new Table(this.#part(".table"), this.#replay);
-    const watch = button(".pill", {}, () => this.#watchReplay(), "Watch the replay");
-    this.#table.plaque.actions.append(watch);
+    const watch = button(".pill.quiet", {}, () => this.#watchReplay(), "Watch the replay");
+    this.#table.plaque.actions.append(...this.#rematch.elements, watch);
     this.#table.keepFitted(this.#closing.signal);
     this.#picker = new Picker(this.#table, this.#part(".choices"), {
       say: (text) => this.#say(text),
@@ -129,11 +150,11 @@ export class LiveGame {
     this.#turn = turn;
   }
 
-  /** The dealer confirms a move only with the next turn, so its card is moved ahead of that. */
+  /** The person's own card moves at once, and more quickly than the others' do. */
   #takePlayed(move) {
     this.#withdrawTurn();
     const isMovedAhead = "pile" in move && "source" in move && this.#step === this.#lastStep;
-    this.#played = { label: move.label, step: this.#lastStep + 1, isMovedAhead };
+    this.#played = { step: this.#lastStep + 1, isMovedAhead };
     if (isMovedAhead) {
       const carry = { source: move.source, place: move.places.at(-1), target: move.pile };
       this.#table.moveAhead(this.#step, OWN_VIEW, carry, this.#pace * OWN_CARD);
@@ -143,16 +164,16 @@ export class LiveGame {
 
   #takeResult(result) {
     this.#withdrawTurn();
+    this.#part(".giving-up").close();
+    this.#rematch.showTally(result.tally);
     this.#replay.conclude(result);
   }
 
   #withdrawTurn() {
     this.#turn = null;
-    this.#picker.withdraw();
-    this.#part("#giving-up").togglePopover(false);
+    this.#picker?.withdraw();
   }
 
-  /** `null` gives up. */
   #choose(move) {
     if (this.#turn) {
       this.#send({ turn: this.#turn.number, move });
@@ -217,21 +238,19 @@ export class LiveGame {
     const isOwnTurn = Boolean(this.#turn) && !isBehind && this.#timer === null;
     const isOver = Boolean(this.#replay.result) && !isBehind;
     this.#part(".skip").hidden = this.#lastStep - this.#step < 2;
-    this.#part(".give-up").disabled = !this.#turn;
+    this.#part(".give-up").disabled = Boolean(this.#replay.result) || !this.#isConnected;
     this.#root.classList.toggle("own-turn", isOwnTurn);
     const { title, names, seat } = this.#replay;
     document.title = `${isOwnTurn ? "Your turn · " : ""}${title}: ${names[seat]}`;
     if (isOwnTurn) {
-      this.#table.seatViews[seat].showTurn(true);
+      this.#table.hush();
       this.#picker.offer(this.#turn.moves);
     } else if (isOver) {
       this.#say("The game is over.");
-    } else if (isBehind || this.#timer !== null) {
-      this.#say("");
     } else {
-      const chosen = this.#played ? `You chose “${this.#played.label}”. ` : "";
-      this.#table?.seatViews[seat].showTurn(false);
-      this.#say(`${chosen}Waiting for the others…`);
+      const toPlay = this.#replay.frames[this.#step]?.turn ?? seat;
+      const isWaiting = this.#isConnected && !isBehind && toPlay !== seat;
+      this.#say(isWaiting ? `Waiting for ${names[toPlay]}…` : "");
     }
   }
 
@@ -242,7 +261,7 @@ export class LiveGame {
   #watchReplay() {
     this.remove();
     this.#removeViewer = openViewer(this.#host, this.#replay, "The replay, as you saw it");
-    this.#host.querySelector(".result .actions").append(this.#nextButton ?? "");
+    this.#host.querySelector(".result .actions").append(...this.#rematch.elements);
     this.#host.querySelector(".play").focus();
   }
 }

@@ -82,7 +82,8 @@ export class Picker {
     const cards = this.#groups.map((each) => this.#markCards(each));
     const endings = (group?.moves ?? this.#cardless).map((move) => this.#markEnding(move));
     this.#say(this.#prompt());
-    if (this.#usesKeyboard) {
+    // A turn that arrives must not take the focus, or an Enter meant for a button plays a card.
+    if (this.#usesKeyboard && document.activeElement === document.body) {
       const first = group ? endings[0] : (cards[this.#groups.indexOf(before)] ?? cards[0]);
       (first ?? endings[0]).focus();
     }
