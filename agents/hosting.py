@@ -3,6 +3,7 @@
 from cardhall.agents.generic.browser.opening import follow_invitation
 from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of, prepare
 from cardhall.agents.kit.client import Listener, collect_garbage_rarely, decline, serve
+from cardhall.agents.kit.coaching import Habit, Mistake, Review
 from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.generators import GlobalGenerators
@@ -19,6 +20,7 @@ from cardhall.agents.kit.labels import (
 )
 from cardhall.agents.kit.loader import AgentClass, AgentSource, load, maker_for, wrong_game
 from cardhall.agents.kit.players import (
+    EXPERT,
     FIRST_REVISION,
     HUMAN,
     PEOPLE,
@@ -26,12 +28,14 @@ from cardhall.agents.kit.players import (
     SEARCH,
     all_players,
     builtins_of,
+    coach_of,
     players_of,
 )
 from cardhall.agents.kit.tracebacks import own_traceback
 
 __all__ = [
     "ANY_GAME",
+    "EXPERT",
     "FIRST_REVISION",
     "HUMAN",
     "KEEPALIVE",
@@ -48,13 +52,17 @@ __all__ = [
     "AgentSource",
     "DealerGone",
     "GlobalGenerators",
+    "Habit",
     "LineLabels",
     "Listener",
+    "Mistake",
     "PrivateImports",
+    "Review",
     "SeatHistory",
     "all_players",
     "builtins_of",
     "closest",
+    "coach_of",
     "collect_garbage_rarely",
     "decline",
     "follow_invitation",

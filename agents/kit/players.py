@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cardhall.agents.kit.agent import ANY_GAME, Agent
+from cardhall.agents.kit.coaching import Coach
 from cardhall.protocol.games import BUILT_IN, GAMES
 
 HUMAN = "human"
@@ -13,6 +14,7 @@ PEOPLE = (HUMAN, BROWSER)
 RANDOM = "random"
 """The opponent in checks."""
 SEARCH = "search"
+EXPERT = "expert"
 FIRST_REVISION = 1
 
 
@@ -77,3 +79,11 @@ def builtins_of(game: str) -> dict[str, Builtin]:
     """Every built-in that can play the game."""
     own = players_of(game).builtins
     return own | {name: each for name, each in _GENERIC.builtins.items() if name not in own}
+
+
+def coach_of(game: str) -> type[Coach] | None:
+    """The expert as a judge of others. It has none for a variant, whose rules it may not know."""
+    if game not in BUILT_IN:
+        return None
+    found: type[Coach] = import_module(f"cardhall.agents.{game}.coach").COACH
+    return found

@@ -1,8 +1,7 @@
 """What a Skip-Bo position is worth, in points."""
 
 import math
-from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,39 +12,32 @@ from cardhall.protocol.skipbo.view import DiscardPile
 
 _CACHE_SIZE = 4096
 
+# The points for each side of a position.
+STOCK_CARD = 134
+HELD_CARD = -14
+"""Each card that stays in the hand is one fewer to draw."""
+HELD_WILD = 51
+HELD_DUPLICATE = -7
+HELD_MATCH_FOR_DISCARD = 4
+READY_NUMBER = 7
+"""For each different number that is `Ready`."""
 
-class Weights(NamedTuple):
-    """The points for each side of a position. `scripts/tune_experts.py` tunes them."""
+# A discard, by what it covers. High cards make the better start of a pile.
+ON_NOTHING = 6
+ON_NOTHING_PER_STEP_BELOW_TWELVE = -0.5
+ON_EQUAL = 7
+ON_HIGHER = 1
+ON_LOWER = -4
 
-    stock_card: float = 134
-
-    held_card: float = -14
-    """Each card that stays in the hand is one fewer to draw."""
-    held_wild: float = 51
-    held_duplicate: float = -7
-    held_match_for_discard: float = 4
-    ready_number: float = 7
-    """For each different number that is `Ready`."""
-
-    # A discard, by what it covers. High cards make the better start of a pile.
-    on_nothing: float = 6
-    on_nothing_per_step_below_twelve: float = -0.5
-    on_equal: float = 7
-    on_higher: float = 1
-    on_lower: float = -4
-    on_any_per_step_apart: float = 0
-
-    # A stock card within reach. A fade is the share that is left for each card missing on the way.
-    own_reach: float = 28
-    own_fade: float = 0.76
-    rival_reach: float = -160
-    rival_fade: float = 0.68
-    rival_further_pile: float = 0.17
-    """The share that counts of a rival's reach by any build pile but the nearest."""
-    mid_turn: float = 0.57
-    """The share that counts of the rivals' reach while later moves of the turn can spoil it."""
-    rival_lead: float = 0
-    """How much more a rival's reach counts, for each stock card by which it is ahead of us."""
+# A stock card within reach. A fade is the share that is left for each card missing on the way.
+OWN_REACH = 28
+OWN_FADE = 0.76
+RIVAL_REACH = -160
+RIVAL_FADE = 0.68
+RIVAL_FURTHER_PILE = 0.17
+"""The share that counts of a rival's reach by any build pile but the nearest."""
+MID_TURN = 0.57
+"""The share that counts of the rivals' reach while later moves of the turn can spoil it."""
 
 
 class Ready(NamedTuple):
@@ -62,91 +54,76 @@ class Ready(NamedTuple):
 class Judge:
     """The evaluation function for the positions that follow from one view."""
 
-    def __init__(self, view: View, stock_top: int, weights: Weights) -> None:
-        self._stock_top = stock_top
-        self._weights = weights
-        self._value_pile = _pile_values(weights)
+    def __init__(self, view: View) -> None:
+        assert view.stock_top is not None, "a player with no stock has won"
+        self.stock_top = view.stock_top
         self._last_stock_card = view.stock_sizes[view.seat] == 1
         self._rivals = [
-            _reach_by_height(view, seat, top, weights)
+            _reach_by_height(_ready_in(view.all_discards[seat]), top)
             for seat, top in enumerate(view.stock_tops)
             if seat != view.seat and top is not None
         ]
         # Among many rivals, one's stock card matters less.
-        self._rival_weight = weights.rival_reach * SEATS[0] / len(view.names)
+        self._rival_weight = RIVAL_REACH * SEATS[0] / len(view.names)
 
     def after_stock_card(self, position: Position) -> float:
         if self._last_stock_card:
             return math.inf
         cards, _ = self._value_cards(position)
-        return self._weights.stock_card + cards + self._weights.mid_turn * self._danger(position)
+        return STOCK_CARD + cards + MID_TURN * self.danger(position)
 
     def before_refill(self, position: Position) -> float:
-        return self._prospects(position) + self._weights.mid_turn * self._danger(position)
+        return self.prospects(position) + MID_TURN * self.danger(position)
 
     def at_end_of_turn(self, position: Position) -> float:
-        return self._prospects(position) + self._danger(position)
+        return self.prospects(position) + self.danger(position)
 
-    def _prospects(self, position: Position) -> float:
+    def prospects(self, position: Position) -> float:
+        """What the player's own cards are worth, with the way to their stock card."""
         cards, ready = self._value_cards(position)
-        missing = min([ready.missing(height, self._stock_top) for height in position.builds])
-        return cards + self._weights.own_reach * self._weights.own_fade**missing
+        missing = min([ready.missing(height, self.stock_top) for height in position.builds])
+        return cards + OWN_REACH * OWN_FADE**missing
 
-    def _danger(self, position: Position) -> float:
+    def danger(self, position: Position) -> float:
+        """What it costs that the rivals are as near to their stock cards as they are."""
         reach = 0.0
         for by_height in self._rivals:
             *further, nearest = sorted([by_height[height] for height in position.builds])
-            reach += nearest + self._weights.rival_further_pile * sum(further)
+            reach += nearest + RIVAL_FURTHER_PILE * sum(further)
         return self._rival_weight * reach
 
     def _value_cards(self, position: Position) -> tuple[float, Ready]:
         """The worth of the hand and the discards, whatever the build piles; and what is ready."""
-        hand, discarded, weights = position.hand, _ready_in(position.discards), self._weights
+        hand, discarded = position.hand, _ready_in(position.discards)
         wilds, numbers = hand.count(WILD), set(hand) - {WILD}
         ready = Ready(discarded.numbers | numbers, discarded.wilds + wilds)
         value = (
-            weights.held_card * len(hand)
-            + weights.held_wild * wilds
-            + weights.held_duplicate * (len(hand) - wilds - len(numbers))
-            + weights.held_match_for_discard * len(numbers & discarded.numbers)
-            + weights.ready_number * len(ready.numbers)
-            + sum(map(self._value_pile, position.discards))
+            HELD_CARD * len(hand)
+            + HELD_WILD * wilds
+            + HELD_DUPLICATE * (len(hand) - wilds - len(numbers))
+            + HELD_MATCH_FOR_DISCARD * len(numbers & discarded.numbers)
+            + READY_NUMBER * len(ready.numbers)
+            + sum(map(_value_pile, position.discards))
         )
         return value, ready
 
 
-def _reach_by_height(view: View, rival: int, stock_top: int, weights: Weights) -> list[float]:
-    ready, lead = (
-        _ready_in(view.all_discards[rival]),
-        view.stock_sizes[view.seat] - view.stock_sizes[rival],
-    )
-    share = (1 + weights.rival_lead) ** lead
-    return [
-        share * weights.rival_fade ** ready.missing(height, stock_top)
-        for height in range(TOP_NUMBER)
-    ]
+def _reach_by_height(ready: Ready, stock_top: int) -> list[float]:
+    return [RIVAL_FADE ** ready.missing(height, stock_top) for height in range(TOP_NUMBER)]
 
 
-@lru_cache(len(SEATS))
-def _pile_values(weights: Weights) -> Callable[[DiscardPile], float]:
-    """The same piles are valued over and over, so each set of weights gets a cache."""
-    return lru_cache(_CACHE_SIZE)(partial(_value_pile, weights))
-
-
-def _value_pile(weights: Weights, pile: DiscardPile) -> float:
+@lru_cache(_CACHE_SIZE)
+def _value_pile(pile: DiscardPile) -> float:
     if not pile:
         return 0
-    bottom = weights.on_nothing + weights.on_nothing_per_step_below_twelve * (TOP_NUMBER - pile[0])
-    return bottom + sum(_value_cover(weights, below, above) for below, above in pairwise(pile))
+    bottom = ON_NOTHING + ON_NOTHING_PER_STEP_BELOW_TWELVE * (TOP_NUMBER - pile[0])
+    return bottom + sum(_value_cover(below, above) for below, above in pairwise(pile))
 
 
-def _value_cover(weights: Weights, below: int, above: int) -> float:
-    if WILD in (below, above):
-        return weights.on_lower
-    if below == above:
-        return weights.on_equal
-    apart = weights.on_any_per_step_apart * abs(below - above)
-    return apart + (weights.on_lower if below < above else weights.on_higher)
+def _value_cover(below: int, above: int) -> float:
+    if WILD in (below, above) or below < above:
+        return ON_LOWER
+    return ON_EQUAL if below == above else ON_HIGHER
 
 
 @lru_cache(_CACHE_SIZE)

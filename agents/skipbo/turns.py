@@ -22,6 +22,29 @@ class Position(NamedTuple):
     discards: tuple[DiscardPile, ...]
     moves: tuple[SkipBoMove, ...] = ()
 
+    @classmethod
+    def of(cls, view: View) -> "Position":
+        return cls(view.builds, view.hand, view.discards)
+
+    @property
+    def has_scored(self) -> bool:
+        """Whether the last move played the stock card."""
+        return self._last_source == "stock"
+
+    @property
+    def needs_refill(self) -> bool:
+        """Whether the last move built with the hand's last card."""
+        return not self.hand and self._last_source == "hand"
+
+    @property
+    def ends_turn(self) -> bool:
+        return bool(self.moves) and not isinstance(self.moves[-1], Build)
+
+    @property
+    def _last_source(self) -> str | None:
+        last = self.moves[-1] if self.moves else None
+        return last.source if isinstance(last, Build) else None
+
     def after(self, move: SkipBoMove) -> "Position":
         builds, hand, discards, moves = self
         if isinstance(move, Discard):
@@ -69,16 +92,16 @@ class Branches(NamedTuple):
     """The turn could end here."""
 
 
-def search(view: View, stock_top: int, limit: int) -> Branches:
+def search(start: Position, stock_top: int, limit: int) -> Branches:
     """Try the builds breadth first, from at most `limit` positions."""
     branches = Branches([], [], [])
-    queue = deque([Position(view.builds, view.hand, view.discards)])
+    queue = deque([start])
     seen: set[object] = set()
     for _ in range(limit):
         if not queue:
             break
         position = queue.popleft()
-        if view.hand and not position.hand:
+        if position.needs_refill:
             branches.refilling.append(position)
             continue
         branches.stopping.append(position)
