@@ -31,7 +31,7 @@ from cardhall.agents.kit.players import (
     coach_of,
     players_of,
 )
-from cardhall.agents.kit.tracebacks import own_traceback
+from cardhall.agents.kit.tracebacks import is_library, own_traceback
 
 __all__ = [
     "ANY_GAME",
@@ -67,6 +67,7 @@ __all__ = [
     "decline",
     "follow_invitation",
     "games_of",
+    "is_library",
     "load",
     "maker_for",
     "output_detail",

@@ -30,7 +30,7 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.entrants.archives import Unpacker
     from cardhall.dealer.entrants.downloads import open_download
     from cardhall.dealer.entrants.names import name_problem
-    from cardhall.dealer.entrants.notebooks import translate_notebook
+    from cardhall.dealer.entrants.python_files import translate_notebook
     from cardhall.dealer.entrants.specs import parse_entrant
     from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text

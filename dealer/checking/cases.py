@@ -14,7 +14,6 @@ from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import parse_entrants
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.output import Collector
-from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.referee.games import settle_options
 from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.referee.referee import Referee
@@ -79,9 +78,7 @@ class Check:
         self._cases = cases
         opponents = parse_entrants([RANDOM] * (game.seats[-1] - 1), game.name)
         self._entrants = with_distinct_names([agent, *opponents])
-        self._run_options = replace(
-            settle_sandbox(run_options, [agent]), keeps_clock_for_people=True
-        )
+        self._run_options = replace(run_options, keeps_clock_for_people=True)
         self._seeds = (f"{seed}{number}" for number in itertools.count(1))
 
     def run(self) -> Iterator[Verdict]:

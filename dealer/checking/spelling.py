@@ -3,16 +3,16 @@
 import ast
 from collections.abc import Iterator
 
-from cardhall.agents.hosting import AgentSource, closest
-from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.magics import parse_source
+from cardhall.agents.hosting import closest
+from cardhall.dealer.entrants.entrant import Entrant, PythonEntrant
+from cardhall.dealer.entrants.python_files import parse_source
 
 _OPTIONAL_METHODS = ("__init__", "observe")
 
 
 def misspelt_methods(entrant: Entrant) -> Iterator[str]:
     """Warnings, in sentences that go after the agent's name."""
-    text = entrant.program.text if isinstance(entrant.program, AgentSource) else ""
+    text = entrant.code.text if isinstance(entrant, PythonEntrant) else ""
     nodes = list(ast.walk(parse_source(text) or ast.Pass()))
     used = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
     for body in (node.body for node in nodes if isinstance(node, ast.ClassDef)):

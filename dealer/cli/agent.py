@@ -19,7 +19,8 @@ from cardhall.agents.hosting import (
 )
 from cardhall.dealer import system
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.entrant import PythonEntrant
+from cardhall.dealer.entrants.programs import Command, Program
 from cardhall.dealer.entrants.specs import parse_entrant, split_name
 from cardhall.dealer.errors import CardhallError, InputError, StartError, cannot_start
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
@@ -84,18 +85,19 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
     game = next((name for name in BUILT_IN if word in builtins_of(name)), DEFAULT_GAME)
     entrant = parse_entrant(agent_spec, game)
     refuse_handed_in(entrant)
-    program = entrant.source if isinstance(entrant.program, AgentSource) else entrant.program
-    if program is None:
+    if not isinstance(entrant, PythonEntrant | Program):
         raise InputError("name the agent that takes the seat, such as mybot.py, browser or human")
     ticket = ticket or claim_ticket(seat_name)
 
     reporter = _Reporter()
     try:
-        if isinstance(program, Command):
-            program = _adapter(entrant) if program.speaks_lines else _become(program, ticket)
+        if isinstance(entrant, Program):
+            source = _adapter(entrant) if entrant.speaks_lines else _become(entrant.command, ticket)
+        else:
+            source = entrant.source
         with redirect_stdout(sys.stderr):
             generators = GlobalGenerators()
-            makers = load(program, own_process=True)
+            makers = load(source, own_process=True)
             serve(makers, ticket, human=entrant.is_human, listener=reporter, generators=generators)
     except Fault as fault:
         with suppress(DealerGone):  # The fault matters more to the user than a dealer's absence.
@@ -106,7 +108,7 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
     notify(f"Played {counted(reporter.games, 'game')}. The dealer has the results.")
 
 
-def _adapter(entrant: Entrant) -> AgentSource:
+def _adapter(entrant: Program) -> AgentSource:
     try:
         return adapter_for(ready_to_run(entrant))
     except StartError as error:

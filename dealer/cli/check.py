@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +25,7 @@ from cardhall.dealer.common.files import require_outputs, write_whole
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.spreadsheets import as_text, csv_text
 from cardhall.dealer.common.wording import duration
-from cardhall.dealer.entrants.agent_files import private_paths
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.referee import seeds
 from cardhall.protocol.text import counted
 
@@ -74,8 +72,7 @@ def check(
     run_options = take_run_options(options).hiding(csv)
     checker = Checker(game, seats, options, seeds.resolve(seed), run_options)
     entrants, is_field = entrants_to_check(agent, game)
-    checker = replace(checker, run_options=settle_sandbox(run_options, entrants))
-    agents_files = {path: "an agent" for entrant in entrants for path in private_paths(entrant)}
+    agents_files = {path: "an agent" for each in entrants for path in (*each.paths, *each.origins)}
     require_outputs({"CSV file": csv}, agents_files)
     if is_field:
         found = _check_field(checker, entrants, workers, as_json=as_json)
@@ -102,7 +99,7 @@ def _check_one(checker: Checker, entrant: Entrant, spec: str, *, as_json: bool) 
                     checker.game,
                     verdict.game,
                     options.timeout,
-                    sandbox=bool(options.sandbox),
+                    sandbox=options.sandbox,
                 )
                 if verdict.fails_alone:
                     show(f"      repeat it: {again}")

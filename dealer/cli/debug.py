@@ -15,7 +15,6 @@ from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.files import require_outputs, write_whole
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.storing.archive import FILE_NAME
-from cardhall.dealer.entrants.agent_files import all_files
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.entrants.specs import parse_entrant
@@ -75,7 +74,7 @@ def debug(
     if decision is not None:
         require_decision(record, place, decision)
     inputs = dict.fromkeys((source, source / FILE_NAME), "the game")
-    inputs |= dict.fromkeys(all_files(entrant), "an agent")
+    inputs |= dict.fromkeys(entrant.files(), "an agent")
     require_outputs({"input file": save_input, "page": html}, inputs)
     if save_input and not entrant.speaks_lines:
         raise InputError("--save-input is for a program that speaks in lines: use breakpoint()")

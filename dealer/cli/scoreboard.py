@@ -159,7 +159,7 @@ def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterat
                 manifest.terms.game,
                 scheduled_game,
                 manifest.timeout,
-                sandbox=manifest.sandbox,
+                sandbox=manifest.sandbox or None,
             )
             yield f"  see it: {command_line('replay', out, number) if out else again}"
             spec = manifest.entries[entrant].spec

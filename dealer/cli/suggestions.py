@@ -19,7 +19,7 @@ def play_command(
     scheduled_game: ScheduledGame | None = None,
     timeout: float = DEFAULT_TIMEOUT,
     *,
-    sandbox: bool = False,
+    sandbox: bool | None = None,
 ) -> str:
     """The command that plays these agents, and with `scheduled_game` that very game."""
     flags: dict[str, object] = {} if game == DEFAULT_GAME else {"game": game}
@@ -28,4 +28,6 @@ def play_command(
     if timeout != DEFAULT_TIMEOUT:
         flags["timeout"] = f"{timeout:g}"
     words = [word for name, value in flags.items() for word in (flag_for(name), value)]
-    return command_line("play", *specs, *words, *["--sandbox"] * sandbox)
+    if sandbox is not None:
+        words.append("--sandbox" if sandbox else "--no-sandbox")
+    return command_line("play", *specs, *words)

@@ -20,8 +20,7 @@ from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import by_parts, file_stem
 from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES, File, Files, digest_of, keep_copy
-from cardhall.dealer.entrants.languages import SOURCE_SUFFIXES
-from cardhall.dealer.entrants.python_files import PYTHON_SUFFIXES
+from cardhall.dealer.entrants.files import is_code
 from cardhall.dealer.errors import CardhallError, InputError, why
 
 MAX_FILES = 10_000
@@ -218,10 +217,6 @@ def _members_of_tar(data: bytes) -> Iterator[Member]:
         if info.isfile() and (stream := archive.extractfile(info)):
             is_executable = bool(info.mode & stat.S_IXUSR)
             yield Member(_plain_path(info.name), info.size, is_executable, stream.read)
-
-
-def is_code(path: PurePosixPath) -> bool:
-    return path.suffix.lower() in (*PYTHON_SUFFIXES, *SOURCE_SUFFIXES)
 
 
 def _too_large() -> InputError:

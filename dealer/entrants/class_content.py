@@ -14,7 +14,7 @@ from itertools import chain, islice
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any, NamedTuple
 
-from cardhall.dealer.entrants.installed import is_installed_module
+from cardhall.agents.hosting import is_library
 
 _PLAIN_TYPES = frozenset({type(None), bool, float, complex, str, range, type(...)})
 _BOOKKEEPING = frozenset(
@@ -131,7 +131,7 @@ class _Reader:
         top = module.partition(".")[0]
         if module == self._home and top != "cardhall" and top not in sys.stdlib_module_names:
             return False
-        return is_installed_module(module)
+        return _is_installed_module(module)
 
     def _function_parts(self, function: FunctionType) -> Iterator[object]:
         yield from (function.__code__, function.__defaults__, function.__kwdefaults__)
@@ -153,6 +153,14 @@ class _Reader:
         for value in used:
             if isinstance(value, ModuleType) and not self._is_installed(value.__name__):
                 yield from _values(vars(value), attributes)
+
+
+def _is_installed_module(name: str) -> bool:
+    """Cardhall counts, wherever it lies."""
+    top = name.partition(".")[0]
+    if file := getattr(sys.modules.get(name), "__file__", None):
+        return top == "cardhall" or (name != "__main__" and is_library(file))
+    return top == "cardhall" or top in sys.stdlib_module_names
 
 
 def _values(namespace: dict[str, object], names: Iterable[str]) -> list[object]:
@@ -183,7 +191,7 @@ def _state(value: Any) -> tuple[object, ...]:
     with suppress(Exception):  # This runs the author's code, which may raise anything.
         if hasattr(type(value), "__torch_function__"):
             return (value.tolist(),)  # A tensor's pickle holds its address in memory.
-        is_wrapper = hasattr(value, "__wrapped__") and is_installed_module(type(value).__module__)
+        is_wrapper = hasattr(value, "__wrapped__") and _is_installed_module(type(value).__module__)
         if is_wrapper:  # Such as `staticmethod` or `functools.cache`.
             return (value.__wrapped__,)
         if reduce := copyreg.dispatch_table.get(type(value)):

@@ -4,7 +4,7 @@ import re
 import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -14,7 +14,6 @@ from cardhall.dealer.entrants.archives import (
     archive_stem,
     is_archive,
     is_clutter,
-    is_code,
     members_at,
     members_of_zip,
     name_in_zip,
@@ -23,8 +22,8 @@ from cardhall.dealer.entrants.archives import (
 )
 from cardhall.dealer.entrants.copies import File, Files
 from cardhall.dealer.entrants.course_systems import ROSTER_FILE, Label, labels_of
-from cardhall.dealer.entrants.folders import visible
-from cardhall.dealer.entrants.languages import BUILD_FILES
+from cardhall.dealer.entrants.files import is_code, visible
+from cardhall.dealer.errors import InputError
 
 _COPY_MARK = re.compile(
     r"(?<=.)(?:-\d{1,2}|-[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}| ?\(\d+\))(?=(?:\.\w+)*$)"
@@ -84,21 +83,22 @@ class Download(NamedTuple):
 @contextmanager
 def open_download(path: Path) -> Iterator[Download]:
     """`path` is a folder or an archive. Files can be read until the download is closed."""
-    if path.is_dir():
-        entries = visible(path)
-        if len(entries) == 1 and (entries[0] / ROSTER_FILE).is_file():
-            entries = visible(entries[0])
-        yield _sorted_out({each.relative_to(path).as_posix(): members_at(each) for each in entries})
-    elif path.suffix.lower() != ".zip":
-        yield Download([], [])
-    else:
-        with reading(path.name):
-            archive = zipfile.ZipFile(path)
-        with archive:
-            download = _sorted_out(_entries_of(archive, depth=0))
-            # A download that was unpacked and packed again has gained a folder around it.
-            is_wrapped = not download.submissions and len(download.others) == 1
-            yield _sorted_out(_entries_of(archive, depth=1)) if is_wrapped else download
+    with ExitStack() as stack:
+        download = Download([], [])
+        with suppress(InputError), reading(path.name):  # Whoever unpacks it says what is wrong.
+            if path.is_dir():
+                entries = visible(path)
+                if len(entries) == 1 and (entries[0] / ROSTER_FILE).is_file():
+                    entries = visible(entries[0])
+                names = [each.relative_to(path).as_posix() for each in entries]
+                download = _sorted_out(dict(zip(names, map(members_at, entries), strict=True)))
+            elif path.suffix.lower() == ".zip":
+                archive = stack.enter_context(zipfile.ZipFile(path))
+                download = _sorted_out(_entries_of(archive, depth=0))
+                # A download that was unpacked and packed again has gained a folder around it.
+                if not download.submissions and len(download.others) == 1:
+                    download = _sorted_out(_entries_of(archive, depth=1))
+        yield download
 
 
 def _entries_of(archive: zipfile.ZipFile, depth: int) -> dict[str, list[Member]]:
@@ -140,7 +140,7 @@ def _restored(uploads: Sequence[tuple[PurePosixPath, File]]) -> Files:
     uses, files = Counter(own_names), {}
     for (path, file), own_name in zip(uploads, own_names, strict=True):
         name = own_name if uses[own_name] == 1 else path
-        if not (is_code(name) or is_archive(name) or name.name.lower() in BUILD_FILES):
+        if not (is_code(name) or is_archive(name)):
             files[path] = file  # The number may belong to the name, as in f"layer-{n}.txt".
         while files.get(name, file) != file:  # Two uploads have the very same name.
             name = name.with_stem(f"{name.stem} again")

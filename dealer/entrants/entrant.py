@@ -1,67 +1,52 @@
-"""An entrant: a named agent, and what it takes to start it."""
+"""An entrant: a named agent. A class for each kind knows its files and what identifies it."""
 
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import ClassVar, Self
 
-from cardhall.agents.hosting import FIRST_REVISION, HUMAN, PEOPLE, AgentSource
+from cardhall.agents.hosting import AgentSource, is_library
+from cardhall.dealer.entrants.class_content import ClassContent, class_content
+from cardhall.dealer.entrants.files import files_reached, module_paths
+from cardhall.dealer.entrants.parameters import Parameters, as_written, texts_in, variant_name
+from cardhall.dealer.errors import InputError
 
 REMOTE = "remote"
 
 
-class Build(NamedTuple):
-    """How a program is built."""
-
-    kind: Literal["compile", "make", "script"]
-    source: str
-    """The file with `main` or the makefile, within the program's folder; or the script's text."""
-
-
-class Command(NamedTuple):
-    """A program in any language."""
-
-    words: tuple[str, ...]
-    """Before its build, these may be empty or just name the file to compile."""
-    folder: str
-    """Where it runs."""
-    speaks_lines: bool = False
-    """If not, it speaks ZeroMQ itself."""
-    build: Build | None = None
-    built: Path | None = None
-    """The folder that its build has made."""
-
-
-class Entrant(NamedTuple):
-    """A named agent, and what it takes to start it."""
+@dataclass(frozen=True)
+class Entrant:
+    """What all kinds have in common. By itself, it is a name with nothing to start."""
 
     name: str
     spec: str
     """As the user wrote it, without the name."""
-    program: AgentSource | Command | None
-    """`None` if there is nothing to start here, as for a remote seat."""
     home: Path | None = None
     """A folder that belongs to this entrant alone."""
     absence: str | None = None
     """Why it plainly cannot start."""
-    revision: int = FIRST_REVISION
-    """Of a built-in's play."""
+    _: KW_ONLY
     origins: tuple[Path, ...] = ()
     """If it plays from a copy, the files or folders that this was made from."""
     student: str = ""
-    """Who its author is in a course's download: a number, or what the system has instead."""
+    """Who handed it in: their number in the course system, or what there is instead."""
+    is_late: bool = False
     chosen: str = ""
     """The path within `home` of the file that plays."""
     remark: str = ""
-    """Which of its files plays, if there was a choice."""
-    is_late: bool = False
-    """Whether the download marks any of its uploads as late."""
+    """Goes after its name: which file plays if there was a choice, and what of it is left out."""
 
-    @property
-    def is_remote(self) -> bool:
-        return self.program is None and self.spec == REMOTE
+    is_remote: ClassVar[bool] = False
+    is_built_in: ClassVar[bool] = False
+    is_class: ClassVar[bool] = False
+    is_person: ClassVar[bool] = False
+    is_human: ClassVar[bool] = False
+    """Whether it is the person at the terminal."""
 
     @property
     def is_handed_in(self) -> bool:
-        """Whether it comes from a course's download, whose code the user has not chosen to run."""
+        """Whether it is a student's, whose code the user has not chosen to run."""
         return bool(self.student)
 
     @property
@@ -71,33 +56,177 @@ class Entrant(NamedTuple):
         return remark and f"{self.name} {remark}"
 
     @property
-    def source(self) -> AgentSource:
-        """For a Python agent. One with a folder of its own opens its data by plain names."""
-        assert isinstance(self.program, AgentSource)
-        return self.program._replace(runs_in_folder=bool(self.home or self.origins))
-
-    @property
-    def is_class(self) -> bool:
-        """Whether it was passed as a class, rather than named by a spec."""
-        return isinstance(self.program, AgentSource) and self.program.kind == "class"
-
-    @property
-    def is_built_in(self) -> bool:
-        return isinstance(self.program, AgentSource) and self.program.kind == "builtin"
-
-    @property
-    def is_human(self) -> bool:
-        return self.program == AgentSource("builtin", HUMAN)
-
-    @property
-    def is_person(self) -> bool:
-        """At the terminal, or in a browser."""
-        return any(self.program == AgentSource("builtin", word) for word in PEOPLE)
-
-    @property
     def speaks_lines(self) -> bool:
-        return isinstance(self.program, Command) and self.program.speaks_lines
+        return False
 
     @property
-    def parameters(self) -> tuple[tuple[str, object], ...]:
-        return self.program.parameters if isinstance(self.program, AgentSource) else ()
+    def parameters(self) -> Parameters:
+        return ()
+
+    @property
+    def source(self) -> AgentSource:
+        """What the kit loads."""
+        raise InputError(f"{self.name} is not a Python agent")
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files or the folder that its spec names."""
+        return [self.home] if self.home else self._named_paths()
+
+    @property
+    def folder(self) -> Path | None:
+        """The folder that its own files lie in, if it has any."""
+        return self.home
+
+    def files(self) -> list[Path]:
+        """Its code and data: what the spec or a parameter names, and all that those use."""
+        folders = [*filter(None, [self.folder])]
+        elsewhere = [] if self.home or self.origins else [Path.cwd()]
+        return files_reached(self._roots(), folders, elsewhere, texts_in(self.parameters))
+
+    def settings(self) -> Iterator[bytes]:
+        """What decides its play, besides its files."""
+        yield from ()
+
+    def builds_on(self) -> Sequence[str]:
+        """The full names of the installed classes that it uses, where no file of its says so."""
+        return [self.spec]
+
+    def with_parameters(self, parameters: Parameters) -> Self:
+        raise InputError(
+            f"parameters are for Python agents, not for {self.spec}: "
+            "a program takes its arguments in its command, as in 'stdio:./bot --depth 3'"
+        )
+
+    def moved(self, copies: Mapping[Path, Path]) -> Self:
+        """The same, as it starts from these copies of its files and folders."""
+        return replace(self, home=self.home and copies[self.home])
+
+    def absent(self, reason: str | None) -> "Entrant":
+        """What is left of it when it cannot start."""
+        kept = {each.name: getattr(self, each.name) for each in fields(Entrant)}
+        return replace(Entrant(**kept), absence=reason)
+
+    def _named_paths(self) -> list[Path]:
+        return []
+
+    def _roots(self) -> list[Path]:
+        """Where the search for its files begins."""
+        return self.paths
+
+
+class Remote(Entrant):
+    """A seat for an agent that runs elsewhere."""
+
+    is_remote = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class PythonEntrant(Entrant):
+    """An agent that the kit loads."""
+
+    code: AgentSource
+
+    @property
+    def parameters(self) -> Parameters:
+        return self.code.parameters
+
+    @property
+    def source(self) -> AgentSource:
+        """One with a folder of its own opens its data by plain names."""
+        return self.code._replace(runs_in_folder=bool(self.home or self.origins))
+
+    @property
+    def folder(self) -> Path | None:
+        return self.home or (Path(self.code.folder) if self.code.folder else None)
+
+    def settings(self) -> Iterator[bytes]:
+        yield repr((self._place(), self.code.class_name)).encode()
+        yield class_content(object, self.parameters).digest
+
+    def with_parameters(self, parameters: Parameters) -> Self:
+        name, spec = variant_name(self.name, parameters), self.spec + as_written(parameters)
+        return replace(self, name=name, spec=spec, code=self.code._replace(parameters=parameters))
+
+    def moved(self, copies: Mapping[Path, Path]) -> Self:
+        location = str(copies.get(Path(self.code.location), self.code.location))
+        folder = str(copies.get(Path(self.code.folder), self.code.folder))
+        code = self.code._replace(location=location, folder=folder)
+        return replace(super().moved(copies), code=code)
+
+    def _place(self) -> object:
+        return self.code.location
+
+
+@dataclass(frozen=True, kw_only=True)
+class BuiltIn(PythonEntrant):
+    """One of cardhall's own players."""
+
+    full_name: str
+    """Of its class."""
+    is_built_in = True
+
+    def builds_on(self) -> Sequence[str]:
+        return [self.full_name]
+
+
+class Person(BuiltIn):
+    """Somebody who plays in a browser."""
+
+    is_person = True
+
+
+class Human(Person):
+    """Somebody who plays at the terminal."""
+
+    is_human = True
+
+
+class PythonFile(PythonEntrant):
+    """A Python file or a notebook."""
+
+    def _named_paths(self) -> list[Path]:
+        return [Path(self.code.location)]
+
+    def _place(self) -> object:
+        return False  # A copy elsewhere is the same agent.
+
+
+class PythonModule(PythonEntrant):
+    """A class in a module that is installed, or that lies in the current folder."""
+
+    def _named_paths(self) -> list[Path]:
+        return module_paths(self.code.location, [self.code.folder])
+
+    def _roots(self) -> list[Path]:
+        return self._find([self.code.location])
+
+    def _find(self, modules: Sequence[str]) -> list[Path]:
+        """Where its process finds them. The kit's own code counts only by its revisions."""
+        places = [self.code.folder, *self.code.search_path]
+        own = [name for name in modules if name.partition(".")[0] != "cardhall"]
+        return [path for name in own for path in module_paths(name, places, or_installed=True)]
+
+
+class PythonClass(PythonModule):
+    """A class that was passed to a function, and may have no file behind it."""
+
+    is_class = True
+
+    @cached_property
+    def content(self) -> ClassContent:
+        """As it was when this was first asked for."""
+        assert self.code.agent_class
+        return class_content(self.code.agent_class, self.parameters)
+
+    def settings(self) -> Iterator[bytes]:
+        yield self.content.digest
+
+    def builds_on(self) -> Sequence[str]:
+        return self.content.installed
+
+    def _named_paths(self) -> list[Path]:
+        return []
+
+    def _roots(self) -> list[Path]:
+        return [path for path in self._find(self.content.modules) if not is_library(str(path))]

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.options import RunOptions
-from cardhall.dealer.entrants.agent_files import folder_of, main_paths, private_paths
 from cardhall.dealer.entrants.entrant import Entrant
 
 
@@ -13,17 +12,17 @@ class HiddenPaths:
     """The files of a run's entrants, each hidden from the others, and those of the dealer."""
 
     def __init__(self, entrants: Iterable[Entrant], dealers_own: Iterable[Path] = ()) -> None:
-        self._entrant_paths = {path for entrant in entrants for path in private_paths(entrant)}
+        self._entrant_paths = {path for each in entrants for path in (*each.paths, *each.origins)}
         self._dealers_own = {*dealers_own, cache_folder()}
 
     def from_entrant(self, entrant: Entrant) -> set[Path]:
-        own = {each for path in main_paths(entrant) for each in (path, *path.parents)}
+        own = {each for path in entrant.paths for each in (path, *path.parents)}
         return (self._entrant_paths - own) | self._dealers_own
 
     def visible_among(self, files: Iterable[Path], entrant: Entrant) -> list[Path]:
         """We copy files with our own rights, which a link, an import or a name must not borrow."""
-        own, hidden = folder_of(entrant) or Path(), self.from_entrant(entrant)
-        named = set(main_paths(entrant))
+        own, hidden = entrant.folder or Path(), self.from_entrant(entrant)
+        named = set(entrant.paths)
 
         def is_visible(real: Path) -> bool:
             # Its own folder may lie in the cache or in an --out folder, which are hidden.

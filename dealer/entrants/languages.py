@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from cardhall.dealer import system
 from cardhall.dealer.common.files import decode, has_folder
@@ -21,6 +21,10 @@ LANGUAGES = {
 HEADER_SUFFIXES = frozenset(".h .hpp .hh .hxx .inc .inl .tpp".split())
 SOURCE_SUFFIXES = HEADER_SUFFIXES | LANGUAGES.keys() | {".rs", ".go", ".cs", ".kt", ".hs", ".mk"}
 
+SCRIPT_SUFFIXES = frozenset(".ts .rb .pl .lua .sh .r .jl .php".split())
+
+COMMAND_FILE = "cmd.txt"
+"""Holds the command line of an entrant in another language."""
 BUILD_FILE = "build.txt"
 """Holds the shell commands that build an entrant."""
 MAKEFILES = ("gnumakefile", "makefile", "makefile.txt")
@@ -55,10 +59,10 @@ def language_of(file: Path) -> str | None:
 def is_build_file(file: Path) -> bool:
     """A makefile that CMake has generated names the folders of its author's machine."""
     is_named_so = file.name.lower() in BUILD_FILES and file.is_file()
-    return is_named_so and not _text(file).startswith("# CMAKE generated file")
+    return is_named_so and not text_of(file).startswith("# CMAKE generated file")
 
 
-def is_source(file: Path) -> bool:
+def is_source(file: PurePath) -> bool:
     return file.suffix.lower() in SOURCE_SUFFIXES or file.name.lower() in (*BUILD_FILES, CMAKE_FILE)
 
 
@@ -69,12 +73,12 @@ def is_program(file: Path) -> bool:
         return False
     if language == JAVASCRIPT:
         return reads_moves(file)
-    return bool(_MAIN.search(_COMMENT_OR_STRING.sub(" ", _text(file))))
+    return bool(_MAIN.search(_COMMENT_OR_STRING.sub(" ", text_of(file))))
 
 
 def reads_moves(file: Path) -> bool:
     """Whether it looks for the lines with the legal moves, as a template or a test does not."""
-    return bool(_QUOTED_LEGAL.search(_text(file)))
+    return bool(_QUOTED_LEGAL.search(text_of(file)))
 
 
 def is_for_tools(path: Path) -> bool:
@@ -92,7 +96,7 @@ def is_compiled(file: Path) -> bool:
 
 def included_by(file: Path) -> list[Path]:
     """The files at or below its folder that a C or C++ file includes in quotes."""
-    names = [Path(name) for name in _INCLUDE.findall(_text(file))]
+    names = [Path(name) for name in _INCLUDE.findall(text_of(file))]
     return [file.parent / n for n in names if not n.is_absolute() and ".." not in n.parts]
 
 
@@ -115,11 +119,7 @@ def is_rival(file: Path) -> bool:
 
 def words_in(file: Path) -> set[str]:
     """The names that a source uses, outside its comments and texts."""
-    return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(" ", _text(file))))
-
-
-def mentions(file: Path, text: str) -> bool:
-    return text in _text(file)
+    return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(" ", text_of(file))))
 
 
 def advice_on(file: Path, written: str) -> str:
@@ -136,7 +136,7 @@ def advice_on(file: Path, written: str) -> str:
         return f"{written} only builds an agent: name the folder that it lies in"
     if suffix in _RUNNERS:
         what, command = "needs a command", f"{_RUNNERS[suffix]} {_quoted(written)}"
-    elif is_compiled(file) or _text(file).startswith("#!"):
+    elif is_compiled(file) or text_of(file).startswith("#!"):
         what, command = "is a program already", path
     elif suffix in SOURCE_SUFFIXES:
         return f"{written} must be built: give it a folder with a {BUILD_FILE}, and name the folder"
@@ -153,7 +153,7 @@ def _quoted(word: str) -> str:
     return word if system.join_command([word]) == word else shlex.quote(word)
 
 
-def _text(file: Path) -> str:
+def text_of(file: Path) -> str:
     try:
         return decode(file.read_bytes())
     except OSError:

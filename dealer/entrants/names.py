@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError
@@ -21,7 +22,7 @@ def with_distinct_names(entrants: list[Entrant]) -> list[Entrant]:
             number += 1
             suffix = f"-{number}"
             name = entrant.name[: MAX_NAME_LENGTH - len(suffix)] + suffix
-        distinct[name] = entrant._replace(name=name)
+        distinct[name] = replace(entrant, name=name)
     return list(distinct.values())
 
 

@@ -3,8 +3,10 @@
 import ast
 import hashlib
 import inspect
+import os
 import re
 import warnings
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -17,6 +19,8 @@ Parameters = tuple[tuple[str, Any], ...]
 
 _WITH_PARAMETERS = re.compile(r"(.+?)\s*(\(\s*(?:\w+\s*=.*)?\))\s*", re.DOTALL)
 _LITERAL_TYPES = (type(None), bool, int, float, complex, str, bytes)
+_MAX_VALUES = 1000
+"""A parameter may hold a large table, or even itself."""
 _QUOTE_LENGTH = 80
 _DIGEST_LENGTH = 6
 
@@ -60,6 +64,16 @@ def split_partial(agent: "partial[Any]") -> tuple[AgentClass, Parameters]:
     if len(by_position) < len(agent.args) or by_position.keys() & agent.keywords.keys():
         raise InputError(f"give each parameter of {agent_class.__name__} once, by its keyword")
     return agent_class, tuple((by_position | agent.keywords).items())
+
+
+def texts_in(parameters: Parameters) -> Iterator[str]:
+    """The texts and paths among the values, each of which may name a file."""
+    values = [value for _, value in parameters]
+    for value in values:
+        if isinstance(value, str | os.PathLike):
+            yield str(value)
+        elif isinstance(value, list | tuple | dict) and len(values) < _MAX_VALUES:
+            values += value.values() if isinstance(value, dict) else value
 
 
 def as_written(parameters: Parameters) -> str:

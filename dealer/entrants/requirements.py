@@ -4,10 +4,9 @@ import re
 import sys
 from pathlib import Path
 
-from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.common.files import read_text
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.entrant import Entrant, PythonEntrant
 from cardhall.dealer.errors import InputError
 from cardhall.protocol.faults import Fault
 
@@ -17,9 +16,9 @@ _PACKAGE = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:[<>=!~;@#\[(]|$)")
 
 def with_missing_packages(fault: Fault, entrant: Entrant) -> Fault:
     """Many list all that is on their machine, so the list counts only once an import has failed."""
-    if not (isinstance(entrant.program, AgentSource) and "ModuleNotFoundError" in fault.summary):
+    if not (isinstance(entrant, PythonEntrant) and "ModuleNotFoundError" in fault.summary):
         return fault
-    folders = [Path(each) for each in (entrant.program.folder, entrant.home) if each]
+    folders = [Path(each) for each in (entrant.code.folder, entrant.home) if each]
     listed_names = [name for folder in folders for name in _packages(folder / _FILE_NAME)]
     if not (missing := [name for name in dict.fromkeys(listed_names) if not _is_installed(name)]):
         return fault

@@ -16,11 +16,11 @@ from cardhall.agents.hosting import AgentSource
 from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import decode, write_whole
-from cardhall.dealer.entrants.agent_files import all_files
-from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES
-from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES, own_files
+from cardhall.dealer.entrants.identity import digest_of_file
 from cardhall.dealer.entrants.languages import is_compiled, is_for_tools, is_source
-from cardhall.dealer.errors import CardhallError, StartError, why
+from cardhall.dealer.entrants.programs import Command, Program
+from cardhall.dealer.errors import CardhallError, InputError, StartError, why
 from cardhall.dealer.processes.compilers import (
     BUILD_VARIABLES,
     as_copied,
@@ -46,14 +46,15 @@ _FIRST_ERROR = re.compile(
 )
 
 
-def ready_to_run(entrant: Entrant, sandbox: Sandbox | None = None) -> Command:
+def ready_to_run(entrant: Program, sandbox: Sandbox | None = None) -> Command:
     """The entrant's command, after any build that it needs. Raises `StartError`."""
-    program = entrant.program
-    assert isinstance(program, Command)
+    program = entrant.command
     if program.build is None:
         return program
     try:
-        words, built = _Build(entrant, program, sandbox).result()
+        words, built = _Build(entrant, sandbox).result()
+    except InputError as error:
+        raise StartError(f"{error} to build") from None
     except OSError as error:  # A full disk, say, is no agent's fault.
         raise CardhallError(f"cannot build {entrant.name} in {_builds()}: {why(error)}") from None
     # What a makefile or a script makes may be anything, and is found only beside the program.
@@ -75,22 +76,17 @@ def _builds() -> Path:
 class _Build:
     """The build of one entrant. Equal files and commands share it, whoever they belong to."""
 
-    def __init__(self, entrant: Entrant, program: Command, sandbox: Sandbox | None) -> None:
+    def __init__(self, entrant: Program, sandbox: Sandbox | None) -> None:
         self._entrant = entrant
-        self._program = program
+        self._program = program = entrant.command
         self._sandbox = sandbox
         self._folder = Path(program.folder)
-        files = [file for file in all_files(entrant) if file.is_relative_to(self._folder)]
+        found = own_files(entrant, sandbox.hidden if sandbox else None)
+        files = [file for file in found if file.is_relative_to(self._folder)]
         if program.build and program.build.kind == "compile":
             main = self._folder / program.build.source
             files = [f for f in files if f == main or not is_for_tools(f.relative_to(self._folder))]
-        if sandbox:
-            files = sandbox.hidden.visible_among(files, entrant)
-        self._files = _without_old_products([file for file in files if os.access(file, os.R_OK)])
-        if sum(file.stat().st_size for file in self._files) > MAX_ENTRANT_BYTES:
-            raise StartError(
-                f"its files are over the limit of {MAX_ENTRANT_BYTES:,} bytes to build"
-            )
+        self._files = _without_old_products(files)
         self._ways = [*filter(None, [cmake_commands(program, self._files)])]
         """Each is some commands. CMake may want a newer version or the network, and so fail."""
         self._ways.append(build_commands(program, self._files))
@@ -125,7 +121,7 @@ class _Build:
             for command in steps:
                 self._run_in(built, command)
             seen_as = BUILD_INSIDE if self._sandbox else built
-            return run_command(self._program, built, seen_as, copied), built
+            return run_command(self._entrant, built, seen_as, copied), built
         except BaseException:
             shutil.rmtree(built, ignore_errors=True)
             raise
@@ -137,15 +133,26 @@ class _Build:
         settings = [os.environ.get(name) for name in BUILD_VARIABLES]
         place = str(BUILD_INSIDE if self._sandbox else _builds())
         digest = hashlib.sha256(
-            repr((self._ways, self._added, given, tool.st_mtime, settings, place)).encode()
+            repr(
+                (
+                    self._ways,
+                    self._added,
+                    (given, self._entrant.entry),
+                    tool.st_mtime,
+                    settings,
+                    place,
+                )
+            ).encode()
         )
         for file in self._files:
             digest.update(repr((str(file.relative_to(self._folder)), file.stat().st_mode)).encode())
-            digest.update(hashlib.sha256(file.read_bytes()).digest())
+            digest.update(digest_of_file(file).encode())
         return digest.hexdigest()
 
     def _copy_to(self, built: Path) -> set[Path]:
-        copies = {file: built / as_copied(file).relative_to(self._folder) for file in self._files}
+        assert self._program.build
+        rename = as_copied if self._program.build.kind == "compile" else Path
+        copies = {file: built / rename(file).relative_to(self._folder) for file in self._files}
         for file, copy in copies.items():
             copy.parent.mkdir(parents=True, exist_ok=True)
             data = file.read_bytes()

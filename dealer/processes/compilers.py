@@ -9,10 +9,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cardhall.dealer import system
-from cardhall.dealer.entrants.entrant import Command
-from cardhall.dealer.entrants.folders import COMMAND_FILE
 from cardhall.dealer.entrants.languages import (
     BUILD_FILE,
+    COMMAND_FILE,
     CPP,
     HEADER_SUFFIXES,
     JAVA,
@@ -22,9 +21,10 @@ from cardhall.dealer.entrants.languages import (
     is_rival,
     is_source,
     language_of,
-    mentions,
+    text_of,
     words_in,
 )
+from cardhall.dealer.entrants.programs import Command, Program
 from cardhall.dealer.errors import CardhallError, StartError
 
 BUILD_VARIABLES = ("CC", "CFLAGS", "CXX", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS")
@@ -90,7 +90,7 @@ def build_commands(program: Command, files: Sequence[Path]) -> list[list[str]]:
     if in_c == compiled:
         return [[*_c_compiler(), *common, *map(here, in_c), "-o", _EXECUTABLE, "-lm"]]
     # Without `extern "C"`, C++ can call the code of a .c file only if that is compiled as C++ too.
-    if not any(is_source(file) and mentions(file, 'extern "C"') for file in files):
+    if not any(is_source(file) and 'extern "C"' in text_of(file) for file in files):
         in_c = []
     objects = {file: f".{number}.o" for number, file in enumerate(in_c)}
     steps = [[*_c_compiler(), *common, "-c", here(file), "-o", objects[file]] for file in in_c]
@@ -136,8 +136,9 @@ def build_files(program: Command) -> Mapping[str, bytes]:
     return system.shell_script(source).files if kind == "script" else {}
 
 
-def run_command(program: Command, built: Path, seen_as: Path, copied: set[Path]) -> list[str]:
+def run_command(entrant: Program, built: Path, seen_as: Path, copied: set[Path]) -> list[str]:
     """What starts the program that now lies in `built`, which it will know as `seen_as`."""
+    program = entrant.command
     assert program.build
     kind, source = program.build
     if kind == "compile" and language_of(Path(source)) == JAVA:
@@ -154,6 +155,7 @@ def run_command(program: Command, built: Path, seen_as: Path, copied: set[Path])
     if program.words and kind != "compile":
         return list(program.words)
     made = sorted(f.relative_to(built) for f in built.rglob("*") if _runs(f) and f not in copied)
+    made = [file for file in made if file.stem.lower() == Path(entrant.entry).stem.lower()] or made
     made = [file for file in made if not _TEST_PROGRAM.search(file.as_posix())] or made
     if len(made) == 1:
         return [str(seen_as / made[0])]

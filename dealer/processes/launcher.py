@@ -6,8 +6,9 @@ from collections.abc import Hashable
 from functools import partial
 from pathlib import Path
 
-from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.pickling import dumps
+from cardhall.dealer.entrants.programs import Command, Program
 from cardhall.dealer.errors import StartError
 from cardhall.dealer.processes.agent_process import AgentProcess
 from cardhall.dealer.processes.bubblewrap import SCRATCH_FOLDERS
@@ -64,7 +65,7 @@ class Launcher:
             self._scratch.close()
 
     def _command_of(self, entrant: Entrant) -> Command | None:
-        if not isinstance(entrant.program, Command):
+        if not isinstance(entrant, Program):
             return None
         if entrant.name not in self._commands:
             try:

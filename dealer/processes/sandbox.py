@@ -11,9 +11,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from cardhall.dealer.common.options import RunOptions
-from cardhall.dealer.entrants.agent_files import folder_of
-from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.hiding import HiddenPaths
+from cardhall.dealer.entrants.programs import Command
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.bubblewrap import MEMORY_BYTES, TEMP_BYTES, find_bubblewrap
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
@@ -89,7 +89,7 @@ class Sandbox:
         self._scratch.close()
 
     def _file_options(self, entrant: Entrant, command: Command | None, is_build: bool) -> list[str]:
-        hidden, folder = self.hidden.from_entrant(entrant), folder_of(entrant)
+        hidden, folder = self.hidden.from_entrant(entrant), entrant.folder
         workplace = command.folder if command else str(folder or "/tmp")
         runtime = _runtime(command.words if command else ())
         libraries = [path for path in _python_path() if not _is_within(path.resolve(), hidden)]

@@ -7,7 +7,7 @@ import pytest
 
 from cardhall.dealer import StartError, play
 from cardhall.dealer.common.files import read_text
-from cardhall.dealer.entrants.bundle import AgentBundle
+from cardhall.dealer.entrants.copies import AgentBundle
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import run
@@ -232,9 +232,10 @@ def test_an_unpacked_archive_starts_from_its_inner_folder_also_when_shipped(file
     path = f"team/project/{file}"
     bot(path) if file == "agent.py" else write(path, f"{SHELL} run")
     entrant = parse_entrant("team", "gofish")
-    assert entrant.program.folder == str(Path("team/project").resolve())
     shipped = AgentBundle.of(entrant).unpack(entrant, Path("far").resolve())
-    assert Path(shipped.program.folder, file) == Path("far/project", file).resolve(strict=True)
+    for each, folder in ((entrant, "team"), (shipped, "far")):
+        start = each.code if file == "agent.py" else each.command
+        assert Path(start.folder, file) == Path(folder, "project", file).resolve(strict=True)
 
 
 @not_on_windows("spells commands in Unicode, whatever the locale")

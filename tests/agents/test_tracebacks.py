@@ -61,7 +61,7 @@ def test_a_class_from_a_notebook_keeps_its_lines_through_a_worker(class_from_a_n
 
 
 def test_the_rest_of_a_cell_is_not_sent_to_the_agent(class_from_a_notebook):
-    sent = dumps(parse_entrant(class_from_a_notebook, "gofish").program)
+    sent = dumps(parse_entrant(class_from_a_notebook, "gofish").source)
     assert b"view.hand[99]" in sent
     assert b"for the dealer alone" not in sent
 

@@ -170,7 +170,7 @@ def test_a_damaged_archive_gets_a_reason_or_plays(data):
         whole[data.draw(st.integers(0, len(whole) - 1))] = data.draw(st.integers(0, 255))
     Path("bot.zip").write_bytes(whole)
     [entrant] = Field(["bot.zip"], "gofish").entrants
-    assert entrant.absence or entrant.program
+    assert entrant.absence or entrant.chosen
 
 
 @pytest.mark.parametrize(
@@ -225,7 +225,7 @@ def test_a_notebook_plays_by_its_code_cells_without_its_experiments(capsys):
 
 def test_a_notebook_beside_a_file_is_only_its_draft():
     write_folder("ann", {"agent.py": source(), "draft.ipynb": notebook(source())})
-    assert Path(entrants("ann")["ann"].program.location).name == "agent.py"
+    assert entrants("ann")["ann"].chosen == "agent.py"
 
 
 @needs("c++", "make")
@@ -242,11 +242,6 @@ def test_a_sandbox_builds_a_zip_and_hides_it_from_a_neighbour():
 JAVA = (ROOT / "agents/gofish/starter.java").read_text()
 HELLO = 'public class Main { public static void main(String[] a) { System.out.println("Hi"); } }'
 C_BOT = 'int main() { return !"legal"; }'
-
-
-def plays(entrant):
-    program = entrant.program
-    return Path(program.location if hasattr(program, "location") else program.words[-1]).name
 
 
 @pytest.mark.parametrize(
@@ -267,7 +262,7 @@ def test_which_file_plays_does_not_depend_on_the_uploads_order(names, expected, 
     }
     field = Field([write_zip("class.zip", uploads)], "gofish")
     [doe] = field.entrants
-    assert plays(doe) == expected
+    assert doe.chosen == expected
     assert f"plays {expected}, and not " in doe.remark
     assert all(name in doe.remark for name in names)
     assert f"doe {doe.remark}" in field.notes
@@ -325,7 +320,7 @@ def test_an_ides_project_plays_without_its_template_and_its_tests():
 
 def test_a_test_program_is_no_rival_and_a_rar_gets_advice():
     folder = write_folder("ann", {"fish.c": C_BOT, "tests/all.c": C_BOT})
-    assert plays(parse_entrant(folder, "gofish")) == "fish.c"
+    assert parse_entrant(folder, "gofish").chosen == "fish.c"
     assert "send a zip" in entrants(write_zip("c.zip", {"a_41001_9000001_b.rar": ""}))["a"].absence
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import InputError, check, ladder, match, play, testing, tournament
+from cardhall.dealer.cli.suggestions import play_command
 from tests.support.bots import bot, raw_bot, write
 from tests.support.commands import needs, needs_bubblewrap
 from tests.support.downloads import source, write_folder, write_zip, zipped
@@ -160,3 +161,8 @@ def test_a_ladder_names_the_file_that_makes_a_new_version(cardhall):
         shown = cardhall(*command)
     assert "A has a new version, with changes in t.txt." in shown.err
     assert "Forfeits" not in shown.out
+
+
+def test_the_command_that_repeats_a_failure_keeps_no_sandbox():
+    commands = [play_command(["a.zip"], "gofish", sandbox=each) for each in (None, True, False)]
+    assert [each.split()[-1] for each in commands] == ["a.zip", "--sandbox", "--no-sandbox"]

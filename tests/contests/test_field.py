@@ -2,18 +2,15 @@
 
 import os
 import shlex
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 from cardhall.dealer import InputError, tournament
-from cardhall.dealer.entrants.agent_files import folder_of, main_paths
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
-from tests.support.commands import ROOT
 from tests.support.system import not_on_windows
 
 ON_EXPERT = "from cardhall.agents.gofish.expert import Expert\nclass Mine(Expert): pass"
@@ -72,16 +69,45 @@ def test_a_helper_module_is_not_entered(course_package, text):
 def test_a_folder_is_started_by_the_agent_that_builds_on_the_others():
     bot("team/base.py")
     write("team/smart.py", "from base import Bot\nclass Smart(Bot): pass")
-    assert Path(parse_entrant("team", "gofish").program.location).name == "smart.py"
+    assert parse_entrant("team", "gofish").chosen == "smart.py"
     Path("team/smart.py").rename("team/agent.py")
     assert entered("team") == ["team"]
 
 
-def test_a_sparring_partner_does_not_displace_a_folders_agent():
-    bot("team/mine.py")
-    write("team/sparring.py", ON_EXPERT)
-    write("team/main.py", "print('an experiment')")
-    assert Path(parse_entrant("team", "gofish").program.location).name == "mine.py"
+@pytest.mark.parametrize(
+    ("files", "entry", "chosen"),
+    [
+        ("mine.py old/bot.py", "", "mine.py"),
+        ("mine.py team.py", "", "team.py"),
+        ("Makefile src/mine.py", "", "src/mine.py"),
+        ("Makefile src/fish.c scripts/sparring.py", "", "Makefile"),
+        ("fish.c docs/Makefile", "", "fish.c"),
+        ("tests/bot.py src/hw/mine.py", "", "src/hw/mine.py"),
+        ("bot.py go_fish.py", "go_fish", "go_fish.py"),
+        ("bot.py src/go_fish.c", "go_fish", "src/go_fish.c"),
+        ("Makefile bot.py go_fish.c", "go_fish", "Makefile"),
+        ("bot.py other.py", "go_fish", "bot.py"),
+    ],
+)
+def test_the_rule_for_which_file_plays(files, entry, chosen):
+    for name in files.split():
+        bot(f"team/{name}") if name.endswith(".py") else write(f"team/{name}", "int main() {}")
+    assert parse_entrant("team", "gofish", entry).chosen == chosen
+
+
+@pytest.mark.parametrize("files", [("mine.py", "sparring.py"), ("ann/bot.py", "bob/mine.py")])
+def test_where_the_rule_leaves_several_none_plays(files):
+    for name in files:
+        bot(f"team/{name}")
+    with pytest.raises(InputError, match=rf"several agents \({', '.join(files)}\)"):
+        parse_entrant("team", "gofish")
+
+
+def test_an_agent_py_may_just_import_its_agent():
+    bot("team/styles/bold.py")
+    bot("team/styles/shy.py")
+    write("team/agent.py", "from styles.shy import Bot")
+    assert parse_entrant("team", "gofish").chosen == "agent.py"
 
 
 def test_subclasses_play_and_skipped_files_are_stored_with_the_reason():
@@ -110,16 +136,6 @@ def test_a_bad_folder_that_is_named_directly_is_only_absent():
         tournament("typo.py", "random", "memory")
 
 
-def test_a_run_of_the_first_release_resumes_without_a_file_that_it_skipped(cardhall):
-    shutil.copytree(ROOT / "tests/fixtures/version-1", ".", dirs_exist_ok=True)
-    write("bots/heir.py", ON_EXPERT)
-    crowd = [f"{name}=random" for name in "ABCDEFGHIJKL"]
-    command = ("tournament", "bots", "memory", *crowd, "--games", 2, "--in-process")
-    told = cardhall(*command, "--out", "tournament").err
-    assert "holds this run" in told
-    assert "the stored run began without it: heir.py" in told
-
-
 @pytest.mark.parametrize(
     ("command", "own"),
     [
@@ -138,8 +154,8 @@ def test_a_commands_own_files_hold_no_installed_program(command, own):
         Path(write(name, "#!/bin/sh")).chmod(0o755)
     spec = "cmd:" + command.replace("PYTHON", shlex.quote(sys.executable))
     entrant = parse_entrant(spec, "gofish")
-    assert main_paths(entrant) == [Path(name).resolve() for name in own]
-    assert folder_of(entrant) == Path.cwd()
+    assert entrant.paths == [Path(name).resolve() for name in own]
+    assert entrant.folder == Path.cwd()
 
 
 def test_an_absurd_number_of_workers_is_refused(cardhall):

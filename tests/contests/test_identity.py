@@ -1,24 +1,20 @@
 """Stored games are reused exactly when the agents are the same."""
 
-import hashlib
-import shutil
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from cardhall.agents.hosting import players_of
-from cardhall.dealer import InputError, match
-from cardhall.dealer.entrants.identity import fingerprint, is_unchanged
+from cardhall.dealer import InputError, ladder, match
+from cardhall.dealer.entrants.copies import AgentBundle
+from cardhall.dealer.entrants.identity import changed_files, fingerprint, fingerprint_with_files
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
-from tests.support.commands import PATIENCE, ROOT
+from tests.support.commands import PATIENCE
+from tests.support.downloads import notebook, write_folder
 from tests.support.programs import PYTHON
-from tests.support.results import stored_games
-from tests.support.system import not_on_windows
 
 CELL = """
 import dataclasses, enum, functools, logging, re, threading
@@ -179,45 +175,6 @@ def test_a_new_revision_changes_a_built_in_and_its_subclasses_alone(monkeypatch)
     assert changed == [True, True, True, False, False, False]
 
 
-@pytest.fixture
-def early_match():
-    """The command of a match that the first release stored, with its last deal unplayed."""
-    shutil.copytree(ROOT / "tests/fixtures/version-1/match", "out")
-    games = stored_games("out")
-    with closing(sqlite3.connect("out/games.sqlite")) as database, database:
-        database.execute("DELETE FROM games WHERE number > 3")
-    words = "match greedy random greedy --game skipbo --stock 4 --games 6 --in-process --out out"
-    return words.split(), games
-
-
-def test_a_run_of_the_first_release_resumes(cardhall, early_match):
-    command, games = early_match
-    assert cardhall(*command).err == "out holds this run: resuming after its 3 games.\n"
-    assert stored_games("out") == games
-
-
-def test_but_not_with_a_revised_built_in_and_then_it_still_opens(
-    cardhall, early_match, monkeypatch
-):
-    builtins = players_of("skipbo").builtins
-    monkeypatch.setitem(builtins, "greedy", builtins["greedy"]._replace(revision=99))
-    assert "the agent greedy has changed" in cardhall(*early_match[0], status=2).err
-    assert len(cardhall("games", "out").out.splitlines()) == 3
-
-
-@not_on_windows("has no env, and never ran the first release")
-def test_the_first_releases_fingerprint_of_a_command_counted_its_interpreter():
-    Path(write("bin/node", "#!/bin/sh")).chmod(0o755)
-    write("bot.js", "play()")
-    early = hashlib.sha256(b"['env', 'node', 'bot.js']")
-    for text in (b"#!/bin/sh", b"play()"):
-        early.update(hashlib.sha256(text).digest())
-    entrant = parse_entrant("cmd:env bin/node bot.js", "gofish")
-    assert is_unchanged(entrant, early.hexdigest(), fingerprint(entrant))
-    write("bot.js", "cheat()")
-    assert not is_unchanged(entrant, early.hexdigest(), fingerprint(entrant))
-
-
 @pytest.mark.parametrize("name", ["bot.py", "bot.ts", "bot.rs", "CMakeLists.txt", "play"])
 def test_all_code_of_an_entrant_that_is_built_counts(name):
     write("built/build.txt", "true")
@@ -227,3 +184,33 @@ def test_all_code_of_an_entrant_that_is_built_counts(name):
         write(f"built/{name}", text)
         found.add(fingerprint(parse_entrant("built", "gofish")))
     assert len(found) == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "used"),
+    [
+        ({"a.py": "import h", "h.py": "open(__file__ + '/d/w.txt')", "d/w.txt": ""}, "d/w.txt"),
+        (
+            {"a.c": '#include "h.h"', "h.h": "", "h.c": '"w.txt"', "w.txt": ""},
+            "w.txt",
+        ),
+        ({"a.java": "class A { H h; }", "H.java": 'class H { "w.txt" }', "w.txt": ""}, "w.txt"),
+        ({"a.ipynb": notebook("class A: pass", "W = open('w.txt')"), "w.txt": ""}, "w.txt"),
+    ],
+)
+def test_a_single_file_brings_along_what_it_uses_and_no_more(files, used):
+    write_folder("bots", files | {"unused.txt": "", "rival.py": ""})
+    entrant = parse_entrant(f"bots/{next(iter(files))}", "gofish")
+    assert {str(name) for name in AgentBundle.of(entrant).files} == files.keys()
+    before = fingerprint_with_files(entrant)
+    write(f"bots/{used}", "changed")
+    assert changed_files(before, fingerprint_with_files(entrant)) == [Path(used).name]
+
+
+def test_a_ladder_stores_an_unchanged_data_file_once():
+    write("ann/table.bin", "0" * 100_000)
+    for version in "12":
+        bot("ann/agent.py", top=f"VERSION = {version}")
+        ladder("ann", "random", games=2, out="out", in_process=True)
+    first, second = Path("out/versions").rglob("table.bin")
+    assert first.samefile(second)

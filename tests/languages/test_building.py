@@ -24,7 +24,9 @@ from cardhall.dealer import (
     tournament,
 )
 from cardhall.dealer.common.cache import cache_folder
+from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.processes import building
+from cardhall.dealer.processes.building import ready_to_run
 from cardhall.protocol.gofish import Ask
 from cardhall.protocol.skipbo import Build
 from tests.support.bots import bot, write
@@ -390,3 +392,10 @@ def test_what_a_makefiles_bot_writes_does_not_last_in_the_cache(builds):
     write("ann/Makefile", MAKEFILE)
     assert match("ann", "random", games=4).agents[0].forfeits == 0
     assert not list(builds.rglob("seen"))
+
+
+@needs("make")
+def test_a_makefile_finds_a_file_under_the_name_that_its_author_gave_it():
+    write("team/Bot.JAVA", "class Bot {}")
+    write("team/Makefile", "bot: Bot.JAVA\n\tcp Bot.JAVA bot; chmod +x bot\n")
+    assert Path(ready_to_run(parse_entrant("team", "gofish")).words[0]).name == "bot"

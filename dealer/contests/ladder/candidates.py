@@ -2,27 +2,35 @@
 
 import hashlib
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from cardhall.agents.hosting import AgentSource
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.storing.archive import cannot_write
 from cardhall.dealer.contests.storing.history import History, StoredVersion
-from cardhall.dealer.entrants.agent_files import main_paths
-from cardhall.dealer.entrants.bundle import AgentBundle
-from cardhall.dealer.entrants.commands import LINES_PREFIX, PREFIXES, ZEROMQ_PREFIX
-from cardhall.dealer.entrants.copies import File, Files, digest_of, keep_copy
-from cardhall.dealer.entrants.data_files import digest_of_file
-from cardhall.dealer.entrants.entrant import Command, Entrant
+from cardhall.dealer.entrants.copies import AgentBundle, File, Files, digest_of, keep_copy
+from cardhall.dealer.entrants.entrant import Entrant, PythonFile
 from cardhall.dealer.entrants.field import Field
-from cardhall.dealer.entrants.folders import COMMAND_FILE, files_under
 from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
-from cardhall.dealer.entrants.identity import fingerprint
+from cardhall.dealer.entrants.identity import (
+    changed_files,
+    fingerprint,
+    fingerprint_with_files,
+    revisions,
+)
+from cardhall.dealer.entrants.languages import COMMAND_FILE
 from cardhall.dealer.entrants.names import name_from, with_distinct_names
+from cardhall.dealer.entrants.programs import (
+    LINES_PREFIX,
+    PREFIXES,
+    ZEROMQ_PREFIX,
+    Command,
+    Program,
+)
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.system.names import is_portable
@@ -42,7 +50,7 @@ class Candidate(NamedTuple):
 
     def refused(self, fault: Fault) -> "Candidate":
         return Candidate(
-            self.entrant._replace(program=None, absence=fault.summary),
+            self.entrant.absent(fault.summary),
             self.version._replace(absence=fault.summary, detail=fault.detail),
         )
 
@@ -61,7 +69,8 @@ class Copies:
             [*field.entrants, *_no_longer_agents(field, history)], history
         )
         hidden = hidden_in_run(entrants, self._run_options)
-        return [self._keep(each, hidden) for each in sorted(entrants, key=lambda each: each.name)]
+        entrants.sort(key=lambda each: each.name)
+        return [self._keep(each, history.of(each.name), hidden) for each in entrants]
 
     def stored(self, version: StoredVersion) -> Candidate | None:
         """`None` if there is no copy of it that could start."""
@@ -72,36 +81,41 @@ class Copies:
 
     def changed_files(self, old: StoredVersion, new: StoredVersion) -> list[str]:
         """The names of those that differ between two versions' copies."""
-        listings = []
-        for version in (old, new):
-            folder = self._folder / version.copy.partition("/")[0]
-            files = files_under(folder) if version.copy and folder.is_dir() else []
-            listings.append({(file.name, digest_of_file(file)) for file in files if file.is_file()})
-        before, now = listings
-        return sorted({printable(name) for name, _ in before ^ now})
+        before, now = (
+            each and fingerprint_with_files(each.entrant) for each in map(self.stored, (old, new))
+        )
+        return changed_files(before or "", now or "")
 
-    def _keep(self, entrant: Entrant, hidden: HiddenPaths | None) -> Candidate:
+    def _keep(
+        self, entrant: Entrant, earlier: Sequence[StoredVersion], hidden: HiddenPaths | None
+    ) -> Candidate:
         arrived = datetime.now().astimezone().isoformat(timespec="seconds")
         spec = printable(entrant.spec)
         version = StoredVersion(entrant.name, "", entrant.student, spec, "", arrived)
+        copies = {each.copy: each.fingerprint for each in earlier if each.copy}
         try:
-            if copy := self._copy(entrant, hidden):
+            if copy := self._copy(entrant, hidden, last_copy=next(reversed(copies), "")):
                 version = version._replace(copy=copy)
-                entrant = self._entrant(version)._replace(
-                    chosen=entrant.chosen, remark=entrant.remark, is_late=entrant.is_late
+                entrant = replace(
+                    self._entrant(version),
+                    chosen=entrant.chosen,
+                    remark=entrant.remark,
+                    is_late=entrant.is_late,
                 )
         except InputError as error:
-            entrant = entrant._replace(program=None, absence=printable(str(error)))
-        # A copy's folder is named by all of its files, so a change of its data counts here too.
+            entrant = entrant.absent(printable(str(error)))
         content = f"{version.copy.partition('/')[0]} {entrant.absence or ''}"
         mark = hashlib.sha256(content.encode()).hexdigest()[:_MARK_LENGTH]
         identity = f"{fingerprint(entrant)}+{mark}"
+        # A copy is named by its files, so it is the same version whichever release stored it.
+        is_whole = all(self._folder in file.parents for file in entrant.files())
+        if is_whole and not (entrant.absence or revisions(entrant)):
+            identity = copies.get(version.copy, identity)
         return Candidate(entrant, version._replace(fingerprint=identity, absence=entrant.absence))
 
-    def _copy(self, entrant: Entrant, hidden: HiddenPaths | None) -> str:
+    def _copy(self, entrant: Entrant, hidden: HiddenPaths | None, last_copy: str) -> str:
         """The spec of its copy. Built-ins, modules, classes and installed programs get none."""
-        program = entrant.program
-        if program is None or (isinstance(program, AgentSource) and program.kind != "file"):
+        if not isinstance(entrant, PythonFile | Program):
             return ""
         folder, files = AgentBundle.of(entrant, hidden)
         if folder is None or not files:
@@ -110,26 +124,31 @@ class Copies:
         if entrant.home:
             # The folder's name may tell which file is the main one, so it is kept if it can be.
             name = folder.name if is_portable(folder.name) else file_stem(folder.name)
-        elif isinstance(program, Command) and entrant.spec.startswith(PREFIXES):
-            name, files = file_stem(entrant.name), _with_command_file(program, folder, files)
+        elif isinstance(entrant, Program) and entrant.spec.startswith(PREFIXES):
+            name = file_stem(entrant.name)
+            files = _with_command_file(entrant.command, folder, files)
         else:
-            name, main = file_stem(entrant.name), f"/{main_paths(entrant)[0].name}"
+            name, main = file_stem(entrant.name), f"/{entrant.paths[0].name}"
         place = f"{digest_of(files)}/{name}"
+        earlier = self._folder / last_copy.partition("/")[0] / name if last_copy else None
         try:
-            keep_copy(files, self._folder / place)
+            keep_copy(files, self._folder / place, earlier)
         except OSError as error:
             raise cannot_write(self._folder / place, error) from None
         return place + main + _class_and_parameters(entrant)
 
     def _entrant(self, version: StoredVersion) -> Entrant:
-        entrant = parse_entrant(f"copy={self._folder / version.copy}", self._game)
-        return entrant._replace(
-            name=version.name, spec=version.spec, student=version.student, origins=(self._folder,)
+        return replace(
+            parse_entrant(f"copy={self._folder / version.copy}", self._game),
+            name=version.name,
+            spec=version.spec,
+            student=version.student,
+            origins=(self._folder,),
         )
 
 
 def _class_and_parameters(entrant: Entrant) -> str:
-    class_name = entrant.program.class_name if isinstance(entrant.program, AgentSource) else ""
+    class_name = entrant.code.class_name if isinstance(entrant, PythonFile) else ""
     parameters = ", ".join(f"{name}={value!r}" for name, value in entrant.parameters)
     return (class_name and f":{class_name}") + (parameters and f"({parameters})")
 
@@ -148,13 +167,13 @@ def _no_longer_agents(field: Field, history: History) -> Iterator[Entrant]:
     for path, reason in field.skipped.items():
         name = name_from(path.stem)
         if name in missing and any(Path(each.spec).name == path.name for each in history.of(name)):
-            yield Entrant(name, path.as_posix(), None, absence=f"{path.name}: {reason}")
+            yield Entrant(name, path.as_posix(), absence=f"{path.name}: {reason}")
 
 
 def _with_lasting_names(entrants: list[Entrant], history: History) -> list[Entrant]:
     """A student keeps a name for good, whoever of the same name comes or goes."""
     known = {version.student: version.name for version in history.versions if version.student}
-    reserved = [Entrant(name, "", None) for name in known.values()]
+    reserved = [Entrant(name, "") for name in known.values()]
     others = [each for each in entrants if each.student not in known]
     named = with_distinct_names(reserved + others)[len(reserved) :]
-    return named + [e._replace(name=known[e.student]) for e in entrants if e.student in known]
+    return named + [replace(e, name=known[e.student]) for e in entrants if e.student in known]

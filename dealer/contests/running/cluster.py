@@ -14,7 +14,7 @@ from time import monotonic
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.running.cluster_task import ClusterTask
 from cardhall.dealer.contests.running.work import Unit, UnitResult, WorkerConfig
-from cardhall.dealer.entrants.bundle import AgentBundle
+from cardhall.dealer.entrants.copies import AgentBundle
 from cardhall.dealer.entrants.hiding import hidden_in_run
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
@@ -74,7 +74,7 @@ class Cluster:
         bundles = {number: self._bundles[number] for part in unit for number in part.lineup}
         # Entrants that this unit does not seat keep their place in the list, and no more.
         entrants = [
-            entrant if number in bundles else entrant._replace(program=None, home=None)
+            entrant if number in bundles else entrant.absent(None)
             for number, entrant in enumerate(self._config.entrants)
         ]
         job = ClusterTask(

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cardhall.dealer.contests.running.work import Unit, UnitResult, UnitRunner, WorkerConfig
-from cardhall.dealer.entrants.bundle import AgentBundle
+from cardhall.dealer.entrants.copies import AgentBundle
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.scratch import ScratchFolder
 from cardhall.dealer.processes.worker import Worker
