@@ -4,7 +4,8 @@
 //   cardhall check mybot.cpp           try the corner cases
 //   cardhall match mybot.cpp random    find out which is better
 //
-// stdout is for moves alone: print anything else to cerr. docs/languages.md lists all the lines.
+// stdout is for moves alone: print anything else to cerr.
+// All the lines are listed in your assignment's README.md, and in the manual's languages.md.
 #include <iostream>
 #include <random>
 #include <set>
@@ -25,8 +26,10 @@ struct Game {  // Each game gets a new one.
 
     // Your strategy goes here. Return one of `legal`.
     Ask choose() {
+        vector<Ask> likely;
         for (Ask ask : legal)
-            if (known.count({ask.target, ask.rank})) return ask;
+            if (known.count({ask.target, ask.rank})) likely.push_back(ask);
+        if (!likely.empty()) return likely[rng() % likely.size()];
         return legal[rng() % legal.size()];  // With rng, --seed repeats a game exactly.
     }
 };
@@ -40,8 +43,8 @@ int main() {
         if (word == "start" && in >> seed) game = Game(), game.rng.seed(seed);
         if (word == "seat") in >> game.seat;
         if (word == "asked" && in >> seat >> target >> rank) game.known.insert({seat, rank});
-        if (word == "gave" && in >> seat >> target >> count >> rank) game.known.erase({seat, rank});
-        if (word == "booked" && in >> seat >> count >> rank) game.known.erase({seat, rank});
+        // To do better, read "gave SEAT TARGET COUNT RANK" and "booked SEAT COUNT RANK" too:
+        // after either, that seat has no more cards of that rank.
         if (word == "hand" && in >> count) {
             game.hand.resize(count);
             for (Card& card : game.hand) in >> card.rank >> card.suit;

@@ -5,7 +5,7 @@
 //   cardhall match MyBot.java random    find out which is better
 //
 // System.out is for moves alone: print anything else to System.err.
-// docs/languages.md lists all the lines.
+// All the lines are listed in your assignment's README.md, and in the manual's languages.md.
 import java.io.*;
 import java.util.*;
 
@@ -18,7 +18,9 @@ class Bot {  // Each game gets a new one.
 
     // Your strategy goes here. Return one of `legal`.
     int[] choose() {
-        for (int[] ask : legal) if (known[ask[0]][ask[1]]) return ask;
+        List<int[]> likely = new ArrayList<>();
+        for (int[] ask : legal) if (known[ask[0]][ask[1]]) likely.add(ask);
+        if (!likely.isEmpty()) return likely.get(rng.nextInt(likely.size()));
         return legal.get(rng.nextInt(legal.size()));  // With rng, --seed repeats a game exactly.
     }
 
@@ -39,8 +41,8 @@ class Bot {  // Each game gets a new one.
                 case "start": bot = new Bot(); bot.rng = new Random(n[1]); break;
                 case "seat": bot.seat = n[1]; break;
                 case "asked": bot.known[n[1]][n[3]] = true; break;    // seat target rank
-                case "gave": bot.known[n[1]][n[4]] = false; break;    // seat target count rank suit
-                case "booked": bot.known[n[1]][n[3]] = false; break;  // seat count rank suit
+                // To do better, read "gave SEAT TARGET COUNT RANK" and "booked SEAT COUNT RANK" too:
+                // after either, that seat has no more cards of that rank.
                 case "hand":                                          // count rank suit rank suit
                     bot.hand.clear();
                     for (int i = 2; i < words.length; i += 2) bot.hand.add(n[i]);

@@ -5,14 +5,15 @@
 //   cardhall match mybot.js random    find out which is better
 //
 // console.log is for moves alone: print anything else with console.error.
-// docs/languages.md lists all the lines.
+// All the lines are listed in your assignment's README.md, and in the manual's languages.md.
 
 let game; // Each game gets a new one.
 
 // Your strategy goes here. Return one of game.legal, each of which has a target seat and a rank.
 function choose() {
-  const likely = game.legal.find((ask) => game.known.has(`${ask.target} ${ask.rank}`));
-  return likely ?? game.legal[randomBelow(game.legal.length)];
+  const likely = game.legal.filter((ask) => game.known.has(`${ask.target} ${ask.rank}`));
+  const moves = likely.length > 0 ? likely : game.legal;
+  return moves[randomBelow(moves.length)];
 }
 
 // With this in place of Math.random, --seed repeats a game exactly.
@@ -28,8 +29,8 @@ function read(line) {
   if (word === "seat") game.seat = n[0];
   // Players ask only for ranks that they hold, so an ask gives one away.
   if (word === "asked") game.known.add(`${n[0]} ${n[2]}`); // seat target rank
-  if (word === "gave") game.known.delete(`${n[0]} ${n[3]}`); // seat target count rank suit ...
-  if (word === "booked") game.known.delete(`${n[0]} ${n[2]}`); // seat count rank suit ...
+  // To do better, read "gave SEAT TARGET COUNT RANK" and "booked SEAT COUNT RANK" too:
+  // after either, that seat has no more cards of that rank.
   if (word === "hand") {
     const card = (_, i) => ({ rank: n[2 * i + 1], suit: words[2 * i + 2] }); // ace 1, king 13
     game.hand = Array.from({ length: n[0] }, card);

@@ -4,7 +4,8 @@
 //   cardhall check --game skipbo mybot.cpp           try the corner cases
 //   cardhall match --game skipbo mybot.cpp greedy    find out which is better
 //
-// stdout is for moves alone: print anything else to cerr. docs/languages.md lists all the lines.
+// stdout is for moves alone: print anything else to cerr.
+// All the lines are listed in your assignment's README.md, and in the manual's languages.md.
 #include <iostream>
 #include <random>
 #include <sstream>

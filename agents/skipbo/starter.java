@@ -5,7 +5,7 @@
 //   cardhall match --game skipbo MyBot.java greedy    find out which is better
 //
 // System.out is for moves alone: print anything else to System.err.
-// docs/languages.md lists all the lines.
+// All the lines are listed in your assignment's README.md, and in the manual's languages.md.
 import java.io.*;
 import java.util.*;
 

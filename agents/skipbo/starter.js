@@ -5,7 +5,7 @@
 //   cardhall match --game skipbo mybot.js greedy    find out which is better
 //
 // console.log is for moves alone: print anything else with console.error.
-// docs/languages.md lists all the lines.
+// All the lines are listed in your assignment's README.md, and in the manual's languages.md.
 
 let game; // Each game gets a new one. Cards are 1 to 12, and 0 is wild.
 
@@ -13,7 +13,7 @@ let game; // Each game gets a new one. Cards are 1 to 12, and 0 is wild.
 // "build SOURCE INDEX PILE", "discard INDEX PILE" or "pass". Only stock cards score.
 function choose() {
   const first = (wanted) => game.legal.find((move) => move.startsWith(wanted));
-  return first("build stock") ?? first("build") ?? game.legal[randomBelow(game.legal.length)];
+  return first("build stock") || first("build") || game.legal[randomBelow(game.legal.length)];
 }
 
 // With this in place of Math.random, --seed repeats a game exactly.

@@ -22,8 +22,10 @@ class MyAgent(SkipBoAgent):
         from_stock = [move for move in builds if move.source == "stock"]
         # Only stock cards score. To do better: save wilds for reaching view.stock_top, and
         # keep each of view.discards in falling order.
+        if builds:
+            return (from_stock or builds)[0]
         # With self.rng in place of the random module, --seed repeats a game exactly.
-        return self.rng.choice(from_stock or builds or view.legal_moves)
+        return self.rng.choice(view.legal_moves)
 
 
 if __name__ == "__main__":

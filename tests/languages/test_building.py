@@ -36,6 +36,7 @@ from tests.support.system import CACHE_VARIABLE, needs_sh
 
 STARTERS = [
     pytest.param("my bot.cpp", marks=needs("c++")),
+    pytest.param("mybot.c", marks=needs("cc")),
     pytest.param("MyBot.java", marks=needs("javac")),
     pytest.param("mybot.js", marks=needs("node")),
 ]
@@ -101,7 +102,7 @@ def test_a_starter_plays_in_the_sandbox(file, cardhall):
 
 
 def test_new_refuses_a_language_that_has_no_starter(cardhall):
-    assert ".cpp, .java, .js, .py" in cardhall("new", "bot.rs", status=2).err
+    assert ".c, .cpp, .java, .js, .py" in cardhall("new", "bot.rs", status=2).err
     assert list(Path().iterdir()) == []
 
 
