@@ -11,7 +11,6 @@ from cardhall.agents.hosting import players_of
 from cardhall.dealer.common.files import FilePath, require_outputs, write_whole
 from cardhall.dealer.common.log import get_logger, notify
 from cardhall.dealer.common.options import RunOptions, takes_options
-from cardhall.dealer.entrants.agent_files import main_paths
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.records.game_result import GameResult, game_result
@@ -147,7 +146,7 @@ class SingleGame:
             notify(printable(f"The next game goes to {' and '.join(names)}."))
 
     def _check_outputs(self, deck_file: Path | None, tickets: Path | None) -> None:
-        inputs = {path: "an agent" for entrant in self.entrants for path in main_paths(entrant)}
+        inputs = {path: "an agent" for entrant in self.entrants for path in entrant.paths}
         if deck_file:
             inputs[deck_file] = "the deck"
         outputs = {"results file": self._results, "record": self._record}

@@ -1,4 +1,4 @@
-"""TRANSITION."""
+"""The files that an entrant is named by."""
 
 from pathlib import Path
 

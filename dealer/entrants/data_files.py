@@ -1,4 +1,4 @@
-"""TRANSITION."""
+"""The data files of an entrant."""
 
 from cardhall.dealer.entrants.identity import data_of
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from cardhall.dealer.common.files import require_outputs
 from cardhall.dealer.common.log import SILENCE, Logger, notify
 from cardhall.dealer.common.options import RunOptions
-from cardhall.dealer.entrants.agent_files import main_paths
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.sandbox import ENDPOINT_INSIDE, Sandbox
@@ -68,7 +67,7 @@ class AgentTransport:
         self._spent_tickets: dict[str, str] = {}
         """For each remote secret that is no longer good, the reason."""
         self._next_look = 0.0
-        agents = {path: "an agent" for entrant in entrants for path in main_paths(entrant)}
+        agents = {path: "an agent" for entrant in entrants for path in entrant.paths}
         require_outputs({"tickets file": run_options.tickets_file}, agents)
         with ExitStack() as stack:
             self._tickets = stack.enter_context(closing(TicketIssuer(run_options.tickets)))
