@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from typing import Annotated, Any
 
 import msgpack
@@ -59,6 +58,21 @@ def envelopes_from_dealer(frame: bytes) -> list[Any]:
         return envelopes
 
 
+class _Memo(dict[bytes, Any]):
+    """Messages by their bytes. Decoding each anew would cost a match nearly half of its speed.
+
+    Unlike `lru_cache`, it writes nothing when it finds one, so a fork has fewer pages to copy.
+    """
+
+    def __init__(self, unpack: Callable[[bytes], Any]) -> None:
+        self._unpack = unpack
+
+    def __missing__(self, data: bytes) -> Any:
+        if len(self) >= _REMEMBERED_MESSAGES:
+            self.clear()
+        return self.setdefault(data, self._unpack(data))
+
+
 class Reader:
     """A decoder of frames that carry these kinds of a game's messages. It drops unknown fields."""
 
@@ -67,9 +81,7 @@ class Reader:
         for kind in kinds:
             if self._kinds.setdefault(kind.tag, kind) is not kind:
                 raise TypeError(f"two kinds of message have the tag {kind.tag!r}")
-        # The same few messages recur in every game, and they are immutable. Decoding each of them
-        # anew would cost a match nearly half of its speed.
-        self._recall = lru_cache(_REMEMBERED_MESSAGES)(self._unpack)
+        self._recall = _Memo(self._unpack).__getitem__
 
     def from_dealer(self, frame: bytes) -> list[Any]:
         """An event that a later release has added is `None`."""

@@ -51,6 +51,8 @@ class Hello(Envelope):
     """Whether each game has a process of its own behind this connection."""
     live: bool = False
     """Whether to send `News` after each move."""
+    only_turns: bool = False
+    """Whether the dealer may give the replies that leave no choice, after a table's first."""
 
 
 @final
@@ -72,6 +74,8 @@ class Failure(Envelope):
     summary: _Text
     detail: _Text = ""
     cause: _Cause = "exception"
+    from_outside: bool = False
+    """From a host: the game's process was killed by another."""
 
 
 @final

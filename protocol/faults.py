@@ -26,11 +26,18 @@ class Cause(StrEnum):
 class Fault(Exception):
     """A mistake that costs an agent its game. Its texts may quote the agent, and are made safe."""
 
-    def __init__(self, cause: Cause, summary: str, detail: str = "") -> None:
+    def __init__(
+        self, cause: Cause, summary: str, detail: str = "", *, is_from_outside: bool = False
+    ) -> None:
+        self.is_from_outside = is_from_outside
+        """Whether its process was killed in a way that can befall any, as when memory is short."""
         self.cause = cause
         self.summary = one_line(summary, MAX_REASON_LENGTH)
         self.detail = last_lines(detail, MAX_DETAIL_LENGTH)
         super().__init__(cause, self.summary, self.detail)
+
+    def with_detail(self, detail: str) -> "Fault":
+        return Fault(self.cause, self.summary, detail, is_from_outside=self.is_from_outside)
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.summary}"

@@ -199,6 +199,14 @@ class Game(ABC):
             raise TypeError(f"its seats must be a range within 2 to {MAX_PLAYERS} players")
         if self.metric not in METRICS:
             raise TypeError(f"its metric must be {' or '.join(map(repr, METRICS))}")
+        self._check_messages()
+        for name, *_, choices in self.options:
+            if not choices and type(self).complete_options is Game.complete_options:
+                raise TypeError(f"'{name}' has no choices: list them, or define complete_options")
+            if not re.fullmatch("[a-z][a-z0-9_]+", name) or name in RESERVED_OPTIONS:
+                raise TypeError(f"'{name}' is taken, or no lower-case word: rename that option")
+
+    def _check_messages(self) -> None:
         for part in ("events", "talk", "reveals", "moves", "prompts", "answers", "actions"):
             require_tuple(self, part)
         for unlisted in {type(action) for action in self.actions} - set(self.moves):
@@ -208,11 +216,6 @@ class Game(ABC):
                 raise TypeError(f'{kind.__name__} has no tag: give it one, as in tag="played"')
         if len(self.actions) > MAX_ACTIONS:
             raise TypeError(f"it has {len(self.actions)} actions, and the limit is {MAX_ACTIONS}")
-        for name, *_, choices in self.options:
-            if not choices and type(self).complete_options is Game.complete_options:
-                raise TypeError(f"'{name}' has no choices: list them, or define complete_options")
-            if not re.fullmatch("[a-z][a-z0-9_]+", name) or name in RESERVED_OPTIONS:
-                raise TypeError(f"'{name}' is taken, or no lower-case word: rename that option")
         [(tag, uses)] = Counter(kind.tag for kind in self.messages).most_common(1)
         if uses > 1:
             raise TypeError(f"two kinds of message have the tag {tag!r}")

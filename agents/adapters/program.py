@@ -67,9 +67,10 @@ class Run:
         self._program = program
         self._last_line: str | None = None
         environment = {name: text for name, text in os.environ.items() if name != TICKET_VARIABLE}
-        workplace = program.children.new_workplace(program.folder)
-        words = words_in_workplace(program.words, program.folder) if workplace else program.words
-        self.child = program.children.start(words, workplace or program.folder, environment)
+        words, folder = program.words, program.folder
+        with program.children.workplace_for_start(folder) as workplace:
+            words = words_in_workplace(words, folder) if workplace else words
+            self.child = program.children.start(words, workplace or folder, environment)
         self.child.workplace = workplace
         if not self._is_reading():
             raise self._cannot_start()
@@ -178,10 +179,10 @@ class Run:
         return self._give_up(Cause.KILLED if has_crashed else Cause.EXITED, summary, status)
 
     def _give_up(self, cause: Cause, summary: str, status: int | None) -> Fault:
-        detail = self.child.give_up(cause, summary).detail
+        fault = self.child.give_up(cause, summary, status)
         if status and system.crash_reason(status):
-            detail = f"{detail.rstrip()}\n{_CRASH_ADVICE}".lstrip()
-        return Fault(cause, summary, detail)
+            return fault.with_detail(f"{fault.detail.rstrip()}\n{_CRASH_ADVICE}".lstrip())
+        return fault
 
 
 def _how_it_ended(status: int | None) -> str:

@@ -7,7 +7,8 @@ import math
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from time import perf_counter
 from typing import IO, Protocol
 
@@ -64,6 +65,16 @@ class Children:
         except OSError as error:
             summary = f"cannot copy its working folder: {error.strerror}"
             raise Fault(Cause.NO_START, summary) from None
+
+    @contextmanager
+    def workplace_for_start(self, original: str) -> Iterator[str]:
+        """A new workplace, which is removed again unless a child starts in it."""
+        workplace = self.new_workplace(original)
+        try:
+            yield workplace
+        except Fault:
+            remove_workplace(workplace)
+            raise
 
     def start(self, words: Sequence[str], folder: str, environment: Mapping[str, str]) -> "Child":
         pipe = subprocess.PIPE
@@ -198,18 +209,17 @@ class Child:
             if (status := self.process.poll()) is not None or is_late:
                 return status
 
-    def give_up(self, cause: Cause, summary: str) -> Fault:
-        """End the process, which is of no more use. Returns the fault to raise."""
+    def give_up(self, cause: Cause, summary: str, status: int | None = None) -> Fault:
+        """End the process, unless it has ended with `status`. Returns the fault to raise."""
         self.close()
         detail = output_detail(self._last_output)
         if os.strerror(errno.EROFS) in self._last_output:
             detail = f"{detail.rstrip()}\n{WHERE_TO_WRITE}."
-        return Fault(cause, summary, detail)
+        return Fault(cause, summary, detail, is_from_outside=system.is_outside_kill(status))
 
     def leave_workplace(self) -> None:
-        if self.workplace:
-            remove_workplace(self.workplace)
-            self.workplace = ""
+        remove_workplace(self.workplace)
+        self.workplace = ""
 
     def close(self, seconds: float = 0) -> None:
         """Kill it and its descendants, after so long for it to end by itself."""

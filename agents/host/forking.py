@@ -12,7 +12,6 @@ import threading
 import weakref
 from collections.abc import Callable
 from contextlib import ExitStack
-from functools import partial
 
 from cardhall.agents import system
 from cardhall.agents.host import starting
@@ -34,9 +33,14 @@ _Wait = Callable[[int, int], tuple[int, int]]
 def main() -> None:
     """Called in a new child of the fork server."""
     briefing = starting.read_briefing()
-    if not briefing.needs_player:
+    if briefing.needs_player:
+        _split_into_host_and_player(briefing)
+    else:
         starting.run(briefing)
-        return
+    _exit_quickly()
+
+
+def _split_into_host_and_player(briefing: starting.Briefing) -> None:
     # This comes before the host has a ZeroMQ context, which would not survive a fork.
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     our_pipes, their_pipes = _make_pipes()
@@ -44,16 +48,27 @@ def main() -> None:
         theirs.close()
         _close_all(their_pipes)
         with ours:
-            parent = _Fork(pid, our_pipes, os.waitpid)
-            starting.run(briefing, parent, partial(_have_forked, ours))
+            parent = _Parent(pid, our_pipes, ours)
+            starting.run(briefing, parent, parent.fork)
     else:
-        del briefing
         ours.close()
         _close_all(our_pipes)
         family.adopt_orphans()  # So that a daemon which the agent starts counts as its child.
         with theirs:
             link = _take_pipes(their_pipes)
             Player(link, _Forks(theirs, their_pipes[0])).run()
+
+
+def _exit_quickly() -> None:
+    """Taking the interpreter apart costs more than a quick game. So skip that, unless there are
+    threads to wait for, or files that may await a flush."""
+    if threading.active_count() == 1:
+        atexit._run_exitfuncs()
+        # Listing takes a descriptor itself.
+        if len(os.listdir("/proc/self/fd")) == _PIPES + 1:  # noqa: PTH208
+            sys.stdout.flush()
+            os._exit(0)
+    gc.unfreeze()  # Or a file that a class holds would never be closed.
 
 
 class _Fork:
@@ -78,34 +93,46 @@ class _Fork:
         return self.poll(0) or 0
 
 
-def _have_forked(parent: socket.socket) -> _Fork:
-    """Raises `OSError` if the system has no room, and `EOFError` if the parent has gone."""
-    our_pipes, their_pipes = _make_pipes()
-    with ExitStack() as on_failure:
-        on_failure.callback(_close_all, our_pipes)
+class _Parent(_Fork):
+    """The host's handle on the child that has loaded the agent. Any thread may use it."""
+
+    def __init__(self, pid: int, pipes: list[int], orders: socket.socket) -> None:
+        super().__init__(pid, pipes, os.waitpid)
+        self._orders = orders
+        self._lock = threading.Lock()
+
+    def poll(self, options: int = os.WNOHANG) -> int | None:
+        with self._lock:
+            return super().poll(options)
+
+    def fork(self) -> _Fork:
+        """Raises `OSError` if the system has no room, and `EOFError` if the parent has gone."""
+        our_pipes, their_pipes = _make_pipes()
+        with ExitStack() as on_failure:
+            on_failure.callback(_close_all, our_pipes)
+            try:
+                pid, code = self._ask(0, 0, their_pipes)
+            finally:
+                _close_all(their_pipes)
+            if not pid:
+                raise OSError(code, os.strerror(code))
+            on_failure.pop_all()
+        return _Fork(pid, our_pipes, self._wait_for_fork)
+
+    def _wait_for_fork(self, pid: int, options: int) -> tuple[int, int]:
         try:
-            pid, code = _ask(parent, 0, 0, their_pipes)
-        finally:
-            _close_all(their_pipes)
-        if not pid:
-            raise OSError(code, os.strerror(code))
-        on_failure.pop_all()
-    return _Fork(pid, our_pipes, partial(_wait_through, parent))
+            return self._ask(pid, options, [])
+        except EOFError:
+            self.wait()  # Its forks become our children only when it has quite ended.
+            return os.waitpid(pid, options)
 
-
-def _wait_through(parent: socket.socket, pid: int, options: int) -> tuple[int, int]:
-    try:
-        return _ask(parent, pid, options, [])
-    except EOFError:
-        return os.waitpid(pid, options)  # We have adopted its forks.
-
-
-def _ask(parent: socket.socket, pid: int, options: int, pipes: list[int]) -> tuple[int, int]:
-    try:
-        socket.send_fds(parent, [_ORDER.pack(pid, options)], pipes)
-        return _ANSWER.unpack(parent.recv(_ANSWER.size))
-    except (ConnectionError, struct.error):
-        raise EOFError from None
+    def _ask(self, pid: int, options: int, pipes: list[int]) -> tuple[int, int]:
+        try:
+            with self._lock:
+                socket.send_fds(self._orders, [_ORDER.pack(pid, options)], pipes)
+                return _ANSWER.unpack(self._orders.recv(_ANSWER.size))
+        except (ConnectionError, struct.error):
+            raise EOFError from None
 
 
 class _Forks:
@@ -146,15 +173,6 @@ class _Forks:
         for finalizer in finalizers:
             finalizer.atexit = True
         raise EOFError
-
-    def exit_quickly(self) -> None:
-        """Letting go of its objects would have a fork copy hundreds of pages, only to drop them."""
-        if threading.active_count() == 1:
-            atexit._run_exitfuncs()
-            # Listing takes a descriptor itself. Any further one may be a file that awaits a flush.
-            if len(os.listdir("/proc/self/fd")) == _PIPES + 1:  # noqa: PTH208
-                sys.stdout.flush()
-                os._exit(0)
 
 
 def _make_pipes() -> tuple[list[int], list[int]]:

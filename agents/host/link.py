@@ -7,37 +7,22 @@ They are those of the dealer's protocol, each behind its length, and a few words
     the agent's source  ->
                         <-  hello
     welcome             ->
-                        <-  its `Readiness`
+                        <-  FORKS, or else PLAYS
     a working folder    ->  (if it forks: from here on, all goes to a new fork)
     start, requests     ->
                         <-  replies
     end                 ->
-                        <-  EXITS, or else RESTS until it all begins again
+                        <-  (unless it is a fork) EXITS, or RESTS until it all begins again
 """
 
 import os
 import struct
-from typing import NamedTuple, Self
 
 from cardhall.agents.system.interface import READ_BYTES
 
-EXITS, RESTS = b"exits", b"rests"
+FORKS, PLAYS, EXITS, RESTS = b"forks", b"plays", b"exits", b"rests"
 
 _LENGTH = struct.Struct("=Q")
-
-
-class Readiness(NamedTuple):
-    """How a child that has loaded the agent will play."""
-
-    forks: bool
-    only_chooses: bool
-
-    def packed(self) -> bytes:
-        return bytes(self)
-
-    @classmethod
-    def of(cls, packed: bytes) -> Self:
-        return cls(*map(bool, packed))
 
 
 def framed(data: bytes) -> bytes:
@@ -57,6 +42,7 @@ class Link:
     def __init__(self, reading: int, writing: int) -> None:
         self._reading, self._writing = reading, writing
         self._open = [reading, writing]
+        self._unread = b""
 
     def send(self, frame: bytes) -> None:
         data = framed(frame)
@@ -65,17 +51,13 @@ class Link:
 
     def receive(self) -> bytes:
         """Raises `EOFError` when the host has no more to say."""
-        return self._read(_LENGTH.unpack(self._read(_LENGTH.size))[0])
+        while (found := first_frame(self._unread)) is None:
+            if not (piece := os.read(self._reading, READ_BYTES)):
+                raise EOFError
+            self._unread += piece
+        frame, self._unread = found
+        return frame
 
     def close(self) -> None:
         while self._open:
             os.close(self._open.pop())
-
-    def _read(self, size: int) -> bytes:
-        pieces = []
-        while size:
-            pieces.append(piece := os.read(self._reading, min(size, READ_BYTES)))
-            if not piece:
-                raise EOFError
-            size -= len(piece)
-        return b"".join(pieces)

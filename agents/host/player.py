@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Protocol
 
-from cardhall.agents.host.link import EXITS, RESTS, Link, Readiness
+from cardhall.agents.host.link import EXITS, FORKS, PLAYS, RESTS, Link
 from cardhall.agents.host.unloading import Unloader
 from cardhall.agents.host.warming import reader_for
 from cardhall.agents.kit.agent import AgentMaker
@@ -18,7 +18,7 @@ from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.generators import GlobalGenerators
 from cardhall.agents.kit.loader import AgentSource, load, maker_for, start_faults
 from cardhall.agents.kit.watchdog import Watchdog
-from cardhall.protocol.codec import Reader, pack
+from cardhall.protocol.codec import Reader, envelopes_from_dealer, pack
 from cardhall.protocol.envelopes import VERSION, Hello, Request
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game
@@ -32,9 +32,6 @@ class Forks(Protocol):
     def are_safe(self) -> bool: ...
     def serve(self) -> Link:
         """Fork whenever the host asks. Returns only in each fork, and ends with `EOFError`."""
-
-    def exit_quickly(self) -> None:
-        """End a fork, unless it has threads to wait for or files to close."""
 
 
 def _no_debugger(*_: object, **__: object) -> None:
@@ -90,7 +87,7 @@ class Player:
             self._forks = None
         forks = self._forks
         with closing(Watchdog(welcome.timeout_ms / 1000, on_sigterm=True)) as watchdog:
-            self._link.send(Readiness(bool(forks), maker.only_chooses).packed())
+            self._link.send(FORKS if forks else PLAYS)
             if forks:
                 self._generators.before_forks()
                 parents_link, self._link = self._link, forks.serve()
@@ -98,10 +95,6 @@ class Player:
                 if own_workplace := os.fsdecode(self._link.receive()):
                     _move(workplace, source.folder, to=own_workplace)
             self._play(game, maker, reader, watchdog)
-        if forks:
-            self._link.send(EXITS)
-            self._link.close()
-            forks.exit_quickly()
         return not forks
 
     def _play(self, game: Game, maker: AgentMaker, reader: Reader, watchdog: Watchdog) -> None:
@@ -111,8 +104,10 @@ class Player:
         driver = AgentDriver(game, maker, start.seed, game.tracker())
         while True:
             watchdog.busy_since = None
-            [message] = reader.from_dealer(link.receive())
+            [message] = messages = envelopes_from_dealer(link.receive())
             watchdog.busy_since = perf_counter()
+            if type(message) is Request or driver.observes:
+                reader.read_payloads(messages)
             if type(message) is not Request:
                 driver.leave(message.events)
                 return

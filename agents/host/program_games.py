@@ -6,6 +6,7 @@ from typing import Any
 from cardhall.agents.adapters.lines import LineAgentMaker
 from cardhall.agents.adapters.program import Program
 from cardhall.agents.host.children import Children
+from cardhall.agents.host.warming import reader_for
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.loader import AgentSource
 from cardhall.protocol.codec import Reader
@@ -16,7 +17,7 @@ from cardhall.protocol.games import GAMES
 class ProgramGames:
     """The source of a program's games."""
 
-    hello = Hello(VERSION, "")
+    hello = Hello(VERSION, "", only_turns=True)
 
     def __init__(self, children: Children, pickled: bytes) -> None:
         source: AgentSource = pickle.loads(pickled)  # noqa: S301 - from our dealer
@@ -24,7 +25,7 @@ class ProgramGames:
 
     def welcome(self, welcome: Welcome) -> None:
         self._game = GAMES[welcome.game]
-        self._reader = Reader(self._game.messages)
+        self._reader = reader_for(self._game)
         self._maker.timeout = welcome.timeout_ms / 1000
 
     def start(self, start: Start) -> "_ProgramGame":

@@ -7,13 +7,10 @@ from typing import Any
 from cardhall.agents import system
 from cardhall.agents.host.children import Child, Children, Process
 from cardhall.agents.host.host import HostedGame
-from cardhall.agents.host.link import RESTS, Readiness, first_frame, framed
-from cardhall.agents.host.warming import reader_for
+from cardhall.agents.host.link import FORKS, RESTS, first_frame, framed
 from cardhall.protocol.codec import FromAgent, Reader, pack
-from cardhall.protocol.common import Turn
 from cardhall.protocol.envelopes import End, Failure, Hello, Reply, Request, Start, Welcome
 from cardhall.protocol.faults import Cause, Fault, ProtocolError
-from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.limits import MAX_FRAME_BYTES
 
@@ -44,18 +41,17 @@ class PythonGames:
         self._is_first_unused = True
 
     def welcome(self, welcome: Welcome) -> None:
-        self._game = game = GAMES[welcome.game]
+        game = GAMES[welcome.game]
         self.reader, self._welcome = Reader(game.moves + game.answers), pack([welcome])
-        self._readiness = Readiness.of(_ask(self.first, self._welcome))
-        self.first.only_forks = self._readiness.forks
-        if not self._readiness.forks:
+        self.first.only_forks = _ask(self.first, self._welcome) == FORKS
+        if not self.first.only_forks:
             self._fork = None
 
     def start(self, start: Start) -> HostedGame:
         if self._fork:
             # It begins with the files as loading has left them.
-            workplace = self._children.new_workplace(self.first.workplace)
-            child = self._new_fork(self._fork)
+            with self._children.workplace_for_start(self.first.workplace) as workplace:
+                child = self._new_fork(self._fork)
             child.workplace = workplace
             child.tell(framed(os.fsencode(workplace)))
         elif self._is_first_unused:
@@ -65,10 +61,7 @@ class PythonGames:
             self._load_in(child)
             _ask(child, self._welcome)
         child.tell(framed(pack([start])))
-        game = _PythonGame(child, self)
-        if self._readiness.only_chooses and self._game.prompts:
-            return _TurnsOnly(game, self._game)
-        return game
+        return _PythonGame(child, self)
 
     def look_after(self) -> None:
         """Without the parent of the forks, this host is of no more use."""
@@ -117,36 +110,14 @@ class _PythonGame:
 
     def end(self, end: End[Any]) -> None:
         child, games = self._child, self._games
-        if _ask(child, pack([end])) == RESTS:
+        if games.first.only_forks:
+            child.tell(framed(pack([end])))
+        elif _ask(child, pack([end])) == RESTS:
             child.leave_workplace()
             games.resting.append(child)
-        else:
-            child.await_end()  # Python waits for the agent's threads, and runs its exit handlers.
-            child.close()
-
-
-class _TurnsOnly:
-    """A game whose child is woken only for turns. We give the replies that leave no choice."""
-
-    def __init__(self, child: HostedGame, game: Game) -> None:
-        self._child = child
-        self._reader = reader_for(game)
-        self._tracker = game.tracker()
-        self._held_back: tuple[Any, ...] = ()
-
-    def answer(self, request: Request[Any]) -> Reply[Any] | Failure:
-        events, prompt = request.events, request.prompt
-        self._reader.read_payloads([request])
-        self._tracker.follow(request.events)
-        # The first request makes the agent, and that may fail.
-        if type(request.prompt) is not Turn and request.request > 1:
-            self._held_back += events
-            return Reply(request.table, request.request, self._tracker.answer(request.prompt), 0)
-        request.events, request.prompt, self._held_back = self._held_back + events, prompt, ()
-        return self._child.answer(request)
-
-    def end(self, end: End[Any]) -> None:
-        self._child.end(End(end.table, ()))
+            return
+        child.await_end()  # Python waits for the agent's threads, and runs its exit handlers.
+        child.close()
 
 
 def _ask(child: Child, frame: bytes) -> bytes:
@@ -160,7 +131,7 @@ def _ask(child: Child, frame: bytes) -> bytes:
             if (status := child.await_end(_EXIT_SECONDS)) is None:
                 raise child.give_up(Cause.EXITED, "its process closed its pipe to the dealer")
             ending = system.ending_of(status)
-            raise child.give_up(ending.cause, ending.summary)
+            raise child.give_up(ending.cause, ending.summary, status)
         is_running = child.listen()
     answer, child.unread = found
     return answer

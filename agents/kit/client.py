@@ -85,7 +85,10 @@ def hello_of(makers: Mapping[str, AgentMaker], ticket: Ticket, *, human: bool = 
     human = human or any(maker.is_person for maker in makers.values())
     many_tables = all(maker.shares_process for maker in makers.values()) and not human
     games = None if ANY_GAME in makers else tuple(makers)
-    return Hello(VERSION, ticket.secret, games, many_tables, human=human, live=human)
+    only_turns = all(maker.only_chooses for maker in makers.values())
+    return Hello(
+        VERSION, ticket.secret, games, many_tables, only_turns=only_turns, human=human, live=human
+    )
 
 
 def collect_garbage_rarely() -> None:

@@ -116,7 +116,9 @@ class AgentDriver:
 
 def failure(request: Request[Any], fault: Fault) -> Failure:
     cause: Any = fault.cause.value
-    return Failure(request.table, request.request, fault.summary, fault.detail, cause)
+    return Failure(
+        request.table, request.request, fault.summary, fault.detail, cause, fault.is_from_outside
+    )
 
 
 def brief(value: object) -> str:

@@ -26,6 +26,7 @@ end_as = _system.end_as
 find_program = _system.find_program
 has_children = _system.has_children
 is_broken_pipe = _system.is_broken_pipe
+is_outside_kill = _system.is_outside_kill
 kill = _system.kill
 python_command = _system.python_command
 runnable = _system.runnable
@@ -36,5 +37,7 @@ terminate = _system.terminate
 def ending_of(status: int) -> Fault:
     """The fault of an agent whose process ended with this return code."""
     if end := crash_reason(status):
-        return Fault(Cause.KILLED, f"its process died of {end.name}")
+        return Fault(
+            Cause.KILLED, f"its process died of {end.name}", is_from_outside=is_outside_kill(status)
+        )
     return Fault(Cause.EXITED, f"its process ended with status {status}")

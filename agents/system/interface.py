@@ -30,10 +30,6 @@ class BaseInputPipe(ABC):
     def __init__(self, pipe: Pipe) -> None:
         self._pipe = pipe
 
-    @property
-    def closed(self) -> bool:
-        return self._pipe.closed
-
     def write(self, data: bytes) -> None:
         while data:
             data = data[self._pipe.write(data) :]

@@ -142,6 +142,11 @@ def runnable(words: Sequence[str], folder: str) -> list[str]:
     return list(words)
 
 
+def is_outside_kill(status: int | None) -> bool:
+    """Whether this return code tells of a signal that others send, as opposed to a crash."""
+    return status in (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP)
+
+
 def crash_reason(status: int) -> CrashReason | None:
     """What killed a process with this return code, or `None` if it exited by itself."""
     if status >= 0:

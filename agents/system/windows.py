@@ -7,19 +7,16 @@ import errno
 import os
 import sys
 import threading
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
 from ctypes.wintypes import HANDLE
 from pathlib import Path
 from queue import Empty, Queue
 from types import FrameType
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from cardhall.agents.system import interface
 from cardhall.agents.system.interface import READ_BYTES, CrashReason, Pipe
-
-if TYPE_CHECKING:
-    import psutil
 
 assert sys.platform == "win32"
 
@@ -51,7 +48,7 @@ _VIOLENT_ENDS = {
 _kernel32 = ctypes.WinDLL("kernel32")
 _kernel32.CreateEventW.restype = _kernel32.OpenEventW.restype = HANDLE
 _before_termination: list[Callable[[FrameType], object]] = []
-_paused: dict[int, list["psutil.Process"]] = {}
+_paused: dict[int, list[int]] = {}
 """Windows counts the suspensions of a thread, so only those that we made may be undone."""
 
 
@@ -152,9 +149,9 @@ def is_broken_pipe(error: OSError) -> bool:
 
 def set_paused(pid: int, paused: bool) -> None:
     if paused:
-        _paused[pid] = _with_each(_family(pid), "suspend")
+        _paused[pid] = with_each(_family(pid), "suspend")
     else:
-        _with_each(_paused.pop(pid, []), "resume")
+        with_each(_paused.pop(pid, []), "resume")
 
 
 def terminate(pid: int) -> None:
@@ -170,7 +167,7 @@ def kill(pid: int, *, has_ended: bool) -> None:
     """What an ended process has left cannot be traced to it, and goes with the dealer's job."""
     _paused.pop(pid, None)
     if not has_ended:
-        _with_each(_family(pid), "kill")
+        with_each(_family(pid), "kill")
 
 
 def clear_orphans(own: Container[int], *, living_too: bool) -> None:
@@ -190,30 +187,34 @@ def runnable(words: Sequence[str], folder: str) -> list[str]:
     return [find_program(words[0], Path(folder)) or words[0], *words[1:]]
 
 
+def is_outside_kill(status: int | None) -> bool:
+    """Whoever ends a process chooses its return code, so it looks like the agent's own exit."""
+    return False
+
+
 def crash_reason(status: int) -> CrashReason | None:
     if status not in _ERROR_STATUSES:
         return None
     return _VIOLENT_ENDS.get(status, CrashReason(f"the Windows error 0x{status:X}"))
 
 
-def _family(pid: int) -> list["psutil.Process"]:
+def _family(pid: int) -> list[int]:
     import psutil  # Every agent imports this file, and few get here.
 
     with suppress(psutil.Error, OSError):
-        process = psutil.Process(pid)
-        return [process, *process.children(recursive=True)]
+        return [pid, *(child.pid for child in psutil.Process(pid).children(recursive=True))]
     return []
 
 
-def _with_each(processes: list["psutil.Process"], method: str) -> list["psutil.Process"]:
-    """Call a method of each. Returns those that were still there."""
+def with_each(pids: Iterable[int], method: str) -> list[int]:
+    """Call this method of psutil for each process. Returns those that were still there."""
     import psutil
 
     reached = []
-    for process in processes:
+    for pid in pids:
         with suppress(psutil.Error, OSError):
-            getattr(process, method)()
-            reached.append(process)
+            getattr(psutil.Process(pid), method)()
+            reached.append(pid)
     return reached
 
 

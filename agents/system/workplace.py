@@ -73,7 +73,8 @@ def words_in_workplace(words: Sequence[str], folder: str) -> list[str]:
 
 
 def remove_workplace(workplace: str) -> None:
-    shutil.rmtree(_root_of(workplace), ignore_errors=True)
+    if workplace:
+        shutil.rmtree(_root_of(workplace), ignore_errors=True)
 
 
 def _entries(folder: str, parent: str) -> list[os.DirEntry[str]]:

@@ -32,6 +32,7 @@ class Table:
     __slots__ = (
         "_on_finish",
         "_seconds",
+        "fault",
         "game_number",
         "line_seats",
         "moves",
@@ -48,6 +49,8 @@ class Table:
         self.line_seats: list[int] = []
         """The seats of programs that speak in lines. Their authors know moves only in that form."""
         self.moves: list[Move] = []
+        self.fault: Fault | None = None
+        """What has ended the game early."""
         self.watchers: list[Callable[[Table], None]] = []
         """Each is called after the deal, and after each move."""
         self._on_finish = on_finish
@@ -106,6 +109,7 @@ class Table:
             spelled = message_line if seat in self.line_seats else repr
             legal = ", ".join(spelled(move).strip() for move in self.referee.state.legal_moves)
             fault = Fault(fault.cause, fault.summary, f"Legal moves: {legal}")
+        self.fault = fault
         self._finish((Forfeit.of(seat, fault),))
 
     def call_off(self) -> None:

@@ -60,7 +60,6 @@ class InProcessHost:
     ) -> None:
         """With `output`, what the agent prints goes there; otherwise to the streams as they are."""
         self.fault: Fault | None = None
-        self.games_begun = 0
         self._game = GAMES[game]
         self._is_live = source == AgentSource("builtin", HUMAN)
         self._stream = _SinkStream(name, output) if output else None
@@ -78,7 +77,6 @@ class InProcessHost:
             self._stream = None
 
     def sit(self, table: Table, seat: int, seed: str) -> Seat:
-        self.games_begun += 1
         history = None
         if not self.maker.observes:
             # Making events that nobody reads would cost in-process play a quarter of its speed.

@@ -8,8 +8,8 @@ MEMORY_BUDGET_BYTES = 128 * 1024**2
 TASK_BUDGET = 32
 """Their processes and threads together. A sandbox allows twice as many."""
 
-_EARNED_BY_A_GAME = 3
-"""So the limit grows fourfold with every round of games."""
+_EARNED_BY_A_GAME = 15
+"""So the limit grows sixteenfold with every round of games."""
 _FIRST_USE_BYTES = 4 * 1024**2
 """What any process grows by when it first plays, however many games it has."""
 _THINKING_SECONDS = 1.0

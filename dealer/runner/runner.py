@@ -4,7 +4,7 @@ from bisect import insort
 from collections.abc import Callable, Generator, Iterable, Sequence
 from itertools import count, islice
 from types import TracebackType
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from cardhall.dealer.common.log import get_logger
 from cardhall.dealer.common.options import RunOptions
@@ -18,11 +18,9 @@ from cardhall.dealer.referee.outcome import Forfeit, Outcome
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.dealer.referee.table import Table
 from cardhall.dealer.runner.pool import AgentPool, Host, failed_to_start
+from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game, Options
-
-_SENT_BY_OTHERS = ("SIGKILL", "SIGTERM", "SIGHUP")
-"""Unlike a crash, these can befall any process, as when a kernel is short of memory."""
 
 Watch = Callable[[Table], None]
 
@@ -187,13 +185,22 @@ class GameRunner:
                 seat.table.forfeit(seat.seat, session.fault)
 
     def _on_finish(self, table: Table, outcome: Outcome) -> None:
-        self._conclude(*self._open.pop(table), outcome)
+        self._conclude(*self._open.pop(table), outcome, table.fault)
 
-    def _conclude(self, attempt: _Attempt, hosts: dict[int, Host], outcome: Outcome) -> None:
+    def _conclude(
+        self,
+        attempt: _Attempt,
+        hosts: dict[int, Host],
+        outcome: Outcome,
+        fault: Fault | None = None,
+    ) -> None:
+        """Without a `fault`, any forfeits are those of hosts that could not sit down."""
         lineup, is_doubtful = attempt.game.lineup, False
         for forfeit in outcome.forfeits:
             entrant = lineup[forfeit.seat]
-            may_be_mishap = self._may_be_mishap(forfeit, entrant, hosts[entrant])
+            may_be_mishap = self._may_be_mishap(
+                fault or hosts[entrant].fault, entrant, hosts[entrant]
+            )
             is_doubtful |= may_be_mishap and not attempt.is_final
             if may_be_mishap or forfeit.cause is Cause.TIMEOUT:
                 self.pool.rooms[entrant].note_mishap()
@@ -214,11 +221,10 @@ class GameRunner:
             for entrant, timing in zip(lineup, outcome.timings, strict=True):
                 self.pool.note_game(entrant, hosts[entrant], timing.seconds)
 
-    def _may_be_mishap(self, forfeit: Forfeit, entrant: int, host: Host) -> bool:
+    def _may_be_mishap(self, fault: Fault | None, entrant: int, host: Host) -> bool:
         """Whether the cause may lie in another game or in the machine, for a local process."""
-        if not self.pool.is_process[entrant]:
+        if not (fault and self.pool.is_process[entrant]):
             return False
-        was_lost_in_company = bool(host.fault) and host.games_begun > 1
-        was_killed = forfeit.cause is Cause.KILLED and forfeit.summary.endswith(_SENT_BY_OTHERS)
-        was_out_of_reach = forfeit.cause in (Cause.NO_START, Cause.DISCONNECTED)
-        return was_lost_in_company or was_killed or was_out_of_reach
+        was_lost_in_company = bool(host.fault) and cast(AgentSession, host).games_begun > 1
+        was_out_of_reach = fault.cause in (Cause.NO_START, Cause.DISCONNECTED)
+        return was_lost_in_company or fault.is_from_outside or was_out_of_reach

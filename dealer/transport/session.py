@@ -10,6 +10,7 @@ from cardhall.dealer.system.interface import Footprint
 from cardhall.dealer.transport.batcher import Batcher
 from cardhall.dealer.transport.clock import Clock
 from cardhall.protocol.codec import FromAgent
+from cardhall.protocol.common import TURN
 from cardhall.protocol.envelopes import (
     NO_REQUEST,
     VERSION,
@@ -208,6 +209,7 @@ class AgentSession:
             seat.answered = message.request
             if type(message) is Failure:
                 fault = Fault(Cause(message.cause), message.summary, message.detail)
+                fault.is_from_outside = message.from_outside and self.hello.hosts_games
                 seat.table.forfeit(seat.seat, fault)
             elif (micros := message.micros) is None or micros < 0:
                 seat.table.advance(message.move, charged / len(messages))
@@ -265,7 +267,7 @@ class AgentSession:
 class SessionSeat:
     """A seat whose moves come over a connection. Tables and requests are numbered for it alone."""
 
-    __slots__ = ("_session", "_table_number", "answered", "seat", "table")
+    __slots__ = ("_held_back", "_session", "_table_number", "answered", "seat", "table")
 
     def __init__(self, session: AgentSession, table_number: int, table: Table, seat: int) -> None:
         self.table = table
@@ -273,21 +275,28 @@ class SessionSeat:
         self.answered = 0
         self._session = session
         self._table_number = table_number
+        self._held_back: list[Event] = []
 
-    def respond(self, events: Sequence[Event], prompt: Prompt) -> None:
-        """Only queues a request, which the transport's next `exchange` sends.
+    def respond(self, events: Sequence[Event], prompt: Prompt) -> Move | None:
+        """Queues a request, which the transport's next `exchange` sends.
 
         The reply comes back through `AgentSession.receive`, which calls `Table.advance` with it.
         """
         session, request = self._session, self.answered + 1
+        # The first request makes the agent, and a failure of that must fall on the same move.
+        if prompt is not TURN and request > 1 and session.hello.only_turns:
+            self._held_back += events
+            return self.table.referee.state.answer
+        told, self._held_back = (*self._held_back, *events), []
         legal = tuple(self.table.referee.state.legal_moves) if session.hello.legal_moves else None
         batcher = session.batcher
-        batcher.outbox.append(Request(self._table_number, request, tuple(events), prompt, legal))
+        batcher.outbox.append(Request(self._table_number, request, told, prompt, legal))
         batcher.queued[self._table_number] = request
+        return None
 
     def follow(self, events: Sequence[Event], seat: int) -> None:
         self._session.batcher.outbox.append(News(self._table_number, tuple(events), seat))
 
     def leave(self, events: Sequence[Event]) -> None:
         del self._session.seats[self._table_number]
-        self._session.batcher.add_end(End(self._table_number, tuple(events)))
+        self._session.batcher.add_end(End(self._table_number, (*self._held_back, *events)))

@@ -131,7 +131,7 @@ class Supervisor:
         if child := self._children.pop(session, None):
             child.process.close()
             if (fault := session.fault) and not fault.detail:
-                session.fault = Fault(fault.cause, fault.summary, child.process.last_output)
+                session.fault = fault.with_detail(child.process.last_output)
 
     def close(self) -> None:
         """End whatever still runs."""

@@ -19,6 +19,7 @@ from cardhall.protocol.games import GAMES
 
 ENTRANTS = parse_entrants(["random", "memory"], "gofish")
 OPTIONS = {"rules": "pairs"}
+KILL = Fault(Cause.KILLED, "its process died of signal SIGKILL", is_from_outside=True)
 
 
 class FakeSeat:
@@ -109,20 +110,20 @@ def test_outcomes_come_in_order_however_many_games_are_open():
 
 
 @pytest.mark.parametrize(
-    ("cause", "summary", "tries"),
+    ("fault", "tries"),
     [
-        (Cause.EXCEPTION, "MemoryError", 1),
-        (Cause.EXITED, "its process ended with status 1", 1),
-        (Cause.TIMEOUT, "no move within 5 s", 1),
-        (Cause.KILLED, "its process died of signal SIGSEGV", 1),
-        (Cause.KILLED, "its process died of signal SIGKILL", 2),
-        (Cause.NO_START, "cannot start a process", 2),
-        (Cause.DISCONNECTED, "its connection was lost", 2),
+        (Fault(Cause.EXCEPTION, "MemoryError"), 1),
+        (Fault(Cause.EXITED, "its process ended with status 1"), 1),
+        (Fault(Cause.TIMEOUT, "no move within 5 s"), 1),
+        (Fault(Cause.KILLED, "its process died of signal SIGSEGV"), 1),
+        (KILL, 2),
+        (Fault(Cause.NO_START, "cannot start a process"), 2),
+        (Fault(Cause.DISCONNECTED, "its connection was lost"), 2),
     ],
 )
-def test_only_a_fault_that_may_come_from_outside_gets_a_second_try(cause, summary, tries):
-    pool, outcomes = run(fails_in_game(20, Fault(cause, summary)))
-    assert [causes for _, causes in results(outcomes)] == [[]] * 20 + [[cause]] + [[]] * 19
+def test_only_a_fault_that_may_come_from_outside_gets_a_second_try(fault, tries):
+    pool, outcomes = run(fails_in_game(20, fault))
+    assert [causes for _, causes in results(outcomes)] == [[]] * 20 + [[fault.cause]] + [[]] * 19
     assert [number for number, _ in pool.company].count(20) == tries
 
 
@@ -138,8 +139,7 @@ def test_a_lost_process_has_each_of_its_open_games_played_again_alone():
 
 
 def test_one_mishap_costs_nothing():
-    fault = Fault(Cause.KILLED, "its process died of signal SIGKILL")
-    assert results(run(fails_in_game(0, fault, times=1, loses_host=True))[1]) == results(run()[1])
+    assert results(run(fails_in_game(0, KILL, times=1, loses_host=True))[1]) == results(run()[1])
 
 
 def test_the_games_that_nobody_wants_any_more_are_called_off():
@@ -159,7 +159,7 @@ def test_the_games_that_nobody_wants_any_more_are_called_off():
         pytest.param(Footprint(500 << 20, 1), 0.001, 1, id="500 MB"),
         pytest.param(Footprint(40 << 20, 18), 0.001, 1, id="a JVM"),
         pytest.param(Footprint(3 << 20, 1), 10, 2, id="it thinks"),
-        pytest.param(Footprint(MEMORY_BUDGET_BYTES // 1000, 0), 0.001, 301, id="a shared process"),
+        pytest.param(Footprint(MEMORY_BUDGET_BYTES // 1000, 0), 0.001, 1000, id="a shared process"),
     ],
 )
 def test_the_room_for_an_entrants_games(growth, thinking, limit):

@@ -104,9 +104,10 @@ def test_what_a_reader_remembers_stays_bounded():
 def test_an_agent_sends_the_bytes_of_protocol_1():
     hello = {"type": "hello", "version": 1, "secret": "s", "games": ["gofish"], "many_tables": True}
     hello |= {"legal_moves": False, "talk": True, "human": False, "problem": "", "detail": ""}
-    hello |= {"hosts_games": False, "live": False}
+    hello |= {"hosts_games": False, "live": False, "only_turns": False}
     give = {"type": "give", "cards": [[9, "S"]]}
     failure = REPLY | {"type": "failure", "summary": "no", "detail": "", "cause": "exception"}
+    failure |= {"from_outside": False}
     sent = [Hello(1, "s", ("gofish",), True), Reply(0, 1, Give((NINE,)), 7), Failure(0, 1, "no")]
     assert pack(sent) == msgpack.packb([hello, REPLY | {"move": give, "micros": 7}, failure])
 

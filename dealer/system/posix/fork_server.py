@@ -6,7 +6,6 @@ an agent's code, and never reads a ticket or a card, so each child begins knowin
 This file runs as a script, also inside the sandbox, where nothing else of the dealer is in reach.
 """
 
-import atexit
 import gc
 import json
 import os
@@ -38,7 +37,6 @@ STARTED, ENDED, CANNOT_FORK, CANNOT_EXECUTE = range(4)
 
 _DESCRIPTORS = 3
 """A request brings the child's control socket, its stdin and its output."""
-_STANDARD_DESCRIPTORS = 3
 
 
 class Settings(NamedTuple):
@@ -196,7 +194,7 @@ def _become_agent(control: int, briefing: int, output: int) -> None:
     if command is None and _FORKED_AGENT in sys.modules:
         os.close(control)
         family.show_name(name)
-        _run_python_agent()
+        import_module(_FORKED_AGENT).main()
         return
     if command is None:
         os.lseek(0, sys.stdin.buffer.tell(), os.SEEK_SET)  # Give back what was read ahead.
@@ -211,25 +209,6 @@ def _become_agent(control: int, briefing: int, output: int) -> None:
     except OSError as error:
         os.write(control, REPORT.pack(CANNOT_EXECUTE, error.errno))
         os._exit(1)
-
-
-def _run_python_agent() -> None:
-    """Taking the interpreter apart would cost as much again as the start, so we skip that.
-
-    Python first waits for the agent's threads and runs its exit handlers, as ours is the oldest.
-    """
-    has_finished = False
-
-    def exit_at_once() -> None:
-        # Listing takes a descriptor itself. Any further one may be a file that awaits a flush.
-        if has_finished and len(os.listdir("/dev/fd")) == _STANDARD_DESCRIPTORS + 1:  # noqa: PTH208
-            sys.stdout.flush()
-            os._exit(0)
-
-    atexit.register(exit_at_once)
-    import_module(_FORKED_AGENT).main()
-    has_finished = True
-    gc.unfreeze()  # Or a file that a class holds would never be closed.
 
 
 def _main(settings: Settings) -> None:

@@ -16,9 +16,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from queue import Queue
 
-import psutil
-
-from cardhall.agents.system import ending_of, terminate
+from cardhall.agents.system import ending_of, terminate, windows
 from cardhall.agents.system.interface import READ_BYTES, TERM_SECONDS
 from cardhall.agents.system.workplace import in_workplace
 from cardhall.dealer.errors import StartError
@@ -93,7 +91,7 @@ class _JobChild(Child):
         self._wake = wake
         self._pieces: Queue[bytes] = Queue(_QUEUED_PIECES)
         self._status: int | None = None
-        self._paused: list[psutil.Process] = []
+        self._paused: list[int] = []
         # Only the agent kit listens for the request to end.
         self._grace_seconds = 0 if order.command else TERM_SECONDS
         with ExitStack() as stack:
@@ -122,13 +120,8 @@ class _JobChild(Child):
 
     def set_paused(self, paused: bool) -> None:
         """Windows counts the suspensions of a thread, so only those that we made are undone."""
-        while self._paused:
-            with suppress(psutil.Error, OSError):
-                self._paused.pop().resume()
-        for pid in self._guard.job.pids() if paused else ():
-            with suppress(psutil.Error, OSError):
-                (process := psutil.Process(pid)).suspend()
-                self._paused.append(process)
+        windows.with_each(self._paused, "resume")
+        self._paused = windows.with_each(self._guard.job.pids() if paused else (), "suspend")
 
     def terminate(self) -> None:
         self.set_paused(False)
