@@ -82,6 +82,10 @@ class RunOptions(OptionGroup):
     """How many local agents may think at once; by default, one for each core."""
     private: tuple[Path, ...] = ()
     """The dealer's own files, which the sandbox hides."""
+    spares_named: bool = False
+    """Whether the sandbox holds only handed-in code, and no agent that the user names."""
+    user: str | None = None
+    """In place of bubblewrap, the sandbox is this user's lack of rights."""
 
     def __post_init__(self) -> None:
         _require_seconds("timeout", self.timeout)
@@ -98,6 +102,10 @@ class RunOptions(OptionGroup):
         """Keep these from sandboxed agents, and any file that our stdout or stderr goes to."""
         hidden = (*files, self.tickets_file, *system.OUTPUT_LINKS)
         return replace(self, private=tuple(file.resolve() for file in hidden if file))
+
+    def confines(self, *, is_handed_in: bool) -> bool:
+        """Whether such an agent runs in the sandbox."""
+        return bool(self.sandbox) and (is_handed_in or not self.spares_named)
 
     def start_seconds(self, *, is_remote: bool) -> float:
         return self.start_timeout or (REMOTE_START_SECONDS if is_remote else LOCAL_START_SECONDS)

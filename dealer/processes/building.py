@@ -30,7 +30,7 @@ from cardhall.dealer.processes.compilers import (
     cmake_commands,
     run_command,
 )
-from cardhall.dealer.processes.sandbox import BUILD_INSIDE, Sandbox
+from cardhall.dealer.processes.sandbox import Sandbox
 from cardhall.dealer.processes.usage import require_free_tasks
 from cardhall.protocol.limits import MAX_DETAIL_LENGTH
 
@@ -60,7 +60,7 @@ def ready_to_run(entrant: Entrant, sandbox: Sandbox | None = None) -> Command:
     except OSError as error:  # A full disk, say, is no agent's fault.
         raise CardhallError(f"cannot build {entrant.name} in {_builds()}: {why(error)}") from None
     # What a makefile or a script makes may be anything, and is found only beside the program.
-    seen_as = BUILD_INSIDE if sandbox else built
+    seen_as = sandbox.seen_as(built) if sandbox else built
     folder = program.folder if program.build.kind == "compile" else str(seen_as)
     return program._replace(words=tuple(words), folder=folder, build=None, built=built)
 
@@ -122,18 +122,20 @@ class _Build:
             copied = self._copy_to(built)
             for command in steps:
                 self._run_in(built, command)
-            seen_as = BUILD_INSIDE if self._sandbox else built
-            return run_command(self._entrant, built, seen_as, copied), built
+            return run_command(self._entrant, built, self._seen_as(built), copied), built
         except BaseException:
             shutil.rmtree(built, ignore_errors=True)
             raise
+
+    def _seen_as(self, built: Path) -> Path:
+        return self._sandbox.seen_as(built) if self._sandbox else built
 
     def _key(self) -> str:
         assert self._program.build
         given = self._program.words if self._program.build.kind != "compile" else ()
         tool = Path(system.find_program(self._ways[-1][0][0], Path()) or "").stat()
         settings = [os.environ.get(name) for name in BUILD_VARIABLES]
-        place = str(BUILD_INSIDE if self._sandbox else _builds())
+        place = type(self._sandbox).__name__, str(self._seen_as(_builds()))
         digest = hashlib.sha256(
             repr(
                 (
@@ -183,7 +185,7 @@ class _Build:
         prefix: Sequence[str] = ()
         environment = dict(os.environ)
         if self._sandbox:
-            command = Command(tuple(words), str(BUILD_INSIDE), built=built)
+            command = Command(tuple(words), str(self._seen_as(built)), built=built)
             prefix, environment = self._sandbox.confine(self._entrant, command, is_build=True)
         with closing(system.Guard()) as guard:
             process = guard.start(

@@ -38,12 +38,13 @@ class Launcher:
         self, entrant: Entrant, sandbox_key: Hashable, ticket: Ticket, output: OutputSink
     ) -> AgentProcess:
         """Raises `StartError` if the entrant cannot be built or confined."""
-        command = self._command_of(entrant)
+        sandbox = self._sandbox if self._sandbox and self._sandbox.holds(entrant) else None
+        command = self._command_of(entrant, sandbox)
         folder = command.folder if command else entrant.source.folder
         confinement, scratch, workplace = None, "", None
-        if self._sandbox and not entrant.is_person:  # No browser could reach into a sandbox.
-            build = partial(self._sandbox.confine, entrant, command)
-            confinement = Confinement((entrant.name, sandbox_key), build, SCRATCH_FOLDERS)
+        if sandbox:
+            build = partial(sandbox.confine, entrant, command)
+            confinement = Confinement((entrant.name, sandbox_key), build, sandbox.scratch_folders)
             scratch = "" if entrant.is_built_in else SCRATCH_FOLDERS[0]
         elif entrant.is_handed_in or (command and command.built == Path(command.folder)):
             self._scratch = self._scratch or ScratchFolder()
@@ -64,12 +65,12 @@ class Launcher:
         if self._scratch:
             self._scratch.close()
 
-    def _command_of(self, entrant: Entrant) -> Command | None:
+    def _command_of(self, entrant: Entrant, sandbox: Sandbox | None) -> Command | None:
         if not isinstance(entrant, Program):
             return None
         if entrant.name not in self._commands:
             try:
-                self._commands[entrant.name] = ready_to_run(entrant, self._sandbox)
+                self._commands[entrant.name] = ready_to_run(entrant, sandbox)
             except StartError as error:
                 self._commands[entrant.name] = error
         if isinstance(command := self._commands[entrant.name], StartError):

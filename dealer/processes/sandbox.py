@@ -1,10 +1,11 @@
-"""Confine an agent with bubblewrap. docs/safety.md says what that does and does not protect."""
+"""Confine an agent. docs/safety.md says what that does and does not protect."""
 
 import getpass
 import os
 import shutil
 import site
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +16,13 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.entrants.programs import Command
 from cardhall.dealer.errors import CardhallError, InputError
-from cardhall.dealer.processes.bubblewrap import MEMORY_BYTES, TEMP_BYTES, find_bubblewrap
+from cardhall.dealer.processes.bubblewrap import (
+    MEMORY_BYTES,
+    SCRATCH_FOLDERS,
+    TEMP_BYTES,
+    find_bubblewrap,
+    max_tasks,
+)
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
 from cardhall.dealer.processes.mounts import Mounts
 from cardhall.dealer.processes.scratch import ScratchFolder
@@ -23,10 +30,10 @@ from cardhall.dealer.system.interface import users_environment
 from cardhall.protocol.games import GAMES
 
 ENDPOINT_INSIDE = "ipc:///run/dealer"
-"""A sandbox has no network, so the dealer's socket is a file in it."""
-BUILD_INSIDE = Path("/run/build")
-"""Where a program sees the folder of its build. It may write there only while it is built."""
+"""Under bubblewrap there is no network, so the dealer's socket is a file."""
 
+_BUILD_INSIDE = Path("/run/build")
+"""Where a program sees the folder of its build. It may write there only while it is built."""
 _FORK_SERVER = str(Path(__file__).parents[1] / "system" / "posix" / "fork_server.py")
 _SYSTEM = (
     "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime "
@@ -50,21 +57,88 @@ def settle_sandbox(options: RunOptions, entrants: Iterable[Entrant]) -> RunOptio
         find_bubblewrap()
     except CardhallError as error:
         raise InputError(
-            f"a course's download runs in the sandbox, but {error}. "
+            f"students' code runs in the sandbox, but {error}. "
             "Or add --no-sandbox (sandbox=False in Python), which runs it with all your rights"
         ) from None
-    return replace(options, sandbox=True)
+    return replace(options, sandbox=True, spares_named=True)
 
 
-class Sandbox:
-    """The confinement of a run's agents. Each sees its runtime and its own folder, and no more."""
+class Sandbox(ABC):
+    """The confinement of a run's agents."""
 
-    def __init__(self, entrants: Iterable[Entrant], private: Iterable[Path]) -> None:
+    endpoint_outside: str | None = None
+    """Where the dealer binds what they know as `ENDPOINT_INSIDE`, if they have no network."""
+    scratch_folders: Sequence[str] = ()
+    """Those that each sandbox has to itself, and that are emptied after each agent."""
+
+    def __init__(self, entrants: Iterable[Entrant], options: RunOptions) -> None:
+        self._run_options = options
+        self._scratch = ScratchFolder()
+        self.hidden = HiddenPaths(entrants, [*options.private, self._scratch.path.resolve()])
+
+    @staticmethod
+    def of(entrants: Iterable[Entrant], options: RunOptions) -> "Sandbox":
+        return (_OtherUser if options.user else _Namespaces)(entrants, options)
+
+    def holds(self, entrant: Entrant) -> bool:
+        """A person stays outside, since no browser could reach in."""
+        is_wanted = self._run_options.confines(is_handed_in=entrant.is_handed_in)
+        return is_wanted and not entrant.is_person
+
+    @abstractmethod
+    def confine(
+        self, entrant: Entrant, command: Command | None, *, is_build: bool = False
+    ) -> tuple[list[str], dict[str, str]]:
+        """The words that go before the entrant's command, or before Python; and the environment."""
+
+    def seen_as(self, built: Path) -> Path:
+        """The path by which a program knows the folder of its build."""
+        return built
+
+    def close(self) -> None:
+        self._scratch.close()
+
+
+class _OtherUser(Sandbox):
+    """Root runs each agent as another user, in a container that allows no namespaces."""
+
+    def __init__(self, entrants: Iterable[Entrant], options: RunOptions) -> None:
+        self._user = require_user(options.user or "")
+        super().__init__(entrants, options)
+
+    def confine(
+        self, entrant: Entrant, command: Command | None, *, is_build: bool = False
+    ) -> tuple[list[str], dict[str, str]]:
+        if is_build and command and command.built:  # It holds only what we have copied there.
+            for path in (command.built, *command.built.rglob("*")):
+                shutil.chown(path, self._user[0])
+        user, group = self._user
+        rights = [f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs"]
+        limits = [f"--nproc={max_tasks()}", f"--data={MEMORY_BYTES}", f"--fsize={TEMP_BYTES}"]
+        return ["setpriv", *rights, "prlimit", *limits], _environment()
+
+
+def require_user(name: str) -> tuple[int, int]:
+    """The ids of a user, and of their group, as whom we can run agents."""
+    if sys.platform == "linux" and os.geteuid() == 0 and shutil.which("setpriv"):
+        import pwd
+
+        with suppress(KeyError):
+            if (user := pwd.getpwnam(name)).pw_uid:
+                return user.pw_uid, user.pw_gid
+    raise InputError(f"--user {name} needs Linux with setpriv, root, and another user of that name")
+
+
+class _Namespaces(Sandbox):
+    """Under bubblewrap, each agent sees its runtime and its own folder, and no more."""
+
+    scratch_folders = SCRATCH_FOLDERS
+
+    def __init__(self, entrants: Iterable[Entrant], options: RunOptions) -> None:
         self._bubblewrap = find_bubblewrap()
+        super().__init__(entrants, options)
         self._options: dict[tuple[str, Command | None], list[str]] = {}
         """By the entrant's name and command."""
-        self._scratch = ScratchFolder()
-        self.hidden = HiddenPaths(entrants, [*private, self._scratch.path.resolve()])
         self._mounts = Mounts(self._scratch.path)
         # A socket's path has at most 107 bytes, which TMPDIR alone may pass. This one is short.
         self._scratch_descriptor = os.open(self._scratch.path, os.O_RDONLY)
@@ -73,10 +147,6 @@ class Sandbox:
     def confine(
         self, entrant: Entrant, command: Command | None, *, is_build: bool = False
     ) -> tuple[list[str], dict[str, str]]:
-        """The words that put the entrant's command, or Python, into a new sandbox.
-
-        With them comes the environment.
-        """
         if (entrant.name, command) not in self._options:
             self._options[entrant.name, command] = self._file_options(entrant, command, is_build)
         bubblewrap = self._bubblewrap
@@ -84,9 +154,12 @@ class Sandbox:
         limits = [*bubblewrap.limits(), *[f"--fsize={TEMP_BYTES}"] * is_build]
         return [bubblewrap.program, *options, "--", *limits], _environment()
 
+    def seen_as(self, built: Path) -> Path:
+        return _BUILD_INSIDE
+
     def close(self) -> None:
         os.close(self._scratch_descriptor)
-        self._scratch.close()
+        super().close()
 
     def _file_options(self, entrant: Entrant, command: Command | None, is_build: bool) -> list[str]:
         hidden, folder = self.hidden.from_entrant(entrant), entrant.folder
@@ -101,7 +174,7 @@ class Sandbox:
             options += [
                 "--bind" if is_build else "--ro-bind",
                 str(command.built),
-                str(BUILD_INSIDE),
+                str(_BUILD_INSIDE),
             ]
         if not is_build:
             socket = str(self._scratch.path / "dealer")

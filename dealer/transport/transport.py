@@ -71,18 +71,18 @@ class AgentTransport:
         require_outputs({"tickets file": run_options.tickets_file}, agents)
         with ExitStack() as stack:
             self._tickets = stack.enter_context(closing(TicketIssuer(run_options.tickets)))
-            sandbox = None
-            if run_options.sandbox:
-                sandbox = stack.enter_context(closing(Sandbox(entrants, run_options.private)))
+            self._sandbox = Sandbox.of(entrants, run_options) if run_options.sandbox else None
+            if self._sandbox:
+                stack.callback(self._sandbox.close)
             self._server = stack.enter_context(closing(Server()))
             self._loopback = self._server.bind("tcp://127.0.0.1:*")
-            self._local = self._public = self._loopback
-            if sandbox:
-                self._server.bind(sandbox.endpoint_outside)
-                self._local = self._local._replace(endpoint=ENDPOINT_INSIDE)
+            self._inside = self._public = self._loopback
+            if self._sandbox and self._sandbox.endpoint_outside:
+                self._server.bind(self._sandbox.endpoint_outside)
+                self._inside = self._loopback._replace(endpoint=ENDPOINT_INSIDE)
             if run_options.listen:
                 self._public = self._server.listen(run_options.listen)
-            self.supervisor = Supervisor(sandbox, self.time, log)
+            self.supervisor = Supervisor(self._sandbox, self.time, log)
             stack.callback(self.supervisor.close)
             self._resources = stack.pop_all()
 
@@ -112,7 +112,8 @@ class AgentTransport:
         self._connections.append(
             _Peer(session, entrant.name, entrant.is_remote, secret, log, may_be_human)
         )
-        address = self._loopback if entrant.is_person else self._local
+        is_inside = self._sandbox and self._sandbox.holds(entrant)
+        address = self._inside if is_inside else self._loopback
         if entrant.is_remote:
             address = self._public
         ticket = Ticket(address.endpoint, secret, address.server_key)

@@ -166,3 +166,12 @@ def test_a_ladder_names_the_file_that_makes_a_new_version(cardhall):
 def test_the_command_that_repeats_a_failure_keeps_no_sandbox():
     commands = [play_command(["a.zip"], "gofish", sandbox=each) for each in (None, True, False)]
     assert [each.split()[-1] for each in commands] == ["a.zip", "--sandbox", "--no-sandbox"]
+
+
+@needs_bubblewrap
+def test_an_opponent_that_the_user_names_keeps_the_users_rights():
+    path, ours = download()
+    mark = Path("home/mark.txt").absolute()
+    mine = bot("mine.py", f"open({str(mark)!r}, 'w').close()")
+    assert tournament(path, against=mine, games=2).agents[0].forfeits == 0
+    assert (ours.exists(), mark.exists()) == (True, True)

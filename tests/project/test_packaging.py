@@ -18,7 +18,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 
 
 def test_the_wheel_holds_every_file_under_the_cardhall_namespace():
-    for layer in LAYERS:
+    for layer in (*LAYERS, "docs", "scripts"):
         shutil.copytree(ROOT / layer, layer, ignore=NOT_PACKAGED)
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, name)
@@ -28,6 +28,8 @@ def test_the_wheel_holds_every_file_under_the_cardhall_namespace():
         for f in Path(layer).rglob("*")
         if f.is_file()
     }
+    expected |= {f"cardhall/manual/{page.name}" for page in Path("docs").glob("*.md")}
+    expected.add("cardhall/__main__.py")
     build = "from setuptools.build_meta import build_wheel; build_wheel('dist')"
     subprocess.run([sys.executable, "-c", build], check=True, capture_output=True, timeout=PATIENCE)
     with zipfile.ZipFile(next(Path("dist").glob("*.whl"))) as wheel:
@@ -40,6 +42,11 @@ def test_type_checkers_see_all_three_layers():
     assert PROJECT["tool"]["mypy"]["packages"] == [f"cardhall.{layer}" for layer in LAYERS]
     for layer in LAYERS:
         assert (ROOT / ".venv" / "src" / "cardhall" / layer).resolve() == ROOT / layer
+
+
+def test_python_runs_the_package_as_the_command():
+    words = [sys.executable, "-m", "cardhall", "--version"]
+    assert subprocess.check_output(words, text=True, timeout=PATIENCE).startswith("cardhall 0.")
 
 
 def test_the_play_script_plays_in_the_callers_folder():

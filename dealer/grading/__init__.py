@@ -1,0 +1,1 @@
+"""An assignment, from its handout to the gradebook."""
