@@ -58,7 +58,8 @@ def _decision_rows(number: int, record: Record, seats: list[int]) -> Iterator[Ro
 
     encoders = {seat: GAMES[record.game].encoder() for seat in seats}
     ending, made = ending_of(record), Counter[int]()
-    for move, referee in zip(record.moves, steps(record), strict=False):
+    notes = {note.move: note for note in record.notes}
+    for place, (move, referee) in enumerate(zip(record.moves, steps(record), strict=False)):
         state, seat = referee.state, referee.state.seat
         if state.prompt is not TURN or seat not in encoders:
             continue
@@ -67,6 +68,7 @@ def _decision_rows(number: int, record: Record, seats: list[int]) -> Iterator[Ro
             encoder.observe(event)
         events.clear()
         made[seat] += 1
+        note = notes.get(place)
         yield {
             "game": number,
             "player": record.names[seat],
@@ -74,6 +76,8 @@ def _decision_rows(number: int, record: Record, seats: list[int]) -> Iterator[Ro
             "decision": made[seat],
             "view": state.view(seat),
             "move": move,
+            "note": note.text if note else None,
+            "numbers": note.numbers if note else {},
             "observation": np.array(encoder.observation(), np.float32),
             "action_mask": np.array(encoder.action_mask(), np.bool_),
             "action": encoder.action(move),

@@ -20,7 +20,7 @@ from cardhall.dealer.records.results import explain_forfeits, results_text
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.deck import deck_text
 from cardhall.dealer.referee.games import find_game, settle_options
-from cardhall.dealer.referee.outcome import Outcome
+from cardhall.dealer.referee.outcome import Note, Outcome
 from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.referee.table import Table
 from cardhall.dealer.runner.runner import GameRunner, ScheduledGame, Watch
@@ -82,6 +82,7 @@ class SingleGame:
         self._first_files = self._results, self._record
         self._log = get_logger(game=self.game.name)
         self._moves: Sequence[Move] = ()
+        self._notes: Sequence[Note] = ()
 
     def play(
         self, watch: Callable[[Referee], None] | None = None, *, again: bool = False
@@ -118,7 +119,7 @@ class SingleGame:
 
         def on_move(table: Table) -> None:
             nonlocal asked
-            self._moves = table.moves
+            self._moves, self._notes = table.moves, table.notes
             if asked is not None:
                 name = self.entrants[asked].name
                 self._log.info("move_made", seat=asked, agent=name, move=repr(table.moves[-1]))
@@ -140,7 +141,7 @@ class SingleGame:
         return record
 
     def _prepare_next_game(self) -> None:
-        self._seed, self._deck, self._moves = seeds.resolve(None), None, ()
+        self._seed, self._deck, self._moves, self._notes = seeds.resolve(None), None, (), ()
         self._results, self._record = _unused_names(self._first_files)
         if names := [str(file) for file in (self._results, self._record) if file]:
             notify(printable(f"The next game goes to {' and '.join(names)}."))
@@ -166,6 +167,7 @@ class SingleGame:
             scores=outcome.scores if outcome else (),
             winners=outcome.winners if outcome else (),
             interrupted=outcome is None,
+            notes=tuple(outcome.notes if outcome else self._notes),
         )
         if outcome:
             return record

@@ -8,6 +8,7 @@ from typing import Annotated, Generic, Literal, TypeVar, final
 from msgspec import Meta, Struct
 
 from cardhall.protocol.limits import MAX_LIST_LENGTH, MAX_TEXT_LENGTH
+from cardhall.protocol.notes import Numbers
 
 VERSION = 1
 NO_REQUEST = 0
@@ -63,6 +64,8 @@ class Reply(Envelope, Generic[Payload], omit_defaults=True):
     request: int
     move: Payload
     micros: int | None = None
+    note: str | None = None
+    numbers: Numbers | None = None
 
 
 @final
@@ -76,6 +79,8 @@ class Failure(Envelope):
     cause: _Cause = "exception"
     from_outside: bool = False
     """From a host: the game's process was killed by another."""
+    note: str | None = None
+    numbers: Numbers | None = None
 
 
 @final

@@ -1,5 +1,6 @@
 """What a game consists of. Each game is one subclass of `Game`."""
 
+import inspect
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -143,6 +144,13 @@ class Game(ABC):
         They end where a move's events end, and hold neither `GameOver` nor `Stalemate`. Whose move
         it is has to be right only if it is this seat's.
         """
+
+    def describe_rules(self, started: Any) -> str:
+        """The rules and the moves' lines, for a language model; by default, the class's docstring.
+
+        `started` is a seat's first event, which has the options.
+        """
+        return inspect.cleandoc(type(self).__doc__ or "")
 
     def complete_options(self, players: int, chosen: dict[str, Any]) -> Options:
         """A value for every option, given those that the user chose. May raise `SetupError`."""

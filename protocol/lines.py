@@ -3,12 +3,14 @@
 docs/languages.md describes it for the author of a program.
 """
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Message, Move
+from cardhall.protocol.notes import Numbers
 from cardhall.protocol.text import printable
 
 GREETING = "cardhall 1\n"
@@ -18,6 +20,10 @@ REMINDER = "late\n"
 MAX_SEED = 999_999_999
 """From 1 to this, a number fits any `int` and suits any generator."""
 
+_NOTE = re.compile(
+    r"note(?P<numbers>(\s+\w+=[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?(?!\S))*)(\s+(?P<text>.*))?",
+    re.IGNORECASE | re.DOTALL,
+)
 _NOTHING = "-1"
 _REMEMBERED_LINES = 8192
 
@@ -33,11 +39,12 @@ def message_line(message: Message) -> str:
     return " ".join([message.tag, *map(_words, fields)]) + "\n"
 
 
-def decision_lines(game: Game, view: Any) -> Iterator[str]:
-    """The view, the legal moves, and the word that asks for one of them."""
+def decision_lines(game: Game, view: Any, seconds: float) -> Iterator[str]:
+    """The view, the time, the legal moves, and the word that asks for one of them."""
     for name in game.view_lines or view._fields:
         if name != "legal_moves":
             yield _view_line(name, getattr(view, name))
+    yield f"milliseconds {round(seconds * 1000)}\n"
     for move in view.legal_moves:
         yield "legal " + message_line(move)
     yield "go\n"
@@ -56,6 +63,15 @@ def read_move(game: Game, line: str) -> Move | None:
             except (TypeError, ValueError):
                 return None
     return None
+
+
+def read_note(line: str) -> tuple[str, Numbers] | None:
+    """The text and the numbers of a line such as `note depth=4 Ben has nines`, if it is a note."""
+    if not (found := _NOTE.fullmatch(line)):
+        return None
+    pairs = (word.split("=") for word in found["numbers"].split())
+    numbers = {name: float(text) for name, text in pairs}
+    return found["text"] or "", {k: int(v) if v.is_integer() else v for k, v in numbers.items()}
 
 
 @cache

@@ -38,11 +38,20 @@ def one_line(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - len(ELLIPSIS)] + ELLIPSIS
 
 
+def first_lines(text: str, limit: int) -> str:
+    """The start of `text` as printable lines, at most `limit` characters in all."""
+    block = _printable_lines(text.strip()[: 2 * limit + 1])  # A CRLF becomes one character.
+    return block if len(block) <= limit else block[: limit - len(ELLIPSIS)] + ELLIPSIS
+
+
 def last_lines(text: str, limit: int) -> str:
     """The end of `text` as printable lines, at most `limit` characters in all."""
-    lines = text.rstrip()[-limit - 1 :].replace("\r\n", "\n").expandtabs(4).split("\n")
-    block = "\n".join(map(printable, lines))
+    block = _printable_lines(text.rstrip()[-limit - 1 :])
     return block if len(block) <= limit else ELLIPSIS + block[len(ELLIPSIS) - limit :]
+
+
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.replace("\r\n", "\n").expandtabs(4).split("\n")))
 
 
 def counted(number: int, noun: str) -> str:

@@ -9,13 +9,19 @@ import weakref
 from contextlib import AbstractContextManager
 from typing import Any
 
-from cardhall.agents.adapters.program import NO_BOT_ADVICE, QUOTE_LENGTH, Program
+from cardhall.agents.adapters.program import NO_BOT_ADVICE, QUOTE_LENGTH, UNTIMED_SECONDS, Program
 from cardhall.agents.kit.agent import Agent, AgentMaker, Seating
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Cause
-from cardhall.protocol.game import Game
-from cardhall.protocol.lines import MAX_SEED, decision_lines, message_line, read_move, start_line
+from cardhall.protocol.lines import (
+    MAX_SEED,
+    decision_lines,
+    message_line,
+    read_move,
+    read_note,
+    start_line,
+)
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.text import one_line
 
@@ -37,14 +43,15 @@ class LineAgentMaker(AgentMaker):
         return super().seated(seating)
 
     def make(self, seed: str, history: SeatHistory) -> "LineAgent":
-        return LineAgent(self, history.game, seed)
+        return LineAgent(self, history, seed)
 
 
 class LineAgent(Agent[Any]):
     """One game's seat for a program. Lines gather here until the program has to hear them."""
 
-    def __init__(self, maker: LineAgentMaker, game: Game, seed: str) -> None:
-        self._game = game
+    def __init__(self, maker: LineAgentMaker, history: SeatHistory, seed: str) -> None:
+        self._history = history
+        self._game = game = history.game
         self._maker = maker
         self._lines = [start_line(random.Random(seed).randint(1, MAX_SEED), game)]
         self._has_moved = False
@@ -62,9 +69,12 @@ class LineAgent(Agent[Any]):
                 maker.program.prepare()
 
     def choose(self, view: Any) -> Move:
-        text = "".join([*self._lines, *decision_lines(self._game, view)])
+        timeout = self._maker.timeout
+        text = "".join(
+            [*self._lines, *decision_lines(self._game, view, timeout or UNTIMED_SECONDS)]
+        )
         self._lines.clear()
-        line = self._run.ask(text, self._maker.timeout)
+        line = self._run.ask(text, timeout, self._take_note)
         move = read_move(self._game, line)
         if move is None:
             summary = _no_move(line, view.legal_moves[0])
@@ -75,6 +85,13 @@ class LineAgent(Agent[Any]):
         if move not in view.legal_moves:
             self._run.require_silence()  # It may be a second line for the last `go`.
         return move  # If it is not legal, the dealer says which rule it breaks.
+
+    def _take_note(self, line: str) -> bool:
+        """False if the line is none. A game may have a move that is called `note`."""
+        if not (note := read_note(line)) or read_move(self._game, line[:QUOTE_LENGTH]):
+            return False
+        self._history.note(*note)
+        return True
 
 
 def _no_move(line: str, example: Move) -> str:

@@ -1,7 +1,7 @@
 """A program that speaks the line protocol, and the ways in which that goes wrong."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -11,6 +11,7 @@ from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Children
 from cardhall.agents.system.workplace import words_in_workplace
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.lines import GREETING, REMINDER
+from cardhall.protocol.notes import MAX_NOTE_LENGTH
 from cardhall.protocol.text import one_line
 from cardhall.protocol.ticket import TICKET_VARIABLE
 
@@ -22,6 +23,8 @@ UNTIMED_SECONDS = 5.0
 _FIRST_GLANCE_SECONDS = 0.0002
 """Nothing wakes us when a program reads, and a compiled one does so within a millisecond."""
 _PROBE_SECONDS = 0.05
+_MAX_NOTE_BYTES = 5 * MAX_NOTE_LENGTH
+"""Enough for its numbers, and for its text in any script. The rest of its line is dropped."""
 _EXIT_SECONDS = 1.0
 
 NO_BOT_ADVICE = "If it is no bot yet, begin with `cardhall new`"
@@ -75,14 +78,23 @@ class Run:
         if not self._is_reading():
             raise self._cannot_start()
 
-    def ask(self, text: str, timeout: float | None) -> str:
-        """Its next line that is not blank. Only the dealer's clock decides that it is too late."""
-        child = self.child
+    def ask(self, text: str, timeout: float | None, take_note: Callable[[str], bool]) -> str:
+        """Its next line that is neither blank nor a note."""
         self.require_silence(0)
         self._tell(text)
-        due: float | None = monotonic() + (timeout or UNTIMED_SECONDS)
+        due = monotonic() + (timeout or UNTIMED_SECONDS)
+        while take_note(line := self._next_line(due, has_clock=timeout is not None)):
+            pass
+        self._last_line = line
+        return line
+
+    def _next_line(self, due: float | None, *, has_clock: bool) -> str:
+        """Only the dealer's clock decides that it is too late."""
+        child = self.child
         while not self._has_line:
-            if len(child.unread) > MAX_REPLY_BYTES:
+            if child.unread.lstrip().lower().startswith(b"note "):
+                child.unread = child.unread[:_MAX_NOTE_BYTES]
+            elif len(child.unread) > MAX_REPLY_BYTES:
                 raise child.give_up(
                     Cause.UNREADABLE_MOVE,
                     f"printed over {MAX_REPLY_BYTES:,} bytes without ending a move's line: "
@@ -94,10 +106,9 @@ class Run:
                 due = None
                 if self._is_stuck():
                     child.pass_on(_FLUSH_ADVICE)
-                    if timeout is None:  # Nothing else would end the wait.
+                    if not has_clock:  # Nothing else would end the wait.
                         raise child.give_up(Cause.TIMEOUT, "its program did not flush its move")
-        self._last_line = self._take_line()
-        return self._last_line
+        return self._take_line()
 
     def require_silence(self, seconds: float = _PROBE_SECONDS) -> None:
         """Raise if a further line has followed its last move, or does within so long."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from cardhall.agents.kit.agent import Agent
+from cardhall.agents.kit.awaiting import awaited
 from cardhall.agents.kit.driver import brief
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.gofish import Card, Question, View
@@ -22,7 +23,7 @@ class GoFishAgent(Agent[View], game="gofish"):
         return cls.answer is not GoFishAgent.answer
 
     def _own_answer(self, view: View, prompt: Question) -> Move:
-        given = self.answer(view, prompt)
+        given = awaited(self.answer(view, prompt))
         if given is None:
             return FISH
         if not isinstance(given, Iterable):

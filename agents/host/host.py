@@ -99,8 +99,9 @@ class Host:
             answer = Done(table)
             self._start(message) if isinstance(message, Start) else self._end(message)
         self._outbox.append(answer)
-        # Tracebacks are long, and many would overfill a frame.
-        if type(answer) is Failure or perf_counter() > self._flush_at:
+        # Tracebacks and notes are long, and many would overfill a frame.
+        is_long = type(answer) is Failure or (type(answer) is Reply and answer.numbers is not None)
+        if is_long or perf_counter() > self._flush_at:
             self._flush()
 
     def _start(self, start: Start) -> None:

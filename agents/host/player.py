@@ -12,6 +12,7 @@ from cardhall.agents.host.link import EXITS, FORKS, PLAYS, RESTS, Link
 from cardhall.agents.host.unloading import Unloader
 from cardhall.agents.host.warming import reader_for
 from cardhall.agents.kit.agent import AgentMaker
+from cardhall.agents.kit.awaiting import close_loop
 from cardhall.agents.kit.client import collect_garbage_rarely, hello_of, serve
 from cardhall.agents.kit.connection import DealerGone
 from cardhall.agents.kit.driver import AgentDriver
@@ -82,11 +83,12 @@ class Player:
         [welcome] = Reader().from_dealer(self._link.receive())
         game = GAMES[welcome.game]
         maker, reader = maker_for(makers, game), reader_for(game)
+        maker.timeout = welcome.timeout_ms / 1000
         self._unloader.note_loaded(source, maker.agent_class, game)
         if self._forks and (self._unloader.has_exit_handlers or not self._forks.are_safe()):
             self._forks = None
         forks = self._forks
-        with closing(Watchdog(welcome.timeout_ms / 1000, on_sigterm=True)) as watchdog:
+        with closing(Watchdog(maker.timeout, on_sigterm=True)) as watchdog:
             self._link.send(FORKS if forks else PLAYS)
             if forks:
                 self._generators.before_forks()
@@ -95,6 +97,7 @@ class Player:
                 if own_workplace := os.fsdecode(self._link.receive()):
                     _move(workplace, source.folder, to=own_workplace)
             self._play(game, maker, reader, watchdog)
+            close_loop()
         return not forks
 
     def _play(self, game: Game, maker: AgentMaker, reader: Reader, watchdog: Watchdog) -> None:

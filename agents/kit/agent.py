@@ -1,12 +1,15 @@
 """The class that every agent descends from, and how its instances are made."""
 
+import math
 import random
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from time import perf_counter
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cardhall.agents.kit.history import SeatHistory
+from cardhall.protocol.describing import describe_decision
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import State
 
@@ -42,11 +45,30 @@ class Agent(ABC, Generic[ViewT]):
             cls._named_game = game.lower()
 
     @abstractmethod
-    def choose(self, view: ViewT) -> Move:
-        """Return one of `view.legal_moves`."""
+    def choose(self, view: ViewT) -> Move | str | Awaitable[Move | str]:
+        """Return one of `view.legal_moves`, or its line, such as "ask 1 9". It may be `async`."""
 
-    def observe(self, event: Event) -> None:
-        """Receive, in order, everything that this seat may see."""
+    def observe(self, event: Event) -> Awaitable[None] | None:
+        """Receive, in order, everything that this seat may see. It may be `async`."""
+
+    def describe(self, view: ViewT) -> str:
+        """A prompt for a language model: the rules, the game so far, the view and the moves."""
+        if (history := self._seat_history) is None:
+            raise RuntimeError("describe() needs a game: in a test, call decide() or play()")
+        return describe_decision(history.game, history.told(), view)
+
+    def note(self, text: object = None, **numbers: float | None) -> None:
+        """Have this stored with the current decision, as in `note("Ben has nines", tokens=412)`.
+
+        Within one decision, texts are joined and numbers are added up.
+        """
+        if self._seat_history:
+            self._seat_history.note(None if text is None else str(text), numbers)
+
+    def seconds_left(self) -> float:
+        """For the current decision, at least; `math.inf` without a clock."""
+        history = self._seat_history
+        return max(history.deadline - perf_counter(), 0.0) if history else math.inf
 
     def sample(self) -> State:
         """A whole state that fits all that this seat has seen: one way the hidden cards may lie.

@@ -158,8 +158,8 @@ class _Client:
                     self._replies.append(reply := self._drivers[message.table].answer(message))
                     if type(reply) is Failure:
                         self._give_up(reply)
-                    elif perf_counter() > self._flush_at:
-                        self._flush()
+                    elif reply.numbers is not None or perf_counter() > self._flush_at:
+                        self._flush()  # Many notes would overfill a frame.
                 elif type(message) is Bye:
                     self._labels.current = None
                     return

@@ -1,19 +1,25 @@
 """One agent at one table. The same code serves an agent process and in-process play."""
 
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from time import perf_counter
 from typing import Any, cast
 
 from cardhall.agents.kit.agent import AgentMaker, Resignation
+from cardhall.agents.kit.awaiting import awaited
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.kit.tracebacks import describe_error, own_traceback
 from cardhall.protocol.common import Turn
 from cardhall.protocol.envelopes import Failure, Reply, Request
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game
+from cardhall.protocol.lines import message_line, read_move
 from cardhall.protocol.message import Event, Move, Prompt
+from cardhall.protocol.notes import Numbers
 from cardhall.protocol.state import Tracker
+
+_LONGEST_LINE = 500
+"""Far more than any move's. `read_move` remembers its lines, and a model's reply may be long."""
 
 
 class AgentDriver:
@@ -30,6 +36,7 @@ class AgentDriver:
         tracker: Tracker,
         history: SeatHistory | None = None,
     ) -> None:
+        self._game = game
         self._turn_moves = game.moves
         self._maker = maker
         self._seed = seed
@@ -38,6 +45,8 @@ class AgentDriver:
         self.observes = maker.observes
         self.agent: Any = None
         self.has_failed = False
+        self.on_note: Callable[[str | None, Numbers], None] | None = None
+        """For a seat in the dealer's process. Otherwise a decision's note goes with its reply."""
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
         """Catch up on `events`, then reply to `prompt`."""
@@ -51,7 +60,9 @@ class AgentDriver:
                 self._tell_agent(events)
             if view is not None:
                 move: Move = self.agent.choose(view)
-                return move if type(move) in self._turn_moves else self._read_near_miss(move, view)
+                return (
+                    move if type(move) in self._turn_moves else self._read_move(awaited(move), view)
+                )
             if not self._maker.answers_itself:
                 return self._tracker.answer(prompt)
             return cast(Move, self.agent._own_answer(self._tracker.view(), prompt))
@@ -60,15 +71,22 @@ class AgentDriver:
         except BaseException as error:
             self.has_failed = not isinstance(error, Resignation)  # They still see the result.
             raise fault_from(error) from None
+        finally:
+            if self._history.notepad and self.on_note and view is not None:
+                self.on_note(*self._take_note())
 
     def answer(self, request: Request[Any]) -> Reply[Move] | Failure:
         """`respond`, for an agent at the end of a connection."""
-        began = perf_counter()
+        began = self._start_clock()
+        reply: Reply[Move] | Failure
         try:
             move = self.respond(request.events, request.prompt)
+            reply = Reply(request.table, request.request, move, int((perf_counter() - began) * 1e6))
         except Fault as fault:
-            return failure(request, fault)
-        return Reply(request.table, request.request, move, int((perf_counter() - began) * 1e6))
+            reply = failure(request, fault)
+        if self._history.notepad and type(request.prompt) is Turn:
+            reply.note, reply.numbers = self._take_note()
+        return reply
 
     def follow(self, events: Sequence[Event], seat: int) -> None:
         """Pass on a live seat's news. `seat` has the next move."""
@@ -79,6 +97,7 @@ class AgentDriver:
     def leave(self, events: Sequence[Event]) -> None:
         """Pass on the last events. The game is decided, so a mistake now is only printed."""
         if self.observes and not self.has_failed:
+            self._start_clock()
             try:
                 self.tell(events)
             except (Exception, SystemExit) as error:
@@ -94,11 +113,27 @@ class AgentDriver:
             self.agent = self._maker.make(self._seed, self._history)
         if self.observes:
             for event in filter(None, events):
-                self.agent.observe(event)
+                if (result := self.agent.observe(event)) is not None:
+                    awaited(result)
 
-    def _read_near_miss(self, value: Any, view: Any) -> Move:
-        """Accept a list or array of one move, or a move's fields as a tuple."""
+    def _start_clock(self) -> float:
+        now = perf_counter()
+        if self._maker.timeout:
+            self._history.deadline = now + self._maker.timeout
+        return now
+
+    def _take_note(self) -> tuple[str | None, Numbers]:
+        notepad, self._history.notepad = self._history.notepad, None
+        assert notepad
+        return notepad.text, notepad.numbers
+
+    def _read_move(self, value: Any, view: Any) -> Move:
+        """Accept a move, its line, a list or array of one move, or a move's fields as a tuple."""
+        if type(value) in self._turn_moves:
+            return cast(Move, value)
         legal_moves: Sequence[Move] = view.legal_moves
+        if isinstance(value, str):
+            return self._read_line(value, legal_moves)
         items = value.tolist() if hasattr(value, "tolist") else value
         if isinstance(items, list | tuple):
             if len(items) == 1 and isinstance(items[0], self._turn_moves):
@@ -111,6 +146,16 @@ class AgentDriver:
             Cause.UNREADABLE_MOVE,
             f"choose returned {brief(value)}, not one of view.legal_moves{hint}",
             f"Legal moves: {', '.join(map(repr, legal_moves))}",
+        )
+
+    def _read_line(self, line: str, legal_moves: Sequence[Move]) -> Move:
+        move = read_move(self._game, " ".join(line.split())[:_LONGEST_LINE])
+        if move is not None and move in self._game.actions:
+            return move  # If it is not legal now, the dealer says which rule it breaks.
+        raise Fault(
+            Cause.UNREADABLE_MOVE,
+            f"choose returned {brief(line)}, not one of view.legal_moves or a move's line",
+            f"Legal moves: {', '.join(message_line(move).strip() for move in legal_moves)}",
         )
 
 

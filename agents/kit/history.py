@@ -1,27 +1,40 @@
 """All that one seat has been told of its game, and the states that fit it."""
 
+import math
+from collections.abc import Mapping
 from random import Random
 from typing import Any
 
 from cardhall.protocol.common import GameOver, Stalemate
 from cardhall.protocol.game import Game, Sampler
 from cardhall.protocol.message import Event
+from cardhall.protocol.notes import Notepad
 from cardhall.protocol.state import State
 
 
 class SeatHistory:
-    """The events of one seat. Nothing is worked out from them until a sample is wanted."""
+    """What an agent's own methods draw on: its events, and its current decision's time and note.
 
-    __slots__ = ("_events_sampled", "_sampler", "events", "game")
+    Nothing is worked out from the events until a sample is wanted.
+    """
+
+    __slots__ = ("_events_sampled", "_sampler", "deadline", "events", "game", "notepad")
 
     def __init__(self, game: Game, events: list[Event] | None = None) -> None:
         self.game = game
         self.events = events or []
+        self.deadline = math.inf
+        """By `perf_counter`."""
+        self.notepad: Notepad | None = None
         self._sampler: Sampler | None = None
         self._events_sampled = 0
 
     def told(self) -> list[Event]:
         return self.events
+
+    def note(self, text: str | None, numbers: Mapping[str, object]) -> None:
+        self.notepad = self.notepad or Notepad()
+        self.notepad.add(text, numbers)
 
     def sample(self, rng: Random) -> State:
         events = self.told()

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
+import msgspec
+
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.records.replay import verify_ending
-from cardhall.dealer.referee.outcome import Forfeit, Outcome, Timing
+from cardhall.dealer.referee.outcome import Forfeit, Note, Outcome, Timing
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import MAX_ACTIONS
@@ -25,10 +27,15 @@ class PackedOutcome(NamedTuple):
     forfeits: tuple[Forfeit, ...]
     moves: bytes
     timings: tuple[Timing, ...]
+    notes: tuple[Note, ...] = ()
 
     @classmethod
-    def of(cls, outcome: Outcome, moves: bytes) -> "PackedOutcome":
-        return cls(outcome.scores, outcome.winners, outcome.forfeits, moves, outcome.timings)
+    def of(cls, outcome: Outcome, moves: bytes, *, texts: bool = True) -> "PackedOutcome":
+        """Without `texts`, the notes keep only their numbers."""
+        notes = outcome.notes
+        if notes and not texts:
+            notes = tuple(note._replace(text=None) for note in notes if note.numbers)
+        return cls(outcome.scores, outcome.winners, outcome.forfeits, moves, outcome.timings, notes)
 
 
 def pack_moves(game: str, moves: Sequence[Move]) -> bytes:
@@ -54,6 +61,18 @@ def unpack_moves(game: str, setup: Setup, played: PackedOutcome) -> tuple[Move, 
         raise InputError(f"its stored moves are damaged near move {len(moves)}") from None
     verify_ending(state, len(moves), played.scores, played.forfeits)
     return tuple(moves)
+
+
+def pack_notes(notes: Sequence[Note]) -> bytes:
+    """A JSON array for each note, which SQLite's own functions can read."""
+    return msgspec.json.encode(notes)
+
+
+def unpack_notes(data: bytes) -> tuple[Note, ...]:
+    try:
+        return tuple(map(Note.made_safe, msgspec.json.decode(data, type=list[Note])))
+    except (msgspec.DecodeError, TypeError, UnicodeError):
+        raise InputError("its stored notes are damaged") from None
 
 
 @cache

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,7 +14,7 @@ from cardhall.dealer.entrants.names import name_problem
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.deck import Deck
 from cardhall.dealer.referee.games import find_game, settle_options
-from cardhall.dealer.referee.outcome import Forfeit
+from cardhall.dealer.referee.outcome import Forfeit, Note
 from cardhall.dealer.referee.referee import Setup
 from cardhall.dealer.referee.seeds import resolve
 from cardhall.protocol.codec import Reader
@@ -21,6 +22,7 @@ from cardhall.protocol.faults import Cause, Fault, ProtocolError
 from cardhall.protocol.game import MAX_PLAYERS, Options
 from cardhall.protocol.limits import MAX_NAME_LENGTH
 from cardhall.protocol.message import Move
+from cardhall.protocol.notes import Numbers
 from cardhall.protocol.text import one_line
 
 FORMAT = "cardhall record"
@@ -28,6 +30,8 @@ VERSION = 1
 MAX_RECORD_BYTES = 32 * 1024 * 1024
 
 _NOT_IN_CHECKSUM = ("format", "version", "checksum")
+_LONG_LISTS = ("moves", "notes")
+_STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
 _MAX_VALUES = 1_000_000
 """A parsed value takes far more memory than its text. The longest game has 750,000 of them."""
 _MAX_QUOTE = 150
@@ -53,6 +57,7 @@ class Record:
     scores: tuple[int, ...]
     winners: tuple[int, ...]
     interrupted: bool
+    notes: tuple[Note, ...] = ()
 
     @property
     def setup(self) -> Setup:
@@ -64,7 +69,7 @@ def format_record(record: Record) -> str:
     fields = _fields(record)
     document = {"format": FORMAT, "version": VERSION, **fields, "checksum": _checksum(fields)}
     lines = [
-        f'  "{name}": ' + (_one_to_a_line(value) if name == "moves" and value else _json(value))
+        f'  "{name}": ' + (_one_to_a_line(value) if name in _LONG_LISTS and value else _json(value))
         for name, value in document.items()
     ]
     return "{\n" + ",\n".join(lines) + "\n}\n"
@@ -124,6 +129,7 @@ def parse_record(text: str) -> tuple[Record, bool]:
         scores=stored.scores,
         winners=stored.winners,
         interrupted=stored.interrupted,
+        notes=tuple(Note(**vars(note)).made_safe() for note in stored.notes),
     )
     return record, stored.checksum == _checksum(document)
 
@@ -136,6 +142,16 @@ class _StoredForfeit:
     cause: Cause
     summary: str
     detail: str
+
+
+@dataclass
+class _StoredNote:
+    """A note as a record's JSON has it."""
+
+    move: int
+    seat: int
+    text: str | None
+    numbers: Numbers
 
 
 @dataclass
@@ -157,11 +173,12 @@ class _Stored:
     winners: Annotated[tuple[int, ...], _ONE_A_SEAT]
     interrupted: bool
     checksum: str
+    notes: list[_StoredNote] = field(default_factory=list)
 
 
 def _document(text: str) -> dict[str, Any]:
-    # Each value in a list or an object follows one of these marks, so this bounds them unparsed.
-    if sum(map(text.count, ",[{")) > _MAX_VALUES:
+    # The marks within the notes' texts do not count, but taking those out is slow.
+    if _has_too_many_values(text) and _has_too_many_values(_STRING.sub("", text)):
         too_large = "the record holds more than any game can"
         raise InputError(too_large if FORMAT in text else _NOT_A_RECORD)
     try:
@@ -185,6 +202,11 @@ def _document(text: str) -> dict[str, Any]:
     return document
 
 
+def _has_too_many_values(text: str) -> bool:
+    """Each value in a list or an object follows one of these marks, which bounds them unparsed."""
+    return sum(map(text.count, ",[{")) > _MAX_VALUES
+
+
 def _checksum(fields: dict[str, Any]) -> str:
     """Of the content, not of the layout. It shows an edit; it is no signature."""
     content = {key: value for key, value in fields.items() if key not in _NOT_IN_CHECKSUM}
@@ -196,10 +218,14 @@ def _checksum(fields: dict[str, Any]) -> str:
 
 
 def _fields(record: Record) -> dict[str, Any]:
-    return vars(record) | {
+    fields = vars(record) | {
         "moves": [vars(move) for move in record.moves],
         "forfeits": [forfeit._asdict() for forfeit in record.forfeits],
+        "notes": [note._asdict() for note in record.notes],
     }
+    if not record.notes:
+        del fields["notes"]
+    return fields
 
 
 def _one_to_a_line(items: list[Any]) -> str:

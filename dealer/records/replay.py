@@ -7,6 +7,7 @@ from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.record import Record, read_record
 from cardhall.dealer.referee.outcome import Forfeit, game_over
 from cardhall.dealer.referee.referee import Referee
+from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import BUILT_IN, GAMES
 from cardhall.protocol.state import State
@@ -30,7 +31,12 @@ def steps(record: Record) -> Iterator[Referee]:
 
 def verify(record: Record) -> Referee:
     """The referee at the end of the record, once its moves and its result have proved true."""
-    *_, referee = steps(record)
+    noted = {note.move: note.seat for note in record.notes}
+    for number, referee in enumerate(steps(record)):
+        if referee.state.prompt is TURN and noted.get(number) == referee.state.seat:
+            del noted[number]
+    if noted:
+        raise InputError("it has a note that belongs to no decision of its seat")
     verify_ending(
         referee.state,
         len(record.moves),

@@ -7,6 +7,7 @@ from cardhall.dealer.errors import CardhallError
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.message import Move
+from cardhall.protocol.notes import Numbers, cut_numbers, cut_text
 from cardhall.protocol.state import State, best_seats
 
 
@@ -35,6 +36,20 @@ class Timing(NamedTuple):
     slowest: float = 0.0
 
 
+class Note(NamedTuple):
+    """What an agent has had stored with one decision."""
+
+    move: int
+    """That decision's place among the game's moves. One that forfeited is just past their end."""
+    seat: int
+    text: str | None
+    numbers: Numbers
+
+    def made_safe(self) -> "Note":
+        """For one that comes from a file."""
+        return Note(self.move, self.seat, cut_text(self.text), cut_numbers(self.numbers))
+
+
 class Outcome(NamedTuple):
     """How a game went. With its setup, `moves` is enough to replay it."""
 
@@ -43,6 +58,7 @@ class Outcome(NamedTuple):
     forfeits: tuple[Forfeit, ...]
     moves: Sequence[Move]
     timings: tuple[Timing, ...]
+    notes: tuple[Note, ...] = ()
 
     @classmethod
     def unplayed(cls, state: State, forfeits: Sequence[Forfeit]) -> "Outcome":

@@ -5,12 +5,19 @@ from time import perf_counter
 from typing import Protocol
 
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.referee.outcome import Forfeit, Outcome, Timing, game_over
+from cardhall.dealer.referee.outcome import Forfeit, Note, Outcome, Timing, game_over
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.lines import message_line
 from cardhall.protocol.message import Event, Move, Prompt
+from cardhall.protocol.notes import (
+    MAX_NOTES_IN_GAME,
+    MAX_TEXT_IN_GAME,
+    Numbers,
+    cut_numbers,
+    cut_text,
+)
 
 MAX_MOVES = 1_000_000
 """No game of ours comes near this. It stops a plug-in whose rules let a game go on for ever."""
@@ -30,12 +37,14 @@ class Table:
     """One game in progress: its referee, its seats, and the moves and timings so far."""
 
     __slots__ = (
+        "_noted",
         "_on_finish",
         "_seconds",
         "fault",
         "game_number",
         "line_seats",
         "moves",
+        "notes",
         "referee",
         "seats",
         "watchers",
@@ -49,11 +58,14 @@ class Table:
         self.line_seats: list[int] = []
         """The seats of programs that speak in lines. Their authors know moves only in that form."""
         self.moves: list[Move] = []
+        self.notes: list[Note] = []
         self.fault: Fault | None = None
         """What has ended the game early."""
         self.watchers: list[Callable[[Table], None]] = []
         """Each is called after the deal, and after each move."""
         self._on_finish = on_finish
+        self._noted: dict[int, tuple[int, int]] = {}
+        """By seat, how many notes it has made, and how long their texts are."""
         self._seconds: list[list[float]] = [[] for _ in referee.state.names]
 
     def keep_posted(self, seat: int, follow: Callable[[Sequence[Event], int], None]) -> None:
@@ -103,6 +115,16 @@ class Table:
         else:
             self._finish(())
 
+    def take_note(self, text: str | None, numbers: Numbers | None) -> None:
+        """Keep this, as far as the limits allow, with the decision that is being made."""
+        state = self.referee.state
+        count, length = self._noted.get(state.seat, (0, 0))
+        text = cut_text(text) if length < MAX_TEXT_IN_GAME else None
+        numbers = cut_numbers(numbers or {})
+        if (text or numbers) and state.prompt is TURN and count < MAX_NOTES_IN_GAME:
+            self.notes.append(Note(len(self.moves), state.seat, text, numbers))
+            self._noted[state.seat] = count + 1, length + len(text or "")
+
     def forfeit(self, seat: int, fault: Fault) -> None:
         """End the game as it stands, with `seat` as the loser."""
         if fault.cause in (Cause.ILLEGAL_MOVE, Cause.FALSE_ANSWER):
@@ -124,7 +146,9 @@ class Table:
             seat.leave([*self.referee.pending_events[number], told])
         timings = [Timing(len(each), sum(each), max(each, default=0.0)) for each in self._seconds]
         self.seats = []  # They point back here, and a cycle would wait for the garbage collector.
-        outcome = Outcome(result.scores, result.winners, forfeits, self.moves, tuple(timings))
+        outcome = Outcome(
+            result.scores, result.winners, forfeits, self.moves, tuple(timings), tuple(self.notes)
+        )
         self._on_finish(self, outcome)
 
 

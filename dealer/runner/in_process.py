@@ -84,6 +84,7 @@ class InProcessHost:
             history = _ReplayedHistory(table, seat)
         tracker = _StateTracker(table.referee.state, seat)
         driver = self.driver(seed, tracker, history)
+        driver.on_note = table.take_note
         if self._is_live:
             table.keep_posted(seat, driver.follow)
         return _CapturedSeat(driver, self._stream, table.game_number) if self._stream else driver

@@ -155,7 +155,7 @@ class _RandomGame:
         _require(pickle.dumps(state) == before, "a move on a copy changes the original")
         view = state.view(state.seat)
         _require(tuple(view.legal_moves) == tuple(legal), "the view has other legal moves")
-        lines = [line for line in decision_lines(self._game, view) if line.startswith("legal ")]
+        lines = [line for line in decision_lines(self._game, view, 1) if line.startswith("legal ")]
         read = [read_move(self._game, line.removeprefix("legal ")) for line in lines]
         _require(read == list(legal), "two moves are written as the same line")
         for move in self._game.actions:

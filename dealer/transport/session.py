@@ -207,6 +207,8 @@ class AgentSession:
             if (seat := self.seats.get(message.table)) is None:
                 continue  # The table has closed since.
             seat.answered = message.request
+            if message.note or message.numbers:
+                seat.table.take_note(message.note, message.numbers)
             if type(message) is Failure:
                 fault = Fault(Cause(message.cause), message.summary, message.detail)
                 fault.is_from_outside = message.from_outside and self.hello.hosts_games

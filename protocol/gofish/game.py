@@ -22,7 +22,7 @@ from cardhall.protocol.gofish.messages import (
     Question,
     Started,
 )
-from cardhall.protocol.gofish.rules import ALL_ASKS, CLASSIC, PAIRS, RULE_SETS, Rules
+from cardhall.protocol.gofish.rules import ALL_ASKS, CLASSIC, PAIRS, RULE_SETS, Rules, in_words
 from cardhall.protocol.gofish.sampling import GoFishSampler
 from cardhall.protocol.gofish.scene import SCENE
 from cardhall.protocol.gofish.state import GoFishState
@@ -150,6 +150,9 @@ class GoFish(Game):
 
     def deck_in(self, lines: Sequence[Word], options: Options) -> tuple[list[Card], None]:
         return position.deck_in(lines, RULE_SETS[str(options["rules"])]), None
+
+    def describe_rules(self, started: Started) -> str:
+        return in_words(RULE_SETS[started.rules])
 
     def describe_play(self, event: Event, names: Sequence[str]) -> str | None:
         match event:

@@ -69,3 +69,25 @@ def asks_for(seat: int, players: int, rank_bits: int) -> tuple[Ask, ...]:
 def answer_with(cards: tuple[Card, ...]) -> Give | Fish:
     """The reply that hands over `cards`, which may be none."""
     return Give(cards) if cards else FISH
+
+
+def in_words(rules: Rules) -> str:
+    """For a language model."""
+    return "\n".join(
+        [
+            f"A book is {rules.book_size} cards of one rank, and is laid down at once. "
+            "The most books win.",
+            "On your turn, ask another player"
+            f"{'' if rules.may_ask_empty_hand else ' who has cards'} for a rank that you hold.",
+            "If they have any, they give you all of them, and "
+            f"{'you go again' if rules.hit_goes_again else 'your turn ends'}.",
+            "If not, you draw a card from the pack, and the turn goes to "
+            f"{'the player you asked' if rules.miss_gives_turn_to_target else 'the next seat'}."
+            + " If you draw the rank that you asked for, you go again instead."
+            * rules.lucky_draw_goes_again,
+            "With no cards on your turn, you draw one and "
+            f"{'ask' if rules.asks_after_empty_draw else 'your turn ends'}.",
+            "A card is its rank and then its suit. A move is `ask SEAT RANK`, "
+            "where the rank is a number: A is 1, J is 11, Q is 12 and K is 13.",
+        ]
+    )

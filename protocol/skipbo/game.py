@@ -37,6 +37,18 @@ from cardhall.protocol.skipbo.view import SkipBoTracker
 from cardhall.protocol.state import Events
 from cardhall.protocol.text import Word, counted
 
+_RULES = """\
+The first to play all the cards of their stock wins. Only the top card of a stock is face up.
+Cards are 1 to 12, and wilds. A wild is 0 in what you see, and SB in the game so far.
+All share four build piles. A pile of height n takes the card n + 1 or a wild. At 12 it is emptied.
+Your turn starts by filling your hand to five, and an emptied hand is refilled at once.
+Build as often as you like: from your stock, your hand, or the top of one of your 4 discard piles.
+A discard pile's top card is listed last. Discarding a card from your hand ends your turn.
+A move is `build SOURCE INDEX PILE`, `discard INDEX PILE` or `pass`. INDEX is the place in your \
+hand, or your discard pile.
+In moves, places and piles count from 0. The game so far calls the build piles a to d, and the \
+discard piles 1 to 4."""
+
 
 def _shows(wanted: Callable[[Event], bool]) -> Callable[[Sequence[Event]], bool]:
     return lambda history: any(map(wanted, history))
@@ -109,6 +121,9 @@ class SkipBo(Game):
 
     def deck_in(self, lines: Sequence[Word], options: Options) -> tuple[list[int], Shuffle]:
         return position.deck_in(lines, int(options["stock"]))
+
+    def describe_rules(self, started: Started) -> str:
+        return _RULES
 
     def describe_play(self, event: Event, names: Sequence[str]) -> str | None:
         match event:

@@ -28,7 +28,7 @@ def test_trackers_actions_and_lines_agree_with_the_state(name):
             if type(state.prompt) is type(TURN):
                 assert state.prompt is TURN
                 assert set(state.legal_moves) <= set(game.actions)
-                lines = decision_lines(game, state.view(state.seat))
+                lines = decision_lines(game, state.view(state.seat), 1)
                 offered = [line.removeprefix("legal ") for line in lines if line[:6] == "legal "]
                 assert [read_move(game, line) for line in offered] == list(state.legal_moves)
 

@@ -107,7 +107,7 @@ def test_an_agent_sends_the_bytes_of_protocol_1():
     hello |= {"hosts_games": False, "live": False, "only_turns": False}
     give = {"type": "give", "cards": [[9, "S"]]}
     failure = REPLY | {"type": "failure", "summary": "no", "detail": "", "cause": "exception"}
-    failure |= {"from_outside": False}
+    failure |= {"from_outside": False, "note": None, "numbers": None}
     sent = [Hello(1, "s", ("gofish",), True), Reply(0, 1, Give((NINE,)), 7), Failure(0, 1, "no")]
     assert pack(sent) == msgpack.packb([hello, REPLY | {"move": give, "micros": 7}, failure])
 
