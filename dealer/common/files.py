@@ -106,9 +106,9 @@ def require_outputs(outputs: Mapping[str, Path | None], inputs: Mapping[Path, st
             taken[path.resolve()] = f"the {what}"
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, content: str | bytes) -> None:
     """Replace the file in one step, so that a failure leaves the old one as it was."""
-    data = text.encode()
+    data = content.encode() if isinstance(content, str) else content
     try:
         if _is_stream(path):
             with path.open("ab") as stream:

@@ -99,9 +99,9 @@ class RunOptions(OptionGroup):
         return None if self.tickets is None or callable(self.tickets) else Path(self.tickets)
 
     def hiding(self, *files: Path | None) -> Self:
-        """Keep these from sandboxed agents, and any file that our stdout or stderr goes to."""
-        hidden = (*files, self.tickets_file, *system.OUTPUT_LINKS)
-        return replace(self, private=tuple(file.resolve() for file in hidden if file))
+        """Also keep these from sandboxed agents, and any file that our stdout or stderr goes to."""
+        hidden = (*self.private, *files, self.tickets_file, *system.OUTPUT_LINKS)
+        return replace(self, private=tuple(dict.fromkeys(f.resolve() for f in hidden if f)))
 
     def confines(self, *, is_handed_in: bool) -> bool:
         """Whether such an agent runs in the sandbox."""

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 # What a spreadsheet would take for a formula, a number, a date or a truth value.
 _NOT_PLAIN_TEXT = re.compile(
@@ -17,10 +17,13 @@ _INNER_FORMULA = re.compile(r"""(?<=[;|])(?=[\s"]*[-+=@])|(?<=\s)(?="*[-+=@]\S)"
 
 def csv_text(rows: Sequence[Mapping[str, object]]) -> str:
     """The columns come in the order in which the rows first have them."""
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    return table_text([columns, *([row.get(key) for key in columns] for row in rows)])
+
+
+def table_text(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(dict.fromkeys(key for row in rows for key in row)))
-    writer.writeheader()
-    writer.writerows(rows)
+    csv.writer(text).writerows(rows)
     # Excel needs the mark to read UTF-8, and other readers are happier without it.
     return text.getvalue() if text.getvalue().isascii() else "\ufeff" + text.getvalue()
 

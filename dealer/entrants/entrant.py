@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar, Literal, NamedTuple, Self
+from typing import ClassVar, Self
 
 from cardhall.agents.hosting import AgentSource, is_library
 from cardhall.dealer.entrants.class_content import ClassContent, class_content
@@ -13,28 +13,6 @@ from cardhall.dealer.entrants.parameters import Parameters, as_written, texts_in
 from cardhall.dealer.errors import InputError
 
 REMOTE = "remote"
-
-
-class Build(NamedTuple):
-    """How a program is built."""
-
-    kind: Literal["compile", "make", "script"]
-    source: str
-    """The file with `main` or the makefile, within the program's folder; or the script's text."""
-
-
-class Command(NamedTuple):
-    """What starts a program."""
-
-    words: tuple[str, ...]
-    """Before its build, these may be empty or just name the file to compile."""
-    folder: str
-    """Where it runs."""
-    speaks_lines: bool = False
-    """If not, it speaks ZeroMQ itself."""
-    build: Build | None = None
-    built: Path | None = None
-    """The folder that its build has made."""
 
 
 @dataclass(frozen=True)
@@ -109,10 +87,6 @@ class Entrant:
     def settings(self) -> Iterator[bytes]:
         """What decides its play, besides its files."""
         yield from ()
-
-    @property
-    def program(self) -> object:
-        return getattr(self, "code", None) or getattr(self, "command", None)
 
     def builds_on(self) -> Sequence[str]:
         """The full names of the installed classes that it uses, where no file of its says so."""

@@ -6,12 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 from cardhall.dealer import system
 from cardhall.dealer.common.files import has_folder, read_input
-from cardhall.dealer.entrants.entrant import Build as Build
-from cardhall.dealer.entrants.entrant import Command as Command
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.files import is_code, module_paths, visible
 from cardhall.dealer.entrants.languages import (
@@ -31,6 +29,28 @@ _PROGRAM_FOLDERS = ("bin", "Scripts")
 _SYSTEM_PROGRAMS = ("/bin", "/sbin", "/usr/bin", "/usr/sbin", "/usr/local/bin")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 """One of these lies beside the programs' folder of a virtual environment."""
+
+
+class Build(NamedTuple):
+    """How a program is built."""
+
+    kind: Literal["compile", "make", "script"]
+    source: str
+    """The file with `main` or the makefile, within the program's folder; or the script's text."""
+
+
+class Command(NamedTuple):
+    """What starts a program."""
+
+    words: tuple[str, ...]
+    """Before its build, these may be empty or just name the file to compile."""
+    folder: str
+    """Where it runs."""
+    speaks_lines: bool = False
+    """If not, it speaks ZeroMQ itself."""
+    build: Build | None = None
+    built: Path | None = None
+    """The folder that its build has made."""
 
 
 @dataclass(frozen=True, kw_only=True)

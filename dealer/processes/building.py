@@ -17,7 +17,6 @@ from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import decode, write_whole
 from cardhall.dealer.entrants.copies import MAX_ENTRANT_BYTES, own_files
-from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import digest_of_file
 from cardhall.dealer.entrants.languages import is_compiled, is_for_tools, is_source
 from cardhall.dealer.entrants.programs import Command, Program
@@ -47,9 +46,8 @@ _FIRST_ERROR = re.compile(
 )
 
 
-def ready_to_run(entrant: Entrant, sandbox: Sandbox | None = None) -> Command:
+def ready_to_run(entrant: Program, sandbox: Sandbox | None = None) -> Command:
     """The entrant's command, after any build that it needs. Raises `StartError`."""
-    assert isinstance(entrant, Program)
     program = entrant.command
     if program.build is None:
         return program

@@ -17,7 +17,8 @@ from cardhall.agents.hosting import (
     load,
     maker_for,
 )
-from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.entrant import Entrant, PythonEntrant
+from cardhall.dealer.entrants.programs import Program
 from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
 from cardhall.dealer.processes.output import OutputSink, game_label
@@ -33,12 +34,12 @@ from cardhall.protocol.state import State, Tracker
 def source_in_process(entrant: Entrant, input_file: Path | None = None) -> AgentSource:
     """For a debugger or a test. A program is built, and only its adapter runs in this process."""
     refuse_handed_in(entrant)
-    if entrant.speaks_lines:
+    if isinstance(entrant, Program) and entrant.speaks_lines:
         try:
             return adapter_for(ready_to_run(entrant), input_file)
         except StartError as error:
             raise StartError(f"{entrant.name} cannot start: {error}", error.detail) from None
-    if not isinstance(entrant.program, AgentSource) or entrant.is_person:
+    if not isinstance(entrant, PythonEntrant) or entrant.is_person:
         raise InputError("only a Python agent, or a program that speaks in lines, can run here")
     return entrant.source
 
