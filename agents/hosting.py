@@ -31,7 +31,7 @@ from cardhall.agents.kit.players import (
     coach_of,
     players_of,
 )
-from cardhall.agents.kit.tracebacks import is_library, own_traceback
+from cardhall.agents.kit.tracebacks import is_library, own_stack, own_traceback
 
 __all__ = [
     "ANY_GAME",
@@ -71,6 +71,7 @@ __all__ = [
     "load",
     "maker_for",
     "output_detail",
+    "own_stack",
     "own_traceback",
     "players_of",
     "prepare",

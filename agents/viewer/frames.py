@@ -49,6 +49,7 @@ class FrameBuilder:
             "title": self._game.title,
             "names": self._names,
             "scoreLabel": self._game.score_label,
+            "talks": bool(self._game.talk),
         }
 
     def add(

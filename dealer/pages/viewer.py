@@ -2,6 +2,7 @@
 
 from cardhall.agents.viewer.document import document
 from cardhall.dealer.pages.replay_frames import Json, packed_frames
+from cardhall.dealer.records.findings import Findings
 from cardhall.dealer.records.record import Record
 from cardhall.protocol.games import GAMES
 
@@ -9,3 +10,10 @@ from cardhall.protocol.games import GAMES
 def viewer_page(record: Record, debugging: Json | None = None) -> str:
     title = f"{GAMES[record.game].title}: {', '.join(record.names)}"
     return document(title, packed_frames(record, debugging=debugging), "viewer/game-page.js")
+
+
+def debugging_page(record: Record, findings: Findings) -> str:
+    """The viewer from one seat, with what `cardhall debug` has to say of each decision."""
+    decisions = [each._asdict() | {"heading": each.heading} for each in findings.decisions]
+    about = {"seat": findings.seat, "verdict": findings.verdict, "mark": findings.mark}
+    return viewer_page(record, about | {"step": findings.first_step, "decisions": decisions})

@@ -1,51 +1,47 @@
 """Feed a recorded game to an agent in this process, where a debugger can follow it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from time import perf_counter
 from typing import NamedTuple
 
 from cardhall.agents.hosting import AgentSource, GlobalGenerators
+from cardhall.agents.viewer.gestures import gesture_for
 from cardhall.dealer.errors import InputError, cannot_start
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
 from cardhall.dealer.referee import seeds
-from cardhall.dealer.referee.referee import Referee
 from cardhall.dealer.runner.in_process import InProcessHost
 from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault
+from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import State
 
 
 class DecisionPoint(NamedTuple):
-    """Where a recorded game stands when the agent is to decide."""
+    """Where a recorded game stands when the agent is asked for something."""
 
     number: int
-    """Of the decision, from 1."""
+    """Of the decision, from 1. A reply that leaves no choice has that of the decision before."""
     moves_made: int
-    state: State
-    """It moves on with the record."""
-    new_events: Sequence[Event]
-    """What the seat has been told since its last decision."""
-    is_chosen: bool
-    """Whether it is the decision that was asked for, or else the last."""
+    is_turn: bool
+    recorded: str
+    """The move that was made, in words; or empty if the record stops here."""
+    situation: Sequence[str] = ()
+    """At a turn: what has happened since the last, and the cards that only this seat sees."""
 
 
 class Decision(NamedTuple):
-    """What the agent does now, beside what was recorded (`None` past the record's last move)."""
+    """What the agent does now."""
 
-    number: int
-    moves_made: int
-    chosen: Move | Fault
-    recorded: Move | None
-    objection: str = ""
-    """Why `chosen` is not legal."""
-
-    @property
-    def departs(self) -> bool:
-        """Whether it is anything but the recorded move."""
-        is_bad = isinstance(self.chosen, Fault) or bool(self.objection)
-        return is_bad or self.recorded not in (None, self.chosen)
+    point: DecisionPoint
+    chosen: str = ""
+    """Its move in words, unless there is a fault."""
+    fault: Fault | None = None
+    seconds: float = 0.0
+    printed: str = ""
+    """Since its last decision, if that was captured."""
 
 
 def count_decisions(record: Record, seat: int) -> int:
@@ -62,54 +58,76 @@ def require_decision(record: Record, seat: int, number: int) -> None:
 
 
 def replay_decisions(
-    record: Record,
-    seat: int,
-    source: AgentSource,
-    until: int | None,
-    before: Callable[[DecisionPoint], None] = lambda point: None,
+    record: Record, seat: int, source: AgentSource, before: Callable[[DecisionPoint], None]
 ) -> Iterator[Decision]:
     """Take the agent through the seat's decisions, with the seed that it had.
 
-    The game follows the record, whatever the agent chooses now. `before` is called just before
-    each decision. The last is decision `until`, if that is given.
+    The game follows the record, whatever the agent chooses now, until the agent's code fails.
+    `before` is called each time just before that code runs.
     """
-    last = until or count_decisions(record, seat)
-    generators = GlobalGenerators()
+    game, generators = GAMES[record.game], GlobalGenerators()
     host = InProcessHost(record.names[seat], source, record.game, None)
     if host.fault:
         raise cannot_start("the agent", host.fault)
     generators.begin_game(seed := seeds.for_agent(record.seed, seat))
-    driver = host.driver(seed, GAMES[record.game].tracker())
+    driver = host.driver(seed, game.tracker())
 
     number = 0
-    new_events: list[Event] = []
+    unmentioned: list[Event] = []
     replies = zip(steps(record), [*record.moves, None], strict=True)
     for moves_made, (referee, recorded) in enumerate(replies):
-        if referee.state.prompt is None or referee.state.seat != seat:
+        state, events = referee.state, referee.pending_events[seat]
+        if state.prompt is None or state.seat != seat:
             continue
-        is_decision = referee.state.prompt is TURN
-        number += is_decision
-        new_events += referee.pending_events[seat]
-        if is_decision:
-            before(DecisionPoint(number, moves_made, referee.state, new_events, number == last))
-            new_events = []
+        is_turn = state.prompt is TURN
+        number += is_turn
+        unmentioned += events
+        point = DecisionPoint(number, moves_made, is_turn, in_words(game, state, recorded))
+        if is_turn:
+            point = point._replace(situation=list(_situation(game, state, unmentioned)))
+            unmentioned = []
+        before(point)
+        began = perf_counter()
         try:
-            chosen = driver.respond(referee.pending_events[seat], referee.state.prompt)
+            move = driver.respond(events, state.prompt)
         except Fault as fault:
-            yield Decision(number, moves_made, fault, recorded)
+            yield Decision(point, fault=fault)
             return
-        referee.pending_events[seat].clear()
-        if is_decision:
-            yield Decision(number, moves_made, chosen, recorded, _objection(referee, chosen))
-        elif recorded is None and (objection := _objection(referee, chosen)):
-            yield Decision(number, moves_made, chosen, recorded, objection)
-        if is_decision and number == until:
-            return
+        seconds = perf_counter() - began
+        events.clear()
+        if objection := _objection(state, move):
+            yield Decision(point, fault=objection)
+        elif is_turn or recorded is None:
+            yield Decision(point, in_words(game, state, move), seconds=seconds)
 
 
-def _objection(referee: Referee, move: Move) -> str:
+def in_words(game: Game, state: State, move: Move | None) -> str:
+    """A legal move, as in "ask Ben for fours". Equal cards of one hand give the same words."""
+    if move is None:
+        return ""
+    if state.prompt is not TURN:
+        return "give the one right answer"
+    label = gesture_for(game, move, state.view(state.seat), game.scene.piles(state)).label
+    return label[:1].lower() + label[1:]
+
+
+def _situation(game: Game, state: State, events: Sequence[Event]) -> Iterator[str]:
+    for event in events:
+        yield from game.describe(event, state.names)
+    for pile, cards in game.scene.piles(state).items():
+        if pile.seat == state.seat and pile.shown == "to owner":
+            yield f"{pile.label}: {' '.join(_spelled(game, card) for card in cards) or 'no cards'}"
+
+
+def _spelled(game: Game, card: object) -> str:
+    """As in the plays, where a suit is a letter and not a symbol."""
+    face = game.scene.face(card)
+    return str(card) if face.symbol else face.text
+
+
+def _objection(state: State, move: Move) -> Fault | None:
     try:
-        referee.state.copy().step(move)
+        state.copy().step(move)
     except Fault as fault:
-        return fault.summary
-    return ""
+        return fault
+    return None

@@ -2,6 +2,7 @@
 
 PHONE = {"width": 390, "height": 720}
 SMALL_PHONE = {"width": 360, "height": 640}
+SIDEWAYS_PHONE = {"width": 740, "height": 360}
 
 _LETTERS = """
 const letters = (root) => {
@@ -59,6 +60,11 @@ def smallest_text(locator):
 
 def boxes(locator):
     return locator.evaluate_all("(all) => all.map((each) => each.getBoundingClientRect().toJSON())")
+
+
+def overlap(one, other):
+    across = min(one["right"], other["right"]) > max(one["left"], other["left"])
+    return across and min(one["bottom"], other["bottom"]) > max(one["top"], other["top"])
 
 
 def resize(page, size):

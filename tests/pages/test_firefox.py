@@ -30,6 +30,8 @@ def test_the_report_leads_to_a_game_and_back(firefox):
     firefox.click(".record .notable button")
     firefox.click(".forward")
     firefox.press("Space")
+    assert firefox.text(".position").startswith("2 / ")
+    firefox.click(".play")
     assert firefox.evaluate("document.querySelector('.play').ariaLabel") == "Pause"
     firefox.press("End")
     assert firefox.text(".result p").startswith("Books: ")
@@ -51,5 +53,7 @@ def test_a_game_is_played_in_the_browser(firefox):
         firefox.text(".own .cascade .card")
         firefox.evaluate("document.querySelector('.speed').value = 0")
         firefox.evaluate(f"({PLAY_OUT})()")
-        assert firefox.text(".result h2") == run.finish().stdout.splitlines()[-2]
+        headline = firefox.text(".result h2")
+        firefox.open("about:blank", DESKTOP)
+        assert headline == run.finish().stdout.splitlines()[-2]
     assert firefox.errors == []

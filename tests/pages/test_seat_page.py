@@ -12,7 +12,7 @@ from cardhall.protocol.games import GAMES
 from cardhall.protocol.skipbo import Build, Discard
 from tests.pages.conftest import DESKTOP
 from tests.pages.games import HOSTILE_NAME
-from tests.pages.looking import PHONE, boxes, resize, smallest_text, uncut_texts
+from tests.pages.looking import PHONE, SIDEWAYS_PHONE, boxes, resize, smallest_text, uncut_texts
 from tests.pages.seats import Tunnel, command, next_address
 from tests.support.bots import bot, write
 from tests.support.commands import PATIENCE, wait_until
@@ -125,6 +125,9 @@ def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
     page.get_by_label("Hand: 1", exact=True).tap()
     assert page.locator(".target").count() == 8
     assert violations(page) == []
+    resize(page, SIDEWAYS_PHONE)
+    controls = boxes(page.locator(".target, .pick, .prompt, .give-up"))
+    assert max(box["bottom"] for box in controls) <= SIDEWAYS_PHONE["height"]
     page.get_by_label("Play 1 from hand on build c").tap()
     page.get_by_label("Hand: 6", exact=True).tap()
     page.get_by_label("Discard 6 on discard 2").tap()
@@ -141,6 +144,7 @@ def test_a_plug_in_game_is_played_by_its_cards(sit_down):
     assert page.locator(".prompt p").text_content() == "Your turn to pass: choose a lit card."
     assert page.locator(".pick").count() == 13
     page.evaluate(PLAY_OUT)
+    assert page.locator(".middle .card").count() == 4
     headline = page.locator(".result h2").text_content()
     assert page.locator(".log li").count() == len(("Deal", *range(12 + 52), "End"))
     page.close()

@@ -9,12 +9,15 @@ from cardhall.dealer.records.replay import verify
 from cardhall.dealer.referee.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.skipbo.rules import card_face
+from tests.pages.conftest import DESKTOP
 from tests.pages.games import ALIKE_NAMES, ARABIC, HEBREW, NAMES, played
 from tests.pages.looking import (
     PHONE,
+    SIDEWAYS_PHONE,
     SMALL_PHONE,
     boxes,
     left_to_right,
+    overlap,
     resize,
     smallest_text,
     uncut_texts,
@@ -112,7 +115,6 @@ def test_the_keyboard_scrolls_a_traceback_and_the_log(watch):
     page = watch(forfeited())
     page.keyboard.press("End")
     for selector, key, side in [
-        (".result pre", "ArrowRight", "scrollLeft"),
         (".result pre", "PageDown", "scrollTop"),
         (".log-window", "PageUp", "scrollTop"),
     ]:
@@ -122,14 +124,42 @@ def test_the_keyboard_scrolls_a_traceback_and_the_log(watch):
         page.wait_for_function(f"() => document.activeElement.{side} !== 0")
 
 
-def test_space_plays_and_pauses_whatever_was_clicked_last(watch):
+def test_space_presses_the_button_in_focus_and_otherwise_plays(watch):
     page = watch(played("gofish", NAMES[:2]))
-    page.get_by_label("Step forward").click()
     page.keyboard.press("Space")
     assert page.locator(".play").get_attribute("aria-label") == "Pause"
-    page.locator(".play").focus()
-    page.keyboard.press("Space")
+    page.get_by_label("Go to the deal").click()
+    page.get_by_label("Step forward").press("Space")
+    assert position(page).startswith("1 / ")
     assert page.locator(".play").get_attribute("aria-label") == "Play"
+
+
+def test_the_chart_keeps_the_end_to_itself_until_asked(watch):
+    record = played("gofish", NAMES[:2])
+    page = watch(record)
+    chart, best = page.locator(".chart > svg"), str(max(record.scores))
+    assert "so far" in chart.get_attribute("aria-label")
+    assert best not in page.locator(".tick").all_text_contents()
+    page.get_by_label("Show how it ends").check()
+    assert "ending with" in chart.get_attribute("aria-label")
+    assert best in page.locator(".tick").all_text_contents()
+
+
+@pytest.mark.parametrize("players", [2, 4])
+def test_a_bubble_covers_nothing_and_a_phone_shows_the_controls_either_way_up(watch, players):
+    page = watch(played("gofish", NAMES[:players]))
+    bubbles = 0
+    for size in (DESKTOP, PHONE, SIDEWAYS_PHONE):
+        resize(page, size)
+        for step in range(1, 7):
+            page.get_by_role("slider").fill(str(step))
+            others = boxes(page.locator(".pile, .felt .card, .plate, .felt .label"))
+            for bubble in boxes(page.locator(".bubble:not(:empty):visible")):
+                assert not any(overlap(bubble, other) for other in others)
+                bubbles += 1
+        shown = boxes(page.locator(".play, .scrubber, .views, .felt .card"))
+        assert max(box["bottom"] for box in shown) <= size["height"]
+    assert bubbles >= 8
 
 
 def test_the_log_goes_back_to_the_deal(watch):

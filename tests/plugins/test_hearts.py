@@ -95,7 +95,7 @@ def test_a_game_is_played_recorded_and_shown(env):
     assert "takes the trick" in Path("hearts_results.txt").read_text()
     assert run_json("replay", "game.json", "--html", "game.html", env=env) == result
     assert Path("game.html").stat().st_size
-    assert "Play(card=" in run("debug", "game.json", "--agent", "mine.py", env=env).stdout
+    assert "mine chose to play " in run("debug", "game.json", "--agent", "mine.py", env=env).stdout
     assert "unknown game 'hearts'" in run("replay", "game.json", status=2).stderr
     assert "hearts is not installed" in run("play", "mine.py", "random", status=1).stderr
 

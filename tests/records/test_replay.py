@@ -179,7 +179,8 @@ def test_debug_repeats_an_agents_decisions_up_to_its_fault(cardhall, recorded):
     assert "recorded" not in "".join(lines)
     assert lines[-1] == "AssertionError: too many"
     mended = cardhall("debug", "r.json", "--agent", bot(choose="return view.legal_moves[-1]")).out
-    assert "but the game goes on with the recorded Ask(" in mended
+    assert "In the recorded game, bot chose to ask random for " in mended
+    assert "Ask(" not in mended
     assert (
         "and no 99"
         in cardhall("debug", "r.json", "--agent", "bot.py", "--decision", 99, status=2).err
@@ -200,7 +201,9 @@ def test_breakpoint_stops_at_the_chosen_decision(recorded):
 def test_debug_says_why_a_move_is_illegal_and_where_ctrl_c_came(cardhall, recorded):
     recorded(bot(choose="return Ask(view.seat, 1)"), "random")
     shown = cardhall("debug", "r.json", "--agent", "bot.py").out
-    assert "not legal: it asked itself (seat 0)" in shown
+    assert "illegal move: asked itself (seat 0)" in shown
+    assert "fails in the same way" in shown
+    assert "Ask(" not in shown
     bot(choose="signal.raise_signal(signal.SIGINT)")
     assert "line 7, in choose" in cardhall("debug", "r.json", "--agent", "bot.py", status=130).err
 

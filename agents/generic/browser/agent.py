@@ -82,7 +82,8 @@ class Page:
         return any(wish.give_up == self._game for wish in self._wishes())
 
     def end_game(self, result: Json, names: Sequence[str]) -> None:
-        self._wins.update(names[seat] for seat in result["winners"])
+        if len(winners := result["winners"]) == 1:
+            self._wins[names[winners[0]]] += 1
         tally = {"games": self._game, "wins": [self._wins[name] for name in names]}
         self.server.publish({"type": "result", **result, "tally": tally})
 

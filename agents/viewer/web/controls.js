@@ -6,6 +6,16 @@ import { seatChip } from "viewer/seats.js";
 import { grouped } from "viewer/words.js";
 
 const PAGE_STEPS = 10;
+/** The boxes that scroll do so only up and down, and so have no use for the arrows. */
+const KEY_OWNERS = {
+  ArrowLeft: "select",
+  ArrowRight: "select",
+  PageUp: "select, .scrolls",
+  PageDown: "select, .scrolls",
+  Home: "select, .scrolls",
+  End: "select, .scrolls",
+  " ": "select, button, [type=checkbox]",
+};
 
 export class Controls {
   #root;
@@ -33,7 +43,6 @@ export class Controls {
     root.querySelector(".views").append(...this.#viewButtons);
     root.querySelector(".views").hidden = replay.views.length === 1;
     document.addEventListener("keydown", (event) => this.#press(event), { signal });
-    document.addEventListener("keyup", keepSpaceFromButtons, { signal });
   }
 
   show() {
@@ -87,15 +96,8 @@ export class Controls {
   }
 }
 
-/** In a list or a box that scrolls, the keys that move keep their usual meaning. */
+/** A key keeps the meaning that it has for the element in focus. */
 function belongsToBrowser({ altKey, ctrlKey, metaKey, key, target }) {
-  const isMovingKey = key.length > 1;
-  return altKey || ctrlKey || metaKey || (isMovingKey && target.matches("select, .scrolls"));
-}
-
-/** Firefox presses the button that has the focus when Space comes up again. */
-function keepSpaceFromButtons(event) {
-  if (event.key === " ") {
-    event.preventDefault();
-  }
+  const owners = KEY_OWNERS[key];
+  return altKey || ctrlKey || metaKey || Boolean(owners && target.matches(owners));
 }

@@ -62,7 +62,7 @@ export class Log {
     }
     const number = html("span.step", {}, this.#replay.stepName(step));
     const lines = html("div", {}, ...lineElements(this.#replay, step, this.#view));
-    const entry = html("li", {}, number, lines, this.#remark(step));
+    const entry = html("li", {}, number, lines, this.#remark(step, this.#view));
     this.#entries.push(entry);
     this.#sheets.lastElementChild.append(entry);
   }

@@ -11,8 +11,8 @@ export class Replay {
   result = null;
 
   /** With a `seat`, the frames hold only what that seat saw. */
-  constructor({ title, options, seed, names, scoreLabel, seat = null, debugging = null }) {
-    Object.assign(this, { title, options, seed, names, scoreLabel, seat, debugging });
+  constructor({ title, options, seed, names, scoreLabel, talks, seat = null, debugging = null }) {
+    Object.assign(this, { title, options, seed, names, scoreLabel, talks, seat, debugging });
     const seatViews = names.map((_, each) => ({ seat: each }));
     this.views = seat === null ? [{ seesAll: true }, {}, ...seatViews] : [seatViews[seat]];
   }
@@ -39,6 +39,10 @@ export class Replay {
     const last = this.frames.at(-1);
     this.result = result;
     this.frames.push({ ...last, told: last.told.map(() => []), turn: null, result });
+  }
+
+  seesSecretsOf(view, seat) {
+    return Boolean(this.views[view].seesAll) || this.views[view].seat === seat;
   }
 
   cardsSeen(step, view, pileNumber) {

@@ -3,9 +3,14 @@
 import { html } from "viewer/dom.js";
 import { nameTag, sentence } from "viewer/names.js";
 
-/** The seat's number, as agents know it, on its colour, wherever a seat is meant. */
+/** The seat's number, as agents know it. The sign keeps it from being taken for a score. */
+export function seatNumber(seat) {
+  return `#${seat}`;
+}
+
+/** That number on its colour, wherever a seat is meant. */
 export function seatChip(seat) {
-  return html(`span.chip.seat-${seat}`, { "aria-hidden": true, "data-seat": seat });
+  return html(`span.chip.seat-${seat}`, { "aria-hidden": true, "data-seat": seatNumber(seat) });
 }
 
 export class SeatView {
@@ -19,13 +24,13 @@ export class SeatView {
     const { side, order, across } = placeOf(seat, replay.names.length, replay.seat);
     this.#seat = seat;
     this.#score.title = replay.scoreLabel;
+    this.#score.dataset.label = replay.scoreLabel;
     const plate = html("div.plate", {}, seatChip(seat), nameTag(name), this.#score);
     this.element = html(
       `section.seat.${side}`,
       { "aria-label": `Seat ${seat}: ${name}`, "--order": order, "--across": across },
-      html("div.player", {}, plate, this.#status),
+      html("div.player", {}, this.#bubble, plate, this.#status),
       html("div.piles", {}, ...piles),
-      this.#bubble,
     );
   }
 

@@ -21,6 +21,7 @@ export class Table {
   constructor(root, replay) {
     this.#replay = replay;
     this.#root = root;
+    root.classList.toggle("talks", replay.talks);
     this.#inspector = new Inspector(replay);
     this.pileViews = replay.piles.map((pile, number) => {
       const pileView = new PileView(pile, replay.faces, peakSize(replay, number));
@@ -48,6 +49,11 @@ export class Table {
    * its first `carriesDone` carries.
    */
   show(step, view, milliseconds, carriesDone = 0) {
+    // Speech needs room on a narrow table, and a game may speak without having said that it does.
+    if (!this.#root.matches(".talks") && this.#replay.plays.some((play) => play.speech)) {
+      this.#root.classList.add("talks");
+      fitCards(this.#root, this.#felt);
+    }
     const frame = this.#replay.frames[step];
     const plays = this.#replay.playsSeen(step, view);
     const carries = this.#replay.carriesSeen(step, view).slice(carriesDone);

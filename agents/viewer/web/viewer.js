@@ -11,8 +11,7 @@ import { Table } from "viewer/table.js";
 
 /** Show a game in `host`. Returns the function that removes it again. */
 export function openViewer(host, replay, subtitle = "") {
-  const { debugging } = replay;
-  introduce(debugging ? [...replay.names, debugging.agent] : replay.names);
+  introduce(replay.names);
   const root = host.appendChild(fromTemplate("viewer"));
   const part = (selector) => root.querySelector(selector);
   part("h1").textContent = replay.title;
@@ -24,9 +23,9 @@ export function openViewer(host, replay, subtitle = "") {
   const playback = new Playback(replay, draw);
   const seek = (step) => playback.seek(step);
   const table = new Table(part(".table"), replay);
-  const chart = new ScoreChart(part(".chart"), replay, seek);
-  const decisions = debugging && new Decisions(root, replay, playback);
-  const remark = (step) => decisions?.remark(step) ?? "";
+  const chart = new ScoreChart(part(".scores"), replay, seek);
+  const decisions = replay.debugging && new Decisions(root, replay, playback);
+  const remark = (step, view) => decisions?.remark(step, view) ?? "";
   const log = new Log(part(".history"), replay, { seek, remark });
   const controls = new Controls(root, replay, playback, closing.signal);
 
@@ -38,7 +37,7 @@ export function openViewer(host, replay, subtitle = "") {
     table.show(step, view, milliseconds);
     chart.show(step);
     log.show(step, view);
-    decisions?.show(step);
+    decisions?.show(step, view);
     controls.show();
   }
 

@@ -201,11 +201,14 @@ class Sampler:
 
 
 def piles(state: HeartsState) -> dict[Pile, Cards]:
-    found = {Pile("Trick", "fan", "to all"): state.trick}
+    # A full trick stays in the middle until its winner leads, or nobody would see its last card.
+    trick = state.trick or state.taken[state.seat][-PLAYERS:]
+    found = {Pile("Trick", "fan", "to all"): trick}
     for seat in SEATS:
+        taken = [card for card in state.taken[seat] if card not in trick]
         found[Pile("Hand", "fan", "to owner", seat)] = state.hands[seat]
         found[Pile("Passing", "fan", "to owner", seat)] = state.passed[seat]
-        found[Pile("Tricks", "stack", "to all", seat)] = state.taken[seat]
+        found[Pile("Tricks", "stack", "to all", seat)] = tuple(taken)
     return found
 
 

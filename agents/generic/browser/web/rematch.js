@@ -15,7 +15,7 @@ export class Rematch {
   #onClick;
   #tally = html("p.rematch.games-won");
   #button = button(".pill", { hidden: "" }, () => this.#onClick(), "Play again");
-  #remark = html("p.rematch.remark", { role: "status" });
+  #remark = html("p.rematch.hint", { role: "status" });
   elements = [this.#tally, this.#button, this.#remark];
 
   constructor(names, agree) {
@@ -27,7 +27,9 @@ export class Rematch {
   showTally(tally) {
     if (tally?.games > 1) {
       const wins = this.#names.map((name, seat) => `${name} ${tally.wins[seat]}`);
-      this.#tally.append(...sentence(`Wins after ${tally.games} games: ${wins.join(", ")}`));
+      const ties = tally.games - tally.wins.reduce((sum, each) => sum + each);
+      const parts = ties ? [...wins, `and ${ties} tied`] : wins;
+      this.#tally.append(...sentence(`Wins after ${tally.games} games: ${parts.join(", ")}`));
     }
   }
 
