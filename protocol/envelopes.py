@@ -54,6 +54,10 @@ class Hello(Envelope):
     """Whether to send `News` after each move."""
     only_turns: bool = False
     """Whether the dealer may give the replies that leave no choice, after a table's first."""
+    side_by_side: bool = False
+    """Whether a host's games go on at once, each with a clock of its own."""
+    learns: bool = False
+    """Whether to keep this process for a whole series of games."""
 
 
 @final

@@ -1,5 +1,6 @@
 """A program that speaks the line protocol, and the ways in which that goes wrong."""
 
+import copy
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -52,6 +53,12 @@ class Program:
         self.exit_seconds = UNTIMED_SECONDS
         """For a run's end where no host times it. Once one has not ended, the next get less."""
         self._spare: Run | None = Run(self)
+
+    def among(self, children: Children) -> "Program":
+        """The same program, whose runs are among other children."""
+        twin = copy.copy(self)
+        twin.children, twin._spare = children, None
+        return twin
 
     def prepare(self) -> None:
         """Have the next game's run ready, so that its start is on no clock for a move."""

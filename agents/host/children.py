@@ -19,6 +19,8 @@ from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.agents.system.workplace import new_workplace, remove_workplace
 from cardhall.protocol.faults import Cause, Fault
 
+EXIT_SECONDS = 1.5
+"""For the children that are left at the end. The dealer gives the host a little longer."""
 FIRST_LOOK_SECONDS = 0.005
 _LAST_LOOK_SECONDS = 0.1
 """The longer a child takes, the less often we wake to look at anything else."""
@@ -43,7 +45,7 @@ class Process(Protocol):
 
 
 class Children:
-    """All of one agent's processes. Only the one that is being spoken to has anything to do."""
+    """An agent's processes in one lane. Only the one that is being spoken to has anything to do."""
 
     def __init__(self, *, own_groups: bool = False, scratch: str = "", home: str = "") -> None:
         """With `own_groups`, a signal to one child's process group spares the other children.
@@ -57,6 +59,14 @@ class Children:
         self.on_wait: Callable[[Child], str | None] = lambda child: None
         """Called while we wait for a child. It may return why the time for that is up."""
         self._options = system.OWN_GROUP if own_groups else {}
+
+    @property
+    def pids(self) -> set[int]:
+        return {child.process.pid for child in self.living}
+
+    def fresh_twin(self) -> "Children":
+        """With the same settings, and no child yet."""
+        return Children(own_groups=bool(self._options), scratch=self._scratch, home=self._home)
 
     def new_workplace(self, original: str) -> str:
         """Nothing, if games work in the original."""

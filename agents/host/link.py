@@ -6,7 +6,7 @@ They are those of the dealer's protocol, each behind its length, and a few words
     a working folder    ->  (empty, unless it is a throwaway one)
     the agent's source  ->
                         <-  hello
-    welcome             ->
+    welcome             ->  (or nothing: then it speaks to the dealer itself)
                         <-  FORKS, or else PLAYS
     a working folder    ->  (if it forks: from here on, all goes to a new fork)
     start, requests     ->

@@ -74,13 +74,12 @@ class Player:
         except Fault as fault:
             self._link.send(pack([Hello(VERSION, "", problem=fault.summary, detail=fault.detail)]))
             return False
-        hello = hello_of(makers, self._ticket)
-        self._link.send(pack([hello]))
-        if hello.many_tables:
+        self._link.send(pack([hello_of(makers, self._ticket)]))
+        if not (frame := self._link.receive()):
             serve(makers, self._ticket, generators=self._generators)
             return False
 
-        [welcome] = Reader().from_dealer(self._link.receive())
+        [welcome] = Reader().from_dealer(frame)
         game = GAMES[welcome.game]
         maker, reader = maker_for(makers, game), reader_for(game)
         maker.timeout = welcome.timeout_ms / 1000

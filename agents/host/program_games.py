@@ -1,5 +1,6 @@
 """A host's games of a program: each is a new run of it, behind the adapter for lines."""
 
+import copy
 import pickle
 from typing import Any
 
@@ -35,6 +36,12 @@ class ProgramGames:
 
     def look_after(self) -> None:
         """No process serves more than one game."""
+
+    def for_lane(self, children: Children) -> "ProgramGames":
+        twin = copy.copy(self)
+        twin._maker = copy.copy(self._maker)
+        twin._maker.program = self._maker.program.among(children)
+        return twin
 
 
 class _ProgramGame:

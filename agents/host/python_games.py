@@ -1,12 +1,13 @@
 """A host's games of a Python agent: forks of a child that has loaded it, or else new loads."""
 
+import copy
 import os
 from collections.abc import Callable
 from typing import Any
 
 from cardhall.agents import system
 from cardhall.agents.host.children import Child, Children, Process
-from cardhall.agents.host.host import HostedGame
+from cardhall.agents.host.lane import HostedGame
 from cardhall.agents.host.link import FORKS, RESTS, first_frame, framed
 from cardhall.protocol.codec import FromAgent, Reader, pack
 from cardhall.protocol.envelopes import End, Failure, Hello, Reply, Request, Start, Welcome
@@ -40,6 +41,13 @@ class PythonGames:
         self.hello = self._load_in(self.first)
         self._is_first_unused = True
 
+    def leave_to_first_child(self) -> int:
+        """Have it speak to the dealer itself. Returns its return code."""
+        self.first.tell(framed(b""))
+        status = self.first.await_end() or 0
+        self.first.close()
+        return status
+
     def welcome(self, welcome: Welcome) -> None:
         game = GAMES[welcome.game]
         self.reader, self._welcome = Reader(game.moves + game.answers), pack([welcome])
@@ -68,6 +76,11 @@ class PythonGames:
         if self._fork and (status := self.first.process.poll()) is not None:
             self.first.close()
             system.end_as(status)
+
+    def for_lane(self, children: Children) -> "PythonGames":
+        twin = copy.copy(self)
+        twin._children, twin.resting, twin._is_first_unused = children, [], False
+        return twin
 
     def _new_fork(self, fork: Callable[[], Process]) -> Child:
         try:

@@ -8,20 +8,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from cardhall.agents import system
-from cardhall.agents.host.children import Child, Children, Process
-from cardhall.agents.host.host import Host
+from cardhall.agents.host.children import EXIT_SECONDS, Child, Children, Process
+from cardhall.agents.host.lane import Games, Lane
 from cardhall.agents.host.program_games import ProgramGames
 from cardhall.agents.host.python_games import PythonGames
-from cardhall.agents.kit.client import collect_garbage_rarely, decline, serve
-from cardhall.agents.kit.connection import DealerGone
+from cardhall.agents.host.switchboard import Switchboard
+from cardhall.agents.kit.client import collect_garbage_rarely, decline, greet, serve
+from cardhall.agents.kit.connection import Connection, DealerGone
 from cardhall.agents.kit.loader import load
 from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
-
-_EXIT_SECONDS = 1.5
-"""For the children that are left at the end. The dealer gives the host a little longer."""
 
 
 class Briefing(NamedTuple):
@@ -36,6 +36,8 @@ class Briefing(NamedTuple):
     """Where each game gets a throwaway copy of `folder` to work in; or empty."""
     home: str
     """The entrant's own folder, which may lie around `folder`; or empty."""
+    side_by_side: bool
+    """Whether its open games go on at once, and not by turns."""
 
     @property
     def needs_player(self) -> bool:
@@ -68,25 +70,38 @@ def run(
 def _host(
     briefing: Briefing, ticket: Ticket, player: Process | None, fork: Callable[[], Process] | None
 ) -> None:
-    children, seconds = (
-        Children(own_groups=True, scratch=briefing.scratch, home=briefing.home),
-        _EXIT_SECONDS,
-    )
+    children = Children(own_groups=True, scratch=briefing.scratch, home=briefing.home)
+    seconds, side_by_side = EXIT_SECONDS, briefing.side_by_side
     # The dealer signals the children too, and their last words have to go through us.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         if not briefing.needs_player:
-            Host(ticket, children, ProgramGames(children, briefing.source)).run()
+            _play(ticket, children, ProgramGames(children, briefing.source), side_by_side)
             return
         first = Child(player, children) if player else None
         games = PythonGames(children, briefing.source, briefing.folder, first, fork)
-        if games.hello.many_tables:
-            status = games.first.await_end() or 0  # It speaks to the dealer itself.
-            games.first.close()
-            system.end_as(status)
-        Host(ticket, children, games).run()
+        # Games that share a process would have to wait for each other.
+        if games.hello.learns or (games.hello.many_tables and not side_by_side):
+            system.end_as(games.leave_to_first_child())
+        _play(ticket, children, games, side_by_side)
     except KeyboardInterrupt:
         seconds = TERM_SECONDS
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         children.close(seconds)
+
+
+def _play(ticket: Ticket, children: Children, games: Games, side_by_side: bool) -> None:
+    hello = replace(
+        games.hello,
+        secret=ticket.secret,
+        many_tables=True,
+        hosts_games=True,
+        side_by_side=side_by_side,
+    )
+    with Connection(ticket) as connection:
+        games.welcome(greet(connection, hello))
+        if side_by_side:
+            Switchboard(connection, children, games).run()
+        else:
+            Lane(connection, children, games, is_alone=True).run()

@@ -27,6 +27,7 @@ class Agent(ABC, Generic[ViewT]):
 
     Each game has a process of its own. With `shares_process=True`, a class promises to keep all of
     a game's state on `self`, and plays many games in one. A subclass has to promise that anew.
+    With `learns=True`, it keeps its process, and meets its games against one opponent in order.
     """
 
     rng: random.Random = random.Random()
@@ -35,12 +36,19 @@ class Agent(ABC, Generic[ViewT]):
     _seat_history: SeatHistory | None = None
     _named_game: ClassVar[str]
     _shares_process: ClassVar[bool]
+    _learns: ClassVar[bool]
 
     def __init_subclass__(
-        cls, game: str | None = None, shares_process: bool = False, **others: Any
+        cls,
+        game: str | None = None,
+        shares_process: bool = False,
+        learns: bool = False,
+        **others: Any,
     ) -> None:
         super().__init_subclass__(**others)
-        cls._shares_process = shares_process
+        if shares_process and learns:
+            raise TypeError("a learner keeps its process anyway: leave out shares_process")
+        cls._shares_process, cls._learns = shares_process, learns
         if game is not None:
             cls._named_game = game.lower()
 
@@ -119,6 +127,7 @@ class AgentMaker:
         self.agent_class = agent_class
         self.parameters = parameters
         self.shares_process = bool(vars(agent_class).get("_shares_process"))
+        self.learns = bool(vars(agent_class).get("_learns"))
         self.observes = agent_class.observe is not Agent.observe
         self.answers_itself = agent_class._answers_itself()
         self.only_chooses = not (self.observes or self.answers_itself)

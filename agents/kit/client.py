@@ -85,9 +85,15 @@ def hello_of(makers: Mapping[str, AgentMaker], ticket: Ticket, *, human: bool = 
     human = human or any(maker.is_person for maker in makers.values())
     many_tables = all(maker.shares_process for maker in makers.values()) and not human
     games = None if ANY_GAME in makers else tuple(makers)
-    only_turns = all(maker.only_chooses for maker in makers.values())
     return Hello(
-        VERSION, ticket.secret, games, many_tables, only_turns=only_turns, human=human, live=human
+        VERSION,
+        ticket.secret,
+        games,
+        many_tables,
+        human=human,
+        live=human,
+        only_turns=all(maker.only_chooses for maker in makers.values()),
+        learns=any(maker.learns for maker in makers.values()),
     )
 
 

@@ -1,8 +1,9 @@
 """An agent's socket to its dealer."""
 
 import os
+import socket
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import zmq
 
@@ -62,6 +63,12 @@ class Connection:
     def has_news(self, seconds: float = 0) -> bool:
         """Whether `receive` would return or raise at once, after a wait of at most so long."""
         return bool(self._poller.poll(int(seconds * 1000)))
+
+    def wait_beside(self, other: socket.socket, seconds: float) -> bool:
+        """Wait at most so long for news, or for `other` to be readable. True if that is."""
+        items: list[Any] = [self._socket, self._monitor, other.fileno()]
+        ready = zmq.zmq_poll([(item, zmq.POLLIN) for item in items], int(seconds * 1000))
+        return any(item == other.fileno() for item, _ in ready)
 
     def receive(self, seconds: float | None = None) -> bytes:
         """The next frame. Without `seconds`, the wait ends when the link does."""

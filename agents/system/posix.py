@@ -131,7 +131,8 @@ def end_as(status: int) -> NoReturn:
     """End this process as another has, which had this return code."""
     if status < 0:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # It would overwrite the other's dump.
-        with suppress(OSError):  # SIGKILL has no handler to reset.
+        # SIGKILL has no handler to reset, and only the main thread may reset one.
+        with suppress(OSError, ValueError):
             signal.signal(-status, signal.SIG_DFL)
         signal.raise_signal(-status)
     os._exit(status)

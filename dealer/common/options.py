@@ -20,6 +20,8 @@ REMOTE_START_SECONDS = 600.0
 """Somebody has to carry the ticket to the other machine."""
 MAX_WORKERS = 1024
 """Each is a process with agents of its own, and one machine has no use for more."""
+MAX_CONCURRENCY = 128
+"""Each game has three pipes to its host, and as many games may be ending. `select` takes 1,024."""
 REMOTE_OPTIONS = ("listen", "tickets")
 """They serve remote seats alone."""
 
@@ -68,6 +70,9 @@ class RunOptions(OptionGroup):
     sandbox: bool | None = option(
         None, bool, None, "Confine each agent with bubblewrap.  [default: for a course's download]"
     )
+    concurrency: int | None = option(
+        None, int, "N", "How many agents may be deciding at once.  [default: one a core]"
+    )
     listen: str | None = option(
         None, str, "ENDPOINT", "Where remote seats connect, such as tcp://0.0.0.0:5555."
     )
@@ -91,6 +96,12 @@ class RunOptions(OptionGroup):
         _require_seconds("timeout", self.timeout)
         if self.start_timeout is not None:
             _require_seconds("start timeout", self.start_timeout)
+        if self.concurrency is not None and self.concurrency not in range(1, MAX_CONCURRENCY + 1):
+            raise InputError(
+                f"--concurrency must be 1 to {MAX_CONCURRENCY}, not {self.concurrency}"
+            )
+        if self.in_process and self.concurrency:
+            raise InputError("--in-process agents decide one by one, so --concurrency cannot apply")
         if self.in_process and self.sandbox:
             raise InputError("--in-process runs agents in the dealer, so --sandbox cannot apply")
 

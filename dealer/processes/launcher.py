@@ -26,7 +26,10 @@ class Launcher:
     A sandbox holds one agent process at a time, and always of the same entrant and `sandbox_key`.
     """
 
-    def __init__(self, spawner: BaseSpawner, sandbox: Sandbox | None) -> None:
+    def __init__(
+        self, spawner: BaseSpawner, sandbox: Sandbox | None, *, side_by_side: bool = False
+    ) -> None:
+        self._side_by_side = side_by_side
         self._spawner = spawner
         self._sandbox = sandbox
         self._scratch: ScratchFolder | None = None
@@ -55,7 +58,14 @@ class Launcher:
         else:
             source = adapter_for(command) if command else entrant.source
             briefing = pickle.dumps(
-                (source.kind, dumps(source), folder, scratch, str(entrant.home or ""))
+                (
+                    source.kind,
+                    dumps(source),
+                    folder,
+                    scratch,
+                    str(entrant.home or ""),
+                    self._side_by_side,
+                )
             )
         environment = {TICKET_VARIABLE: str(ticket)}
         order = StartOrder(entrant.name, environment, execute, briefing, confinement)

@@ -28,14 +28,15 @@ class PackedOutcome(NamedTuple):
     moves: bytes
     timings: tuple[Timing, ...]
     notes: tuple[Note, ...] = ()
+    waiting: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, outcome: Outcome, moves: bytes, *, texts: bool = True) -> "PackedOutcome":
         """Without `texts`, the notes keep only their numbers."""
-        notes = outcome.notes
+        scores, winners, forfeits, _, timings, notes, waiting = outcome
         if notes and not texts:
             notes = tuple(note._replace(text=None) for note in notes if note.numbers)
-        return cls(outcome.scores, outcome.winners, outcome.forfeits, moves, outcome.timings, notes)
+        return cls(scores, winners, forfeits, moves, timings, notes, waiting)
 
 
 def pack_moves(game: str, moves: Sequence[Move]) -> bytes:

@@ -59,6 +59,8 @@ class Outcome(NamedTuple):
     moves: Sequence[Move]
     timings: tuple[Timing, ...]
     notes: tuple[Note, ...] = ()
+    waiting: tuple[float, ...] = ()
+    """By seat, the seconds of its decisions that it spent asleep; or empty, if nobody slept."""
 
     @classmethod
     def unplayed(cls, state: State, forfeits: Sequence[Forfeit]) -> "Outcome":

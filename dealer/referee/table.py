@@ -40,6 +40,7 @@ class Table:
         "_noted",
         "_on_finish",
         "_seconds",
+        "_waiting",
         "fault",
         "game_number",
         "line_seats",
@@ -64,6 +65,7 @@ class Table:
         self.watchers: list[Callable[[Table], None]] = []
         """Each is called after the deal, and after each move."""
         self._on_finish = on_finish
+        self._waiting: list[float] = []
         self._noted: dict[int, tuple[int, int]] = {}
         """By seat, how many notes it has made, and how long their texts are."""
         self._seconds: list[list[float]] = [[] for _ in referee.state.names]
@@ -125,6 +127,13 @@ class Table:
             self.notes.append(Note(len(self.moves), state.seat, text, numbers))
             self._noted[state.seat] = count + 1, length + len(text or "")
 
+    def note_waiting(self, seconds: float) -> None:
+        """The agent has spent so much of the decision that is being made asleep."""
+        state = self.referee.state
+        if seconds and state.prompt is TURN:
+            self._waiting = self._waiting or [0.0] * len(state.names)
+            self._waiting[state.seat] += seconds
+
     def forfeit(self, seat: int, fault: Fault) -> None:
         """End the game as it stands, with `seat` as the loser."""
         if fault.cause in (Cause.ILLEGAL_MOVE, Cause.FALSE_ANSWER):
@@ -147,7 +156,13 @@ class Table:
         timings = [Timing(len(each), sum(each), max(each, default=0.0)) for each in self._seconds]
         self.seats = []  # They point back here, and a cycle would wait for the garbage collector.
         outcome = Outcome(
-            result.scores, result.winners, forfeits, self.moves, tuple(timings), tuple(self.notes)
+            result.scores,
+            result.winners,
+            forfeits,
+            self.moves,
+            tuple(timings),
+            tuple(self.notes),
+            tuple(self._waiting),
         )
         self._on_finish(self, outcome)
 

@@ -24,13 +24,15 @@ class Room:
     def __init__(self, task_budget: int = TASK_BUDGET, *, is_built_in: bool = False) -> None:
         self.games = 0
         """Those that it has played to their end."""
+        self.fixed: int | None = None
+        """A limit that the user has chosen, in place of all measuring."""
         self._task_budget = task_budget
         self._earned = MAX_TABLES if is_built_in else 1
         self._fitting = self._useful = MAX_TABLES
 
     @property
     def limit(self) -> int:
-        return max(min(self._earned, self._fitting, self._useful), 1)
+        return self.fixed or max(min(self._earned, self._fitting, self._useful), 1)
 
     def note_game(self, thinking_seconds: float) -> None:
         self.games += 1

@@ -1,7 +1,9 @@
 """Play games between entrants, keeping as many open as there is room for."""
 
 from bisect import insort
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import count, islice
 from types import TracebackType
 from typing import NamedTuple, Self, cast
@@ -52,13 +54,21 @@ class _Attempt(NamedTuple):
     """Whether its outcome stands, whatever happens."""
     is_alone: bool = False
     """Whether no other game may be open beside it."""
+    is_wanted: bool = True
+    """If not, it only brings a learner back to where it was."""
+
+    @property
+    def series(self) -> tuple[frozenset[int], int]:
+        """A learner keeps one process for the games that have this in common."""
+        return frozenset(self.game.lineup), self.game.rotation
 
 
 class GameRunner:
     """The one way to play games between entrants. It starts them, and ends them when it closes.
 
     A game is played once more, alone, if its process may have been lost through no fault of its
-    own. Any other forfeit stands at once.
+    own. Any other forfeit stands at once. A learner must not see that deal twice, so it forgets
+    all, and first plays the earlier games of its series again.
     """
 
     def __init__(
@@ -78,6 +88,11 @@ class GameRunner:
         self._waiting: list[_Attempt] = []
         self._open: dict[Table, tuple[_Attempt, dict[int, Host]]] = {}
         self._finished: dict[int, Outcome] = {}
+        self._concurrency = run_options.concurrency
+        self._series: dict[tuple[frozenset[int], int], list[_Attempt]] = defaultdict(list)
+        """The games that learners have finished in this call of `play`."""
+        self._company: dict[int, frozenset[int]] = {}
+        """By learner, the entrants of its latest game."""
 
     def try_start(self, lineup: Sequence[int]) -> tuple[int, Fault] | None:
         """Start these entrants. Returns the first that cannot, with the reason."""
@@ -94,28 +109,26 @@ class GameRunner:
             entrant, fault = failure
             raise cannot_start(self._entrants[entrant].name, fault)
 
+    def learns(self, entrant: int) -> bool:
+        """Known once it has started."""
+        return entrant in self.pool.learners
+
     def play(self, games: Iterable[ScheduledGame], tables: int) -> Generator[Outcome, None, None]:
         """The outcomes, in the order of `games`, of which at most `tables` are open.
 
         Games that are still open when the caller closes the generator are called off.
+        A learner remembers its games with the same entrants, until this call ends.
         """
+        tables = min(tables, self._concurrency or tables)
         upcoming = (_Attempt(place, game) for place, game in enumerate(games))
-        for place in count():
-            while place not in self._finished:
-                if not self._waiting:
-                    self._waiting += islice(upcoming, 1)
-                if self._waiting and self._has_room(self._waiting[0], tables):
-                    self._open_table(self._waiting.pop(0))
-                elif self._open:
-                    self.pool.exchange()
-                else:
-                    return
-                self._settle_losses()
-            try:
+        with suppress(GeneratorExit):
+            for place in count():
+                while place not in self._finished and self._go_on(upcoming, tables):
+                    self._settle_losses()
+                if place not in self._finished:
+                    break
                 yield self._finished.pop(place)
-            except GeneratorExit:
-                self._call_off()
-                raise
+        self._call_off()
 
     def play_once(
         self, games: Sequence[ScheduledGame], watch: Watch | None = None, *, alone: bool = False
@@ -140,6 +153,18 @@ class GameRunner:
     ) -> None:
         self.close(politely=error is None)
 
+    def _go_on(self, upcoming: Iterator[_Attempt], tables: int) -> bool:
+        """Open a game, or else let the open ones move. False if all are over."""
+        if not self._waiting:
+            self._waiting += islice(upcoming, 1)
+        if self._waiting and self._has_room(self._waiting[0], tables):
+            self._open_table(self._waiting.pop(0), is_in_series=True)
+        elif self._open:
+            self.pool.exchange()
+        else:
+            return False
+        return True
+
     def _has_room(self, attempt: _Attempt, tables: int) -> bool:
         if not self._open:
             return True
@@ -147,11 +172,25 @@ class GameRunner:
         if attempt.is_alone or oldest.is_alone:
             return False
         limits = [self.pool.rooms[entrant].limit for entrant in attempt.game.lineup]
-        return len(self._open) < min(tables, *limits)
+        return len(self._open) < min(tables, *limits) and not self._awaits_learner(attempt)
 
-    def _open_table(self, attempt: _Attempt, watch: Watch | None = None) -> None:
-        game = attempt.game
+    def _awaits_learner(self, attempt: _Attempt) -> bool:
+        """A learner plays one game at a time in each rotation, and one lineup after another."""
+        learners, (company, rotation) = self._learners_in(attempt), attempt.series
+        others = (each.series for each, _ in self._open.values()) if learners else ()
+        return any(learners & its and (its != company or turn == rotation) for its, turn in others)
+
+    def _learners_in(self, attempt: _Attempt) -> set[int]:
+        return self.pool.learners.intersection(attempt.game.lineup)
+
+    def _open_table(
+        self, attempt: _Attempt, watch: Watch | None = None, *, is_in_series: bool = False
+    ) -> None:
+        game, company = attempt.game, frozenset(attempt.game.lineup)
+        if moving_on := [n for n in self._learners_in(attempt) if self._company.get(n) != company]:
+            self.pool.end_series(moving_on)
         hosts = self.pool.acquire(game.lineup, game.rotation, alone=attempt.is_alone)
+        self._company |= dict.fromkeys(self._learners_in(attempt), company)
         setup = game.setup(tuple([self._entrants[entrant].name for entrant in game.lineup]))
         referee = Referee(self._game, setup, watched=bool(watch))
         if any(host.fault for host in hosts.values()):
@@ -166,7 +205,7 @@ class GameRunner:
             if entrant in self._line_speakers:
                 table.line_seats.append(seat)
         self._open[table] = attempt, hosts
-        self.pool.note_seated(hosts)
+        self.pool.note_seated(hosts, is_in_series=is_in_series)
         if watch:
             table.watchers.append(watch)
         table.advance()
@@ -176,6 +215,8 @@ class GameRunner:
         self._finished.clear()
         while self._open:
             self._open.popitem()[0].call_off()
+        self._series.clear()
+        self.pool.end_series(self.pool.learners)
 
     def _settle_losses(self) -> None:
         while self.pool.lost:
@@ -213,10 +254,18 @@ class GameRunner:
                 agent=self._entrants[entrant].name,
                 cause=forfeit.cause.value,
             )
+        if learners := self._learners_in(attempt):
+            lost = [n for n in learners if is_doubtful or (n in hosts and hosts[n].fault)]
+            self.pool.end_series(lost, attempt.game.rotation)
         if is_doubtful:
+            for earlier in self._series.pop(attempt.series, ()):
+                insort(self._waiting, earlier._replace(is_final=True, is_wanted=False))
             insort(self._waiting, attempt._replace(is_final=True, is_alone=True))
             return
-        self._finished[attempt.place] = outcome
+        if learners:
+            self._series[attempt.series].append(attempt)
+        if attempt.is_wanted:
+            self._finished[attempt.place] = outcome
         if not outcome.forfeits:
             for entrant, timing in zip(lineup, outcome.timings, strict=True):
                 self.pool.note_game(entrant, hosts[entrant], timing.seconds)
@@ -225,6 +274,7 @@ class GameRunner:
         """Whether the cause may lie in another game or in the machine, for a local process."""
         if not (fault and self.pool.is_process[entrant]):
             return False
-        was_lost_in_company = bool(host.fault) and cast(AgentSession, host).games_begun > 1
+        has_had_company = cast(AgentSession, host).games_begun > 1 and not self.learns(entrant)
+        was_lost_in_company = bool(host.fault) and has_had_company
         was_out_of_reach = fault.cause in (Cause.NO_START, Cause.DISCONNECTED)
         return was_lost_in_company or fault.is_from_outside or was_out_of_reach

@@ -30,6 +30,8 @@ class Activity(NamedTuple):
     cpu_seconds: float
     busy_threads: int
     """Those that run, or that wait for a core or a disk. With none, the agent is asleep."""
+    is_known: bool = True
+    """False where the system does not tell."""
 
 
 class Footprint(NamedTuple):

@@ -1,6 +1,5 @@
 """Gather the messages for one agent into frames, and remember what it owes."""
 
-from collections import deque
 from collections.abc import Iterable
 from itertools import takewhile
 
@@ -17,8 +16,6 @@ class Batcher:
         """By table, the number of its request in the outbox."""
         self.owed: dict[int, int] = {}
         """By table, the number of the request that was sent and awaits its reply."""
-        self.steps: deque[Envelope] = deque()
-        """All that a host has been sent and has not answered. It is working on the first."""
         self._ends_under_way = 0
         self._ends_after_last_request = 0
 
@@ -26,10 +23,8 @@ class Batcher:
         self.outbox.append(end)
         self._ends_under_way += 1
 
-    def take_frame(self, *, for_host: bool) -> list[Envelope]:
+    def take_frame(self) -> list[Envelope]:
         frame, self.outbox = self.outbox, []
-        if for_host:
-            self.steps += frame
         if self.queued:
             self.owed, self.queued = self.owed | self.queued, {}
             tail = takewhile(lambda message: type(message) is not Request, reversed(frame))

@@ -59,6 +59,8 @@ class Clock:
         """Without a limit, the clock only measures."""
         self.limit = limit
         self.sampled_at = self._started = now
+        self.asleep = 0.0
+        """The seconds in which it was seen to want no core."""
         self._excused = 0.0
         self._cpu_seconds: float | None = None
 
@@ -70,10 +72,13 @@ class Clock:
             return False
         return self.reading(now) > self.limit or now - self._started > BACKSTOP_FACTOR * self.limit
 
-    def add_sample(self, activity: Activity, now: float) -> None:
+    def add_sample(self, activity: Activity, now: float, games: int = 1) -> None:
+        """So many `games` have their threads in `activity`. Each is charged what one thread got."""
+        if activity.is_known and not activity.busy_threads:
+            self.asleep += now - self.sampled_at
         if self._cpu_seconds is not None:
             # On a quiet machine, threads that are busy together would have a core each.
-            side_by_side = min(max(activity.busy_threads, 1), usable_cores())
+            side_by_side = min(max(activity.busy_threads, 1), games * usable_cores())
             self._excused -= max(activity.cpu_seconds - self._cpu_seconds, 0.0) / side_by_side
             if activity.busy_threads:
                 self._excused += now - self.sampled_at

@@ -1,7 +1,9 @@
 """The dealer's side of one agent's connection: a state machine without socket or timer."""
 
 from array import array
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from cardhall.agents.hosting import wrong_game
@@ -43,7 +45,8 @@ _SHORTEST_SAMPLED_MICROS = 50_000
 """A decision that is quicker than this keeps the time that the agent reports for it."""
 _QUICK_REPLY_SECONDS = 0.00025
 _REPLIES_TO_PROVE_QUICK = 100
-"""Even an agent that thinks gives a few quick replies, to the prompts that are no turns."""
+"""Even an agent that thinks gives a few quick replies."""
+_STEPS = (Start, Request, End)
 _NO_REPLIES = (Hello, Done, Answer)
 
 
@@ -56,12 +59,23 @@ class Stage(Enum):
     GONE = auto()
 
 
+@dataclass
+class _Lane:
+    """Work that an agent does one piece after another, and the clock of the piece in hand."""
+
+    clock: Clock
+    steps: deque[Envelope] = field(default_factory=deque)
+    """All that a host has been sent and has not answered. It is working on the first."""
+    has_been_told_to_stop: bool = False
+
+
 class AgentSession:
     """One agent's connection from its greeting to its end, with its seats at any number of tables.
 
     The clock starts when a frame of requests is sent, and again with each frame of replies, so
     waiting behind the agent's other tables costs a game nothing. When it runs out, a host is told
-    to stop the one game that it is working on, and any other agent is lost.
+    to stop the one game that it is working on, and any other agent is lost. A host whose games
+    go on side by side has a clock for each table.
     """
 
     def __init__(self, game: str, timeout: float, start_seconds: float, now: float) -> None:
@@ -85,7 +99,9 @@ class AgentSession:
         self._game = game
         self._timeout = timeout
         self._start_seconds = start_seconds
-        self._has_been_told_to_stop = False
+        self._main = _Lane(self.clock)
+        self._side_lanes: dict[int, _Lane] = {}
+        """By table, while a host whose games go on side by side owes it an answer."""
         self._waits_for_person = False
         self._replies = 0
         self._seconds_charged = 0.0
@@ -99,7 +115,20 @@ class AgentSession:
     @property
     def is_working(self) -> bool:
         """Whether it owes any answer."""
-        return bool(self.batcher.owed or self.batcher.steps)
+        return bool(self.batcher.owed or self._main.steps or self._side_lanes)
+
+    @property
+    def running_clocks(self) -> list[Clock]:
+        return [lane.clock for lane in self._lanes if lane.clock.limit is not None]
+
+    @property
+    def ending_tables(self) -> int:
+        """Those that have closed, while their games still go on side by side."""
+        return 0 if self.fault else len(self._side_lanes.keys() - self.seats.keys())
+
+    @property
+    def _lanes(self) -> list[_Lane]:
+        return [self._main, *self._side_lanes.values()]
 
     def greet(self, hello: Hello, now: float, *, may_be_human: bool) -> None:
         """Seat the agent, or lose the session if it cannot play."""
@@ -113,7 +142,7 @@ class AgentSession:
         else:
             self.stage, self.hello = Stage.PLAYING, hello
             self.is_human = hello.human and may_be_human
-            self._restart_clock(now)
+            self._restart_clock(self._main, now)
 
     def sit(self, table: Table, seat: int, seed: str) -> "SessionSeat":
         if not self.hello.talk:
@@ -140,7 +169,8 @@ class AgentSession:
             self._waits_for_person = self.is_human and is_local
             self.batcher.outbox.append(Bye())
             self.stage = Stage.LEAVING
-            self._restart_clock(now)
+            for lane in self._lanes:
+                self._restart_clock(lane, now)
         elif self.stage is Stage.JOINING:
             self.stage = Stage.GONE
 
@@ -151,28 +181,28 @@ class AgentSession:
             self.fault = fault
         self.stage = Stage.GONE
 
-    def run_out_of_time(self) -> Stop | None:
-        """The clock has run out. Returns what to tell a host; or else the session is lost."""
-        step = self.batcher.steps[0] if self.batcher.steps else None
-        if self._has_been_told_to_stop or not isinstance(step, Start | Request | End):
-            self.lose(self._overdue())
-            return None
-        assert self.clock.limit
-        self._has_been_told_to_stop = True
-        self.clock.limit += STOP_SECONDS
-        if isinstance(step, Start):
-            return Stop(step.table, f"it did not start within {self._start_seconds:g} s")
-        return Stop(step.table, self._overdue().summary)
+    def check_clocks(self, now: float) -> list[Stop]:
+        """What to tell a host whose time for a game is up. Any other agent is then lost."""
+        overdue = [lane for lane in self._lanes if lane.clock.has_run_out(now)]
+        return list(filter(None, map(self._run_out_of_time, overdue)))
 
     def take_frame(self, now: float) -> list[Envelope]:
         """The messages to send now, if any."""
-        was_working = self.is_working
+        was_working, hello = self.is_working, self.hello
         # A person who is thinking must still learn that the game has ended.
-        if was_working and self.stage is Stage.PLAYING and not self.is_human:
+        if (
+            was_working
+            and self.stage is Stage.PLAYING
+            and not (self.is_human or hello.side_by_side)
+        ):
             return []
-        frame = self.batcher.take_frame(for_host=self.hello.hosts_games)
+        frame = self.batcher.take_frame()
+        if hello.side_by_side:
+            self._add_side_steps(frame, now)
+        elif hello.hosts_games:
+            self._main.steps += frame
         if not was_working:
-            self._restart_clock(now)
+            self._restart_clock(self._main, now)
         return frame
 
     def receive(self, messages: Sequence[FromAgent], now: float) -> None:
@@ -181,19 +211,50 @@ class AgentSession:
             return
         if self.hello.live:
             messages = [message for message in messages if not self._take_wish(message)]
-        if messages:
-            self._take_replies(messages, self.clock.reading(now))
-            self._has_been_told_to_stop = False
+        if messages and self._side_lanes:
+            self._take_side_replies(messages, now)
+        elif messages:
+            self._take_replies(messages, self._main, now)
         if messages or self.batcher.spend_end():
-            self._restart_clock(now)
+            self._restart_clock(self._main, now)
+
+    def _run_out_of_time(self, lane: _Lane) -> Stop | None:
+        step = lane.steps[0] if lane.steps else None
+        if lane.has_been_told_to_stop or not isinstance(step, _STEPS):
+            self.lose(self._overdue())
+            return None
+        assert lane.clock.limit
+        lane.has_been_told_to_stop = True
+        lane.clock.limit += STOP_SECONDS
+        if isinstance(step, Start):
+            return Stop(step.table, f"it did not start within {self._start_seconds:g} s")
+        return Stop(step.table, self._overdue().summary)
+
+    def _add_side_steps(self, frame: Sequence[Envelope], now: float) -> None:
+        for step in frame:
+            if isinstance(step, _STEPS):
+                lane = self._side_lanes.setdefault(step.table, _Lane(Clock(None, now)))
+                lane.steps.append(step)
+                if len(lane.steps) == 1:
+                    self._restart_clock(lane, now)
+
+    def _take_side_replies(self, messages: Sequence[FromAgent], now: float) -> None:
+        for message in messages:
+            table = getattr(message, "table", -1)
+            lane = self._side_lanes.get(table, self._main)
+            self._take_replies([message], lane, now)
+            self._restart_clock(lane, now)
+            if not lane.steps:
+                self._side_lanes.pop(table, None)
 
     def _overdue(self) -> Fault:
         if self.stage is Stage.JOINING:
             return Fault(Cause.NO_START, f"it did not join within {self._start_seconds:g} s")
         return Fault(Cause.TIMEOUT, f"no move within {self._timeout:g} s")
 
-    def _take_replies(self, messages: Sequence[FromAgent], charged: float) -> None:
-        owed, steps = self.batcher.owed, self.batcher.steps
+    def _take_replies(self, messages: Sequence[FromAgent], lane: _Lane, now: float) -> None:
+        owed, steps, charged = self.batcher.owed, lane.steps, lane.clock.reading(now)
+        lane.has_been_told_to_stop = False
         self._replies += len(messages)
         self._seconds_charged += charged
         for message in messages:
@@ -214,12 +275,15 @@ class AgentSession:
                 fault.is_from_outside = message.from_outside and self.hello.hosts_games
                 seat.table.forfeit(seat.seat, fault)
             elif (micros := message.micros) is None or micros < 0:
+                seat.table.note_waiting(min(lane.clock.asleep, charged) / len(messages))
                 seat.table.advance(message.move, charged / len(messages))
             elif micros < _SHORTEST_SAMPLED_MICROS and micros < self._timeout * 1e6:
                 seat.table.advance(message.move, micros / 1e6)
             else:
                 # The agent reads a wall clock, which also runs while it waits for a core.
-                self._take_slow_move(seat, message, min(micros / 1e6, charged))
+                seconds = min(micros / 1e6, charged)
+                seat.table.note_waiting(min(lane.clock.asleep, seconds))
+                self._take_slow_move(seat, message, seconds)
         if not owed:
             self.batcher.note_all_answered()
 
@@ -249,13 +313,14 @@ class AgentSession:
             return "it answered a request twice"
         return "it answered out of turn: no request with that table and number is open"
 
-    def _restart_clock(self, now: float) -> None:
-        self.clock.restart(self._allowance(), now)
+    def _restart_clock(self, lane: _Lane, now: float) -> None:
+        is_idle = lane is self._main and self._side_lanes
+        lane.clock.restart(None if is_idle else self._allowance(lane), now)
 
-    def _allowance(self) -> float | None:
+    def _allowance(self, lane: _Lane) -> float | None:
         """The seconds for what the agent has to do next."""
-        batcher, for_a_step = self.batcher, self._timeout + GRACE_SECONDS
-        step = type(batcher.steps[0]) if batcher.steps else Request if batcher.owed else None
+        for_a_step = self._timeout + GRACE_SECONDS
+        step = type(lane.steps[0]) if lane.steps else Request if self.batcher.owed else None
         if step is Start:
             return self._start_seconds
         if self.stage is not Stage.LEAVING:

@@ -49,9 +49,11 @@ class _OffTheClock:
 class Supervisor:
     """The owner of the local processes, which keeps each session in step with its own."""
 
-    def __init__(self, sandbox: Sandbox | None, time: DealerTime, log: Logger) -> None:
+    def __init__(
+        self, sandbox: Sandbox | None, time: DealerTime, log: Logger, *, side_by_side: bool
+    ) -> None:
         self._spawner = system.Spawner()
-        self._launcher = Launcher(self._spawner, sandbox)
+        self._launcher = Launcher(self._spawner, sandbox, side_by_side=side_by_side)
         self._time = time
         self._log = log
         self._children: dict[AgentSession, _Supervised] = {}
@@ -108,13 +110,15 @@ class Supervisor:
             session.lose(ending)
         elif session.is_human:
             return  # It serves its page at all times, and so must never be paused.
-        elif session.clock.limit is None:
+        elif not (clocks := session.running_clocks):
             # It must not compute out of turn. A host pauses its children itself.
             may_compute = not (child.is_built_in or session.hello.hosts_games)
             if may_compute and now - session.clock.sampled_at > _PAUSE_AFTER_SECONDS:
                 child.process.set_paused(True)
-        elif now - session.clock.sampled_at >= self._time.tick / 2:
-            session.clock.add_sample(child.process.activity(), now)
+        elif any(now - clock.sampled_at >= self._time.tick / 2 for clock in clocks):
+            activity = child.process.activity()
+            for clock in clocks:
+                clock.add_sample(activity, now, len(clocks))
 
     def end(self, session: AgentSession, now: float) -> bool:
         """Terminate the process of a session that has gone. True once it is no more."""

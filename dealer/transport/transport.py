@@ -82,7 +82,9 @@ class AgentTransport:
                 self._inside = self._loopback._replace(endpoint=ENDPOINT_INSIDE)
             if run_options.listen:
                 self._public = self._server.listen(run_options.listen)
-            self.supervisor = Supervisor(self._sandbox, self.time, log)
+            self.supervisor = Supervisor(
+                self._sandbox, self.time, log, side_by_side=bool(run_options.concurrency)
+            )
             stack.callback(self.supervisor.close)
             self._resources = stack.pop_all()
 
@@ -163,10 +165,11 @@ class AgentTransport:
     def _send_frames(self) -> None:
         """Agents take turns, so that each finds as many requests waiting as it can."""
         free_cores, waiting = float(self.cores), []
+        takes_turns = not self._run_options.concurrency  # With it, the open games are the limit.
         for connection in self._connections:
             session = connection.session
             computes_here = not (connection.is_remote or session.is_human)
-            needs_core = session.stage is Stage.PLAYING and computes_here
+            needs_core = takes_turns and session.stage is Stage.PLAYING and computes_here
             if needs_core and session.is_working:
                 free_cores -= _share_of_core(session)
             elif needs_core and session.batcher.queued:
@@ -272,9 +275,9 @@ class AgentTransport:
                 session.lose(Fault(Cause.DISCONNECTED, _DISCONNECTED))
         elif session.stage is Stage.GONE:
             return
-        elif session.clock.has_run_out(now) and (stop := session.run_out_of_time()):
+        elif stops := session.check_clocks(now):
             assert connection.peer
-            self._server.send(connection.peer, pack([stop]))
+            self._server.send(connection.peer, pack(stops))
 
     def _drop(self, connection: _Peer) -> AgentSession:
         self._connections.remove(connection)

@@ -7,10 +7,10 @@ from cardhall.dealer.transport import clock
 from cardhall.dealer.transport.clock import BACKSTOP_FACTOR, Clock, DealerTime
 
 
-def reading_after_ten_seconds(cpu_share, busy_threads):
+def reading_after_ten_seconds(cpu_share, busy_threads, games=1):
     running = Clock(1, now=50)
     for second in range(11):
-        running.add_sample(Activity(7 + second * cpu_share, busy_threads), 50 + second)
+        running.add_sample(Activity(7 + second * cpu_share, busy_threads), 50 + second, games)
     return running.reading(60)
 
 
@@ -29,6 +29,12 @@ def reading_after_ten_seconds(cpu_share, busy_threads):
 def test_what_an_agent_is_charged(monkeypatch, cpu_share, busy_threads, charged):
     monkeypatch.setattr(clock, "usable_cores", lambda: 2)
     assert reading_after_ten_seconds(cpu_share, busy_threads) == pytest.approx(charged, abs=0.02)
+
+
+def test_games_side_by_side_are_not_charged_for_each_other(monkeypatch):
+    monkeypatch.setattr(clock, "usable_cores", lambda: 2)
+    assert reading_after_ten_seconds(2, 40, games=40) == pytest.approx(0.5, abs=0.02)
+    assert reading_after_ten_seconds(1, 1, games=40) == pytest.approx(10, abs=0.02)
 
 
 def test_a_reply_just_after_the_first_sample_takes_no_less_than_no_time():

@@ -51,6 +51,7 @@ class FakePool:
     def __init__(self, misbehaves):
         self.is_process, self.rooms, self.lost = [True, True], [Room(), Room()], []
         self.hosts = {0: FakeHost(), 1: FakeHost()}
+        self.learners = set()
         self.company = []
         """For each game that opened: its number, and how many were open already."""
         self._misbehaves = misbehaves
@@ -60,7 +61,10 @@ class FakePool:
             self.hosts[0] = FakeHost()
         return dict(self.hosts)
 
-    def note_seated(self, hosts):
+    def end_series(self, entrants, rotation=None):
+        assert not entrants
+
+    def note_seated(self, hosts, is_in_series):
         *others, newest = hosts[1].seats
         self.company.append((newest.table.game_number, len(others)))
 

@@ -105,6 +105,7 @@ def test_an_agent_sends_the_bytes_of_protocol_1():
     hello = {"type": "hello", "version": 1, "secret": "s", "games": ["gofish"], "many_tables": True}
     hello |= {"legal_moves": False, "talk": True, "human": False, "problem": "", "detail": ""}
     hello |= {"hosts_games": False, "live": False, "only_turns": False}
+    hello |= {"side_by_side": False, "learns": False}
     give = {"type": "give", "cards": [[9, "S"]]}
     failure = REPLY | {"type": "failure", "summary": "no", "detail": "", "cause": "exception"}
     failure |= {"from_outside": False, "note": None, "numbers": None}

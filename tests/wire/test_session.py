@@ -182,8 +182,8 @@ def test_ends_behind_the_last_request_still_buy_an_empty_frame_each():
     assert deadlines == [2, 3, 3]
 
 
-def hosted(tables):
-    session, outcomes = joined(many_tables=True, hosts_games=True), []
+def hosted(tables, **fields):
+    session, outcomes = joined(many_tables=True, hosts_games=True, **fields), []
     for _ in range(tables):
         open_table(session, outcomes)
     return session, replies(session, 0), outcomes
@@ -199,16 +199,50 @@ def test_a_host_has_the_start_timeout_for_a_start_and_then_the_time_for_a_move()
 def test_a_host_is_told_to_stop_only_the_game_whose_time_is_up():
     session, (first, _), outcomes = hosted(2)
     session.receive([Done(0), first, Done(1)], 0)
-    assert session.run_out_of_time() == Stop(1, "no move within 5 s")
+    assert session.check_clocks(5.3) == [Stop(1, "no move within 5 s")]
     session.receive([Failure(1, 1, "no move within 5 s", cause="timeout")], 6)
     assert [outcome.forfeits[0].cause for outcome in outcomes] == [Cause.TIMEOUT]
     assert (session.fault, list(session.seats)) == (None, [0])
 
 
+def test_games_side_by_side_have_a_clock_each_and_may_answer_in_any_order():
+    session, (_, second), outcomes = hosted(2, side_by_side=True)
+    session.receive([Done(0)], 0)
+    session.receive([Done(1)], 2)
+    open_table(session, outcomes)
+    assert [reply.table for reply in replies(session, 3)] == [2]
+    assert session.check_clocks(5.2) == []
+    assert session.check_clocks(5.3) == [Stop(0, "no move within 5 s")]
+    session.receive([second], 7)
+    session.receive([Failure(0, 1, "no move within 5 s", cause="timeout")], 7)
+    assert [outcome.forfeits[0].cause for outcome in outcomes] == [Cause.TIMEOUT]
+    assert (session.fault, list(session.seats), session.check_clocks(60)) == (None, [1, 2], [])
+    session.take_frame(60)
+    assert session.ending_tables == 1
+
+
+def test_the_dealer_gives_the_later_forced_replies_of_an_agent_that_wants_only_turns():
+    told = {}
+    for only_turns in (False, True):
+        session, outcomes, frames = joined(only_turns=only_turns), [], []
+        table = open_table(session, outcomes)
+        while not outcomes:
+            frames += (frame := session.take_frame(0))
+            if requests := [each for each in frame if hasattr(each, "prompt")]:
+                session.receive([Reply(0, r.request, r.legal_moves[0]) for r in requests], 0)
+            else:
+                table.advance(table.referee.state.legal_moves[0])
+        frames += session.take_frame(0)
+        prompts = {each.prompt.tag for each in frames if hasattr(each, "prompt")}
+        assert prompts == {"turn"} if only_turns else prompts == {"turn", "question"}
+        told[only_turns] = [event for each in frames[1:] for event in each.events], table.moves
+    assert told[True] == told[False]
+
+
 def test_a_host_that_does_not_stop_the_game_is_lost():
     session, _, _ = hosted(1)
-    assert session.run_out_of_time() == Stop(0, "it did not start within 60 s")
-    assert (session.run_out_of_time(), session.stage) == (None, Stage.GONE)
+    assert session.check_clocks(61) == [Stop(0, "it did not start within 60 s")]
+    assert (session.check_clocks(64), session.stage) == ([], Stage.GONE)
 
 
 @pytest.mark.parametrize("is_host", [False, True])

@@ -33,7 +33,7 @@ def activity_of(pid: int) -> Activity:
             for thread in os.listdir(f"/proc/{member}/task"):  # noqa: PTH208 - pathlib is slower
                 state = b"".join(_stat(f"{member}/task/{thread}")[:1])
                 busy_threads += state in _RUNNING_OR_HELD_UP
-    return Activity(ticks / _TICKS_PER_SECOND, busy_threads)
+    return Activity(ticks / _TICKS_PER_SECOND, busy_threads, is_known=sys.platform == "linux")
 
 
 def footprint_of(pid: int, *, reserved: bool) -> Footprint:

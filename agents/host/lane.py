@@ -1,16 +1,12 @@
-"""The host's loop: pass each message of the dealer to its game's process, one at a time."""
+"""A host's loop: pass each message of the dealer to its game's process, one at a time."""
 
 from collections import deque
 from contextlib import suppress
 from time import perf_counter
 from typing import Any, Protocol
 
-from msgspec.structs import replace
-
 from cardhall.agents import system
 from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Child, Children
-from cardhall.agents.kit.client import greet
-from cardhall.agents.kit.connection import Connection
 from cardhall.agents.kit.driver import failure
 from cardhall.agents.kit.labels import table_mark
 from cardhall.protocol.codec import FromAgent, envelopes_from_dealer, pack
@@ -27,12 +23,11 @@ from cardhall.protocol.envelopes import (
     Welcome,
 )
 from cardhall.protocol.faults import Cause, Fault
-from cardhall.protocol.ticket import Ticket
 
 _FLUSH_SECONDS = 0.02
 _PAUSE_AFTER_SECONDS = 0.03
 """Quick moves come within this time, and pausing the other games for each would gain nothing."""
-_IDLE_LOOK_SECONDS = 0.25
+IDLE_LOOK_SECONDS = 0.25
 _HANGS_AT_THE_END = 3
 _SHORT_END_SECONDS = 0.1
 """All that an agent gets for a game's end, once so many in a row have used up their time."""
@@ -56,16 +51,30 @@ class Games(Protocol):
     def look_after(self) -> None:
         """Called while there is nothing else to do."""
 
+    def for_lane(self, children: Children) -> "Games":
+        """A further source, whose games are among these children. Call `welcome` first."""
 
-class Host:
-    """An agent's connection to the dealer, in a process that runs none of its author's code.
+
+class Line(Protocol):
+    """As much of a `Connection` as a lane needs."""
+
+    def send(self, frame: bytes) -> None: ...
+    def has_news(self, seconds: float = 0) -> bool: ...
+    def receive(self) -> bytes: ...
+
+
+class Lane:
+    """The way of the dealer's messages to their games, in a process that runs no author's code.
 
     It answers every start, request and end, in their order. So the dealer, which alone keeps the
     clock, always knows which game is taking its time.
     """
 
-    def __init__(self, ticket: Ticket, children: Children, games: Games) -> None:
-        self._ticket = ticket
+    def __init__(self, line: Line, children: Children, games: Games, *, is_alone: bool) -> None:
+        """A host's only lane also looks after what belongs to no game."""
+        self.games_ended = 0
+        self._connection = line
+        self._is_alone = is_alone
         self._children = children
         self._games = games
         self._tables: dict[int, HostedGame | Fault] = {}
@@ -78,15 +87,11 @@ class Host:
         self._began = self._flush_at = 0.0
 
     def run(self) -> None:
-        hello = replace(
-            self._games.hello, secret=self._ticket.secret, many_tables=True, hosts_games=True
-        )
-        with Connection(self._ticket) as self._connection:
-            self._games.welcome(greet(self._connection, hello))
-            self._children.on_wait = self._while_waiting
-            while type(message := self._next_message()) is not Bye:
-                if type(message) is not Stop:  # If it is, its table has answered meanwhile.
-                    self._take(message)
+        self._children.on_wait = self._while_waiting
+        while type(message := self._next_message()) is not Bye:
+            if type(message) is not Stop:  # If it is, its table has answered meanwhile.
+                self._take(message)
+        self._flush()
         self._children.label = ""
 
     def _take(self, message: Start | Request[Any] | End[Any]) -> None:
@@ -127,16 +132,18 @@ class Host:
             if self._hangs_at_the_end == hangs:
                 self._hangs_at_the_end = 0
         # While a game is open, we cannot tell whether a process that we have adopted is its own.
-        own = {child.process.pid for child in self._children.living}
-        system.clear_orphans(own, living_too=not self._tables)
+        if self._is_alone:
+            system.clear_orphans(self._children.pids, living_too=not self._tables)
+        self.games_ended += 1
 
     def _next_message(self) -> Any:
         while not self._inbox:
             self._flush()
             if not self._connection.has_news(_PAUSE_AFTER_SECONDS):
                 self._children.pause_all_but(None)
-                while not self._connection.has_news(_IDLE_LOOK_SECONDS):
-                    self._games.look_after()
+                while not self._connection.has_news(IDLE_LOOK_SECONDS):
+                    if self._is_alone:
+                        self._games.look_after()
             self._inbox += envelopes_from_dealer(self._connection.receive())
             self._flush_at = perf_counter() + _FLUSH_SECONDS
         return self._inbox.popleft()
