@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cardhall.dealer.checking.field import CheckResult, check
-    from cardhall.dealer.contests.api import ladder, match, tournament
+    from cardhall.dealer.contests.api import ladder, match, report, tournament
     from cardhall.dealer.contests.standings import (
         GauntletResult,
         LadderResult,
@@ -39,6 +39,7 @@ __all__ = [
     "ladder",
     "match",
     "play",
+    "report",
     "tournament",
 ]
 
@@ -62,6 +63,7 @@ _HOMES = {
     "ladder": "contests.api",
     "match": "contests.api",
     "play": "single_game",
+    "report": "contests.api",
     "tournament": "contests.api",
 }
 

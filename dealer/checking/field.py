@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from cardhall.dealer.checking.cases import DEFAULT_SEED, Check, Verdict, cases_for
 from cardhall.dealer.common.log import notify
@@ -16,7 +15,7 @@ from cardhall.dealer.errors import InputError, StartError
 from cardhall.dealer.processes.output import Output
 from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.processes.usage import default_workers
-from cardhall.dealer.processes.worker import Workers
+from cardhall.dealer.processes.worker import LocalExecutor
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import find_game
 from cardhall.protocol.games import DEFAULT_GAME, GAMES
@@ -109,16 +108,14 @@ class Checker:
         checker = replace(self, run_options=options, hidden=HiddenPaths(entrants))
         stays_here = self.run_options.in_process or any(each.is_remote for each in entrants)
         size = min(workers or default_workers(), len(entrants))
-        if stays_here or size == 1:
-            yield from map(checker.run, entrants)
-            return
-        checker = replace(checker, run_options=replace(options, tickets=None))
-        pool = Workers(partial(Checker, **vars(checker)), self.run_options.log_style, size)
+        if not stays_here:  # A function could not be sent to the workers.
+            checker = replace(checker, run_options=replace(options, tickets=None))
+        executor = LocalExecutor(lambda _: checker, options.log_style, 1 if stays_here else size)
+        futures = map(executor.submit, entrants)
         try:
-            for future in [pool.submit(entrant) for entrant in entrants]:
-                yield result_of(future)
+            yield from map(result_of, list(futures) if executor.size > 1 else futures)
         finally:
-            pool.close(politely=False)
+            executor.close(politely=False)
 
 
 def entrants_to_check(specs: Sequence[AgentSpec], game: str) -> tuple[list[Entrant], bool]:

@@ -1,8 +1,9 @@
-"""`cardhall match`, `cardhall tournament` and `cardhall ladder`."""
+"""`cardhall match`, `cardhall tournament`, `cardhall ladder` and `cardhall report`."""
 
 import json
 from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,8 +12,10 @@ from cardhall.agents.hosting import collect_garbage_rarely
 from cardhall.dealer.cli.options import (
     AGENT_HELP,
     FIELD_HELP,
+    PATH,
     combined,
     flags_of,
+    json_option,
     table_options,
     take_run_options,
 )
@@ -21,16 +24,31 @@ from cardhall.dealer.cli.scoreboard import print_report
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions
-from cardhall.dealer.contests.api import MATCH_GAMES, SPRT_GAMES, arrange_match, arrange_tournament
+from cardhall.dealer.contests.api import MATCH_GAMES, SPRT_GAMES, arrange_ladder, arrange_match, arrange_tournament
 from cardhall.dealer.contests.contest import Contest
-from cardhall.dealer.contests.ladder.ladder import Ladder
-from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN
+from cardhall.dealer.contests.out_folder import OutFolder
+from cardhall.dealer.contests.watching import FieldWatcher
+from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN, DEFAULT_PAYOFF_MARGIN
 from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
 from cardhall.dealer.errors import FileInUse, InputError, StartError
+from cardhall.protocol.game import METRICS
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import printable
 
-_shared_options = combined(table_options, flags_of(ContestOptions))
+_shared_options = combined(
+    click.option(
+        "--metric",
+        type=click.Choice(METRICS, case_sensitive=False),
+        help="Go by who wins, or by the game's own points.  [default: as the game says, or wins]",
+    ),
+    table_options,
+    flags_of(ContestOptions),
+)
+_aliases_option = click.option(
+    "--aliases/--no-aliases",
+    default=None,
+    help="Show aliases in the report, not names.  [default: for a course's download]",
+)
 
 
 @click.command(epilog=AGENT_HELP)
@@ -46,7 +64,8 @@ _shared_options = combined(table_options, flags_of(ContestOptions))
     "--margin",
     type=float,
     metavar="SCORE",
-    help=f"The smallest edge that --sprt looks for.  [default: {DEFAULT_MARGIN}]",
+    help=f"The smallest edge that --sprt looks for.  "
+    f"[default: {DEFAULT_MARGIN}; by payoff {DEFAULT_PAYOFF_MARGIN}]",
 )
 @_shared_options
 def match(
@@ -61,7 +80,8 @@ def match(
       cardhall match mybot.py greedy greedy --game skipbo --games 3000 --out run
     """
     settings = _settings(**values)
-    _hold(arrange_match(agents, settings, sprt, margin), settings, as_json)
+    with closing(arrange_match(agents, settings, sprt, margin)) as contest:
+        _hold(contest, settings, as_json)
 
 
 @click.command(epilog=FIELD_HELP)
@@ -74,6 +94,7 @@ def match(
     help="Each entrant meets only this, all on the same deals; may be repeated.",
 )
 @click.option("--seats", type=int, metavar="N", help="Players at a table.  [default: the fewest]")
+@_aliases_option
 @_shared_options
 def tournament(
     agents: tuple[str, ...],
@@ -84,6 +105,8 @@ def tournament(
 ) -> None:
     """Play a round robin or a gauntlet, and rate the agents.
 
+    With --out, a gauntlet plays only what is new: an entrant, a version, an opponent, more games.
+
     \b
     Examples:
       cardhall tournament a.py b.py memory random
@@ -91,7 +114,8 @@ def tournament(
       cardhall tournament class.zip --against memory --out grades
     """
     settings = _settings(**values)
-    _hold(arrange_tournament(agents, settings, against, seats), settings, as_json)
+    with closing(arrange_tournament(agents, settings, against, seats)) as contest:
+        _hold(contest, settings, as_json)
 
 
 @click.command(epilog=FIELD_HELP)
@@ -103,6 +127,7 @@ def tournament(
     help=f"For each pairing.  [default: as before, or {PAIRING_GAMES}]",
 )
 @click.option("--watch", is_flag=True, help="Keep running, and play whenever files arrive.")
+@_aliases_option
 @_shared_options
 def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -> None:
     """Keep a round robin up to date as entrants come and change.
@@ -115,7 +140,7 @@ def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -
       cardhall ladder bots/ expert --sandbox --out ladder --watch
     """
     settings = _settings(**values)
-    with closing(Ladder(agents, settings)) as standing:
+    with closing(arrange_ladder(agents, settings)) as standing:
         if watch:
             _watch(standing, agents, settings, as_json)
         else:
@@ -125,36 +150,63 @@ def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -
 ladder.params = [each for each in ladder.params if each.name not in REMOTE_OPTIONS]
 
 
-def _settings(game: str, seed: str | None, games: int | None, **options: Any) -> Settings:
+@click.command()
+@click.argument("folder", type=PATH, metavar="DIR")
+@_aliases_option
+@json_option
+def report(folder: Path, aliases: bool | None, as_json: bool) -> None:
+    """Write the standings and pages of an --out folder from its stored games.
+
+    No agent is run, and none has to be at hand.
+
+    \b
+    Example:
+      cardhall report contest
+    """
+    collect_garbage_rarely()
+    with closing(OutFolder(folder, must_exist=True)) as out:
+        result, tally, manifest = out.report(aliases=aliases)
+    if as_json:
+        show(json.dumps(asdict(result)))
+    else:
+        print_report(result, tally, manifest, out.path)
+
+
+def _settings(
+    game: str,
+    seed: str | None,
+    games: int | None,
+    metric: str | None,
+    aliases: bool | None = None,
+    **options: Any,
+) -> Settings:
     collect_garbage_rarely()
     run_options, contest_options = take_run_options(options), ContestOptions.take(options)
-    return Settings(GAMES[game], options, seed, games, run_options, contest_options)
+    return Settings(GAMES[game], options, seed, games, run_options, contest_options, metric, aliases)
 
 
-def _watch(standing: Ladder, agents: tuple[str, ...], settings: Settings, as_json: bool) -> None:
-    from cardhall.dealer.contests.ladder.watching import FieldWatcher  # Few runs need its library.
-
+def _watch(standing: Contest, agents: tuple[str, ...], settings: Settings, as_json: bool) -> None:
     assert settings.out
-    last_problem = None
-    with closing(FieldWatcher(agents, settings.out)) as watcher:
-        while True:
-            try:
-                if standing.field_changed():
-                    _hold(standing, settings, as_json)
-                    notify("Watching for new files. Ctrl-C stops, and loses nothing.")
-                last_problem = None
-            except FileInUse as error:
-                notify(
-                    printable(f"{error.path} is open in another program: close it to update it.")
-                )
-            except (InputError, StartError) as error:  # The next file to arrive may mend it.
-                if str(error) != last_problem:
-                    notify(printable(f"Waiting for new files: {error}"))
-                last_problem = str(error)
-            watcher.wait()
+    watcher, last_problem = FieldWatcher(agents, settings.out), None
+    standing.is_watched = True
+    while True:
+        try:
+            if standing.field_changed():
+                _hold(standing, settings, as_json)
+                notify("Watching for new files. Ctrl-C stops, and loses nothing.")
+            last_problem = None
+        except FileInUse as error:
+            notify(
+                printable(f"{error.path} is open in another program: close it to update it.")
+            )
+        except (InputError, StartError) as error:  # The next file to arrive may mend it.
+            if str(error) != last_problem:
+                notify(printable(f"Waiting for new files: {error}"))
+            last_problem = str(error)
+        watcher.wait()
 
 
-def _hold(contest: Contest | Ladder, settings: Settings, as_json: bool) -> None:
+def _hold(contest: Contest, settings: Settings, as_json: bool) -> None:
     try:
         # A debugger in an agent needs the terminal to itself.
         with progress_bar(redraws_itself=not settings.run_options.in_process) as on_progress:
@@ -171,7 +223,7 @@ def _hold(contest: Contest | Ladder, settings: Settings, as_json: bool) -> None:
 
 
 def _report(
-    contest: Contest | Ladder, settings: Settings, as_json: bool, *, interrupted: bool
+    contest: Contest, settings: Settings, as_json: bool, *, interrupted: bool
 ) -> None:
     assert contest.tally
     result = contest.result()

@@ -9,8 +9,7 @@ import click
 from cardhall.dealer.cli.options import PATH
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.contests.storing.archive import Archive
-from cardhall.dealer.contests.storing.opening import open_archive
+from cardhall.dealer.contests.storing.archive import Archive, open_archive
 from cardhall.dealer.data import game_row
 from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.errors import InputError

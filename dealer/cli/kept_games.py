@@ -6,7 +6,7 @@ import click
 
 from cardhall.dealer.cli.options import PATH, combined
 from cardhall.dealer.cli.suggestions import command_line
-from cardhall.dealer.contests.storing.opening import is_out_folder, open_archive
+from cardhall.dealer.contests.storing.archive import is_out_folder, open_archive
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import open_record

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-from cardhall.dealer.contests.scoring.places import at_place, places_by_score
+from cardhall.dealer.contests.scoring.ranking import at_place, places_by_mean
 from cardhall.dealer.contests.scoring.tally import Tally
 
 
@@ -43,11 +43,11 @@ def progress_bar(*, redraws_itself: bool) -> Iterator[Callable[[Tally], None]]:
 
 
 def _running_score(tally: Tally) -> str:
-    leaders = at_place(places_by_score(tally), 1)
+    leaders = at_place(places_by_mean(tally), 1)
     names = [tally.schedule.terms.names[leader] for leader in leaders]
-    shares = tally.totals[leaders[0]].shares
+    samples = tally.totals[leaders[0]].samples
     if len(names) > 1:
         who = " and ".join(names) if len(names) == 2 else f"{len(names)} agents"
-        return f"{who} level at {shares.mean:.3f}"
-    low, high = shares.interval()
-    return f"{names[0]} {shares.mean:.3f} ({low:.3f}-{high:.3f})"
+        return f"{who} level at {samples.mean:.3f}"
+    low, high = samples.interval()
+    return f"{names[0]} {samples.mean:.3f} ({low:.3f} to {high:.3f})"

@@ -1,16 +1,27 @@
-"""`match`, `tournament` and `ladder`: check what the user asks for, and hold the contest."""
+"""`match`, `tournament`, `ladder` and `report`: check what the user asks for, and do it."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from os import PathLike
+from os.path import isdir
+from pathlib import Path
 from typing import cast
 
+from cardhall.dealer.common.files import FilePath
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions, RunOptions, takes_options
-from cardhall.dealer.contests.contest import Contest
-from cardhall.dealer.contests.ladder.ladder import Ladder
-from cardhall.dealer.contests.scheduling.schedule import PAIR
-from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN
+from cardhall.dealer.contests.contest import Arrangement, Contest
+from cardhall.dealer.contests.out_folder import OutFolder
+from cardhall.dealer.contests.scheduling.terms import (
+    PAIR,
+    WINS,
+    Gauntlet,
+    Ladder,
+    Match,
+    RoundRobin,
+)
+from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN, DEFAULT_PAYOFF_MARGIN
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import (
     ContestResult,
@@ -18,7 +29,6 @@ from cardhall.dealer.contests.standings import (
     MatchResult,
     TournamentResult,
 )
-from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
@@ -36,12 +46,17 @@ def match(
     games: int | None = None,
     sprt: bool = False,
     margin: float | None = None,
+    metric: str | None = None,
     game: str = DEFAULT_GAME,
     seed: str | int | None = None,
     **options: object,
 ) -> MatchResult:
-    """Play many games at one table's seats, as `cardhall match` does."""
-    settings = _settings(game, seed, games, options)
+    """Play many games at one table's seats, as `cardhall match` does.
+
+    >>> match("memory", "random", games=100, seed=1, in_process=True).verdict
+    'memory is better than random, with 95 % confidence.'
+    """
+    settings = settings_of(game, seed, games, metric, **options)
     return cast(MatchResult, _hold(arrange_match(agents, settings, sprt, margin), settings))
 
 
@@ -51,6 +66,8 @@ def tournament(
     games: int | None = None,
     against: "AgentSpec | Iterable[AgentSpec]" = (),
     seats: int | None = None,
+    metric: str | None = None,
+    aliases: bool | None = None,
     game: str = DEFAULT_GAME,
     seed: str | int | None = None,
     **options: object,
@@ -58,8 +75,12 @@ def tournament(
     """Play a round robin with `games` for each table, as `cardhall tournament` does.
 
     With `against` it is a gauntlet, and the result a `GauntletResult`.
+
+    >>> result = tournament("random", "expert", against="memory", seed=1, in_process=True)
+    >>> [agent.name for agent in result.agents]
+    ['expert', 'random']
     """
-    settings = _settings(game, seed, games, options)
+    settings = settings_of(game, seed, games, metric, aliases, **options)
     is_several = isinstance(against, Iterable) and not isinstance(against, str)
     opponents = list(cast("Iterable[AgentSpec]", against if is_several else [against]))
     contest = arrange_tournament(agents, settings, opponents, seats)
@@ -70,23 +91,55 @@ def tournament(
 def ladder(
     *agents: AgentSpec,
     games: int | None = None,
+    metric: str | None = None,
+    aliases: bool | None = None,
     game: str = DEFAULT_GAME,
     seed: str | int | None = None,
     **options: object,
 ) -> LadderResult:
-    """Bring the round robin in the folder `out` up to date, as `cardhall ladder` does."""
-    with closing(Ladder(agents, _settings(game, seed, games, options))) as standing:
-        standing.run()
-        return standing.result()
+    """Bring the round robin in the folder `out` up to date, as `cardhall ladder` does.
+
+    >>> ladder("memory", "random", games=10, out="ladder", in_process=True).played
+    10
+    >>> ladder("memory", "random", "expert", out="ladder", in_process=True).played
+    20
+    """
+    settings = settings_of(game, seed, games, metric, aliases, **options)
+    return cast(LadderResult, _hold(arrange_ladder(agents, settings), settings))
+
+
+def report(folder: FilePath, *, aliases: bool | None = None) -> ContestResult:
+    """Write the standings and pages of an `out` folder again, as `cardhall report` does.
+
+    >>> _ = match("memory", "random", games=10, out="run", in_process=True)
+    >>> report("run").games
+    10
+    """
+    with closing(OutFolder(Path(folder), must_exist=True)) as out:
+        return out.report(aliases=aliases)[0]
+
+
+def settings_of(
+    game: str,
+    seed: str | int | None,
+    games: int | None,
+    metric: str | None = None,
+    aliases: bool | None = None,
+    **options: object,
+) -> Settings:
+    """`options` are those of the run, of the contest and of the game."""
+    run_options, contest_options = RunOptions.take(options), ContestOptions.take(options)
+    played = find_game(game)
+    return Settings(played, options, seed, games, run_options, contest_options, metric, aliases)
 
 
 def arrange_match(
     agents: Sequence[AgentSpec], settings: Settings, sprt: bool, margin: float | None
 ) -> Contest:
-    margin = _sprt_margin(sprt, margin)
+    margin = _sprt_margin(sprt, margin, settings.metric or settings.game.metric)
     entrants = parse_entrants(agents, settings.game.name)
-    terms = settings.terms("match", entrants, len(entrants), SPRT_GAMES if margin else MATCH_GAMES)
-    return Contest(replace(terms, margin=margin), entrants, settings)
+    terms = settings.terms(Match, entrants, len(entrants), SPRT_GAMES if margin else MATCH_GAMES)
+    return Contest(lambda: Arrangement(replace(terms, margin=margin), entrants), settings)
 
 
 def arrange_tournament(
@@ -104,32 +157,41 @@ def arrange_tournament(
     if (count := len(field.entrants)) < fewest:
         wanted = {1: "one entrant", PAIR: "two entrants"}.get(fewest, f"{fewest} entrants")
         raise InputError(f"a tournament needs {wanted} or more, not {count}")
-    entrants = _with_opponents(field.entrants, opponents * (seats - 1))
-    terms = settings.terms("tournament", entrants, seats)
+    # The opponents come last, but keep their names if an entrant has the same.
+    named = with_distinct_names(opponents * (seats - 1) + field.entrants)
+    entrants = named[-count:] + named[:-count]
+    terms = settings.terms(Gauntlet if opponents else RoundRobin, entrants, seats)
     terms = replace(terms, table_size=seats, opponents=len(opponents))
-    return Contest(terms, entrants, settings, field.skipped)
+    return Contest(lambda: Arrangement(terms, entrants, field.skipped), settings)
 
 
-def _with_opponents(field: list[Entrant], opponents: list[Entrant]) -> list[Entrant]:
-    """They come last, but keep their names if an entrant has the same."""
-    named = with_distinct_names(opponents + field)
-    return named[len(opponents) :] + named[: len(opponents)]
+def arrange_ladder(agents: Sequence[AgentSpec], settings: Settings) -> Contest:
+    if settings.out is None:
+        raise InputError("a ladder needs a folder to stand in: add --out")
+    if PAIR not in settings.game.seats:
+        raise InputError(f"a ladder is for two players: hold a tournament of {settings.game.title}")
+    folders = [spec for spec in agents if isinstance(spec, str | PathLike) and isdir(spec)]  # noqa: PTH112 - never raises
+    if any(Path(folder).resolve() == settings.out.resolve() for folder in folders):
+        raise InputError(f"{settings.out} holds the entrants: choose another --out")
 
+    def arrange() -> Arrangement:
+        field = Field(agents, settings.game.name, settings.out)
+        if any(entrant.is_remote for entrant in field.entrants):
+            raise InputError("a ladder must start its entrants itself, so none can be remote")
+        terms = settings.terms(Ladder, field.entrants, PAIR)
+        return Arrangement(terms, field.entrants, field.skipped, field.notes)
 
-def _settings(
-    game: str, seed: str | int | None, games: int | None, options: dict[str, object]
-) -> Settings:
-    run_options, contest_options = RunOptions.take(options), ContestOptions.take(options)
-    return Settings(find_game(game), options, seed, games, run_options, contest_options)
+    return Contest(arrange, settings)
 
 
 def _hold(contest: Contest, settings: Settings) -> ContestResult:
-    try:
-        contest.run()
-    finally:
-        if settings.out is None:
-            _show_faults(contest)
-    return contest.result()
+    with closing(contest):
+        try:
+            contest.run()
+        finally:
+            if settings.out is None:
+                _show_faults(contest)
+        return contest.result()
 
 
 def _show_faults(contest: Contest) -> None:
@@ -143,11 +205,13 @@ def _show_faults(contest: Contest) -> None:
             notify(f"{heading}, in game {number}: {forfeit.summary}\n{forfeit.detail}".rstrip())
 
 
-def _sprt_margin(sprt: bool, margin: float | None) -> float | None:
+def _sprt_margin(sprt: bool, margin: float | None, metric: str) -> float | None:
     if margin is None:
-        return DEFAULT_MARGIN if sprt else None
+        return (DEFAULT_MARGIN if metric == WINS else DEFAULT_PAYOFF_MARGIN) if sprt else None
     if not sprt:
         raise InputError("--margin belongs to --sprt")
-    if not 0 < margin < 0.5:
+    if metric == WINS and not 0 < margin < 0.5:
         raise InputError(f"--margin is a difference in score, between 0 and 0.5, not {margin}")
+    if not 0 < margin < float("inf"):
+        raise InputError(f"--margin is a difference in payoff, above 0, not {margin}")
     return margin

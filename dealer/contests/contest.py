@@ -1,135 +1,302 @@
-"""Run a match or a tournament: from its entrants, through the games, to its result."""
+"""Hold a contest of any kind: from its entrants, through the games that it lacks, to its result."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.contests.contest_runner import SHORT_CONTEST_GAMES, ContestRunner, OnProgress
+from cardhall.dealer.common.wording import listed
+from cardhall.dealer.contests.contest_runner import ContestRunner, OnProgress
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.reporting.publishing import Publication, PublishableGames
-from cardhall.dealer.contests.scheduling.manifest import Manifest, recognised, require_playable
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Schedule
+from cardhall.dealer.contests.reporting.feedback import Marks
+from cardhall.dealer.contests.scheduling.manifest import History, Manifest
+from cardhall.dealer.contests.scheduling.terms import UNRATED, Terms
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import ContestResult
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
+from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
 from cardhall.dealer.contests.summary import result_of
+from cardhall.dealer.contests.versions import Candidate, Copies, as_they_are
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.identity import (
-    fingerprint,
-    fingerprint_with_files,
-    note_state_after_play,
-)
-from cardhall.dealer.errors import StartError, cannot_start
+from cardhall.dealer.entrants.identity import fingerprint, note_state_after_play
+from cardhall.dealer.errors import FileInUse, InputError, StartError, cannot_start
+from cardhall.dealer.processes.output import Output
+from cardhall.dealer.processes.sandbox import settle_sandbox
+from cardhall.protocol.faults import Fault
 from cardhall.protocol.text import printable
 
 
-class Contest:
-    """One run of a match or a tournament, which resumes from its folder if it has one."""
+class Arrangement(NamedTuple):
+    """Who is to play, and on which terms."""
 
-    def __init__(
-        self,
-        terms: ContestSpec,
-        entrants: Sequence[Entrant],
-        settings: Settings,
-        skipped: Mapping[Path, str] | None = None,
-    ) -> None:
-        """`skipped` holds the files of a field's folders that are not entered, with the reasons."""
+    terms: Terms
+    entrants: Sequence[Entrant]
+    skipped: Mapping[Path, str] = {}
+    """The files of a field's folders that are not entered, with the reasons."""
+    notes: Sequence[str] = ()
+    """For whoever runs the contest."""
+
+
+class Contest:
+    """A contest, which holds the lock on its folder, if it has one, until it is closed."""
+
+    def __init__(self, arrange: Callable[[], Arrangement], settings: Settings) -> None:
         self._began = perf_counter()
-        self._entrants = entrants
-        self._settings = settings = settings.settled_for(entrants)
-        self._skipped = skipped or {}
-        self._folder: OutFolder | None = None
-        self._logs = AgentLogs(settings.out, terms.names) if settings.out else None
-        self._fingerprints = [self._fingerprint(each) if settings.out else "" for each in entrants]
-        self.manifest = Manifest.of(terms, entrants, self._fingerprints, settings.run_options)
+        self.manifest: Manifest
         self.tally: Tally | None = None
         """The totals so far, also after an interrupt."""
         self.start_errors: list[StartError] = []
-        """Why each entrant that a tournament went on without could not start."""
+        """Why each entrant that the contest went on without could not start."""
+        self.is_watched = False
+        """Whether it will run again, so that its report should keep reloading itself."""
+        self._arrange, self._arranged, self._settings = arrange, arrange(), settings
+        self._failures: dict[tuple[str, str], Fault] = {}
+        """By version, so that one that hangs at its start does so only once."""
+        self._seen: list[tuple[str, str]] | None = None
+        self._result: ContestResult | None = None
+        self._games_before = 0
+        out, is_standing = settings.out, self._arranged.terms.is_standing
+        if not (out and is_standing and (out / FILE_NAME).exists()):
+            self._use_sandbox(settle_sandbox(settings.run_options, self._arranged.entrants).sandbox)
+        self._folder = out and OutFolder(out)
+        try:
+            self._take_over_folder()
+            private = self._settings.options_for([])
+            self._copies = Copies(out, settings.game.name, private) if out and is_standing else None
+            self._enter()
+        except BaseException:
+            self.close()
+            raise
 
-    def run(self, on_progress: OnProgress = lambda tally: None) -> None:
-        """Play whatever is not yet played."""
-        with ExitStack() as stack:
-            if self._settings.out:
-                self._folder = stack.enter_context(closing(OutFolder(self._settings.out)))
-                self._resume(self._folder)
-            if self.tally is None or not self.tally.is_complete:
-                if self._folder:
-                    stack.callback(self._note_changes)
-                self._play(on_progress)
-            if self._folder:
-                assert self._folder.archive and self._logs and self.tally  # noqa: PT018
-                publishable = PublishableGames(self._folder.archive, self.tally, self._logs)
-                self._folder.publish(
-                    Publication(self.result(), self.tally, self._entrants, publishable)
-                )
+    def field_changed(self) -> bool:
+        """Read the field again. True unless it is the one that the last `run` has published."""
+        self._began, self._arranged = perf_counter(), self._arrange()
+        self._enter()
+        return [each.key for each in self._submitted] != self._seen
+
+    def run(
+        self,
+        on_progress: OnProgress = lambda tally: None,
+        grade: Callable[[ContestResult], Marks] | None = None,
+    ) -> None:
+        """Play whatever is not yet played, and write the pages, with the marks of `grade`."""
+        self.tally, self._result = None, None
+        self._seen = [each.key for each in self._submitted]
+        for note in self._arranged.notes:
+            notify(note)
+        with ContestRunner(self._settings) as runner:
+            entrants, tally, start_output = self._admit(runner, is_graded=bool(grade))
+            self._store_description(start_output)
+            self.tally, self._games_before = tally, tally.games
+            if not tally.is_complete:
+                self._play(runner, tally, entrants, on_progress)
+            self._play_unrated(runner, entrants)
+        self._result = self.result()
+        if self._folder:
+            marks = grade(self._result) if grade else {}
+            try:
+                self._folder.publish(self._result, tally, marks, reloads=self.is_watched)
+            except FileInUse:
+                self._seen = None  # The next look at the field must publish again.
+                raise
 
     def result(self) -> ContestResult:
         assert self.tally
-        return result_of(self.tally, self.manifest, perf_counter() - self._began)
+        seconds = perf_counter() - self._began
+        if self._result:
+            return replace(self._result, seconds=round(seconds, 3))
+        played = self.tally.games - self._games_before
+        return result_of(self.tally, self.manifest, self._archive, seconds, played)
 
-    def _resume(self, folder: OutFolder) -> None:
-        if folder.archive is None:
+    def close(self) -> None:
+        if self._folder:
+            self._folder.close()
+
+    @property
+    def _archive(self) -> Archive | None:
+        return self._folder.archive if self._folder else None
+
+    def _use_sandbox(self, sandbox: bool | None) -> None:
+        options = replace(self._settings.run_options, sandbox=sandbox)
+        self._settings = replace(self._settings, run_options=options)
+
+    def _take_over_folder(self) -> None:
+        if self._archive is None:
             return
-        stored, wanted = folder.archive.manifest, self.manifest
-        if self._settings.seed is None:
-            wanted = wanted.with_terms(seed=stored.terms.seed)
-        if stored.terms.kind == "match" and stored.terms.deals < wanted.terms.deals:
-            stored = stored.with_terms(deals=wanted.terms.deals)
-        folder.require_same(stored, recognised(stored, wanted, self._entrants))
-        if stored != folder.archive.manifest:
-            folder.archive.amend(stored)
-        self.manifest, self.tally = stored, folder.archive.tally()
-        done = "all its" if self.tally.is_complete else "resuming after its"
-        notify(f"{printable(str(folder.path))} holds this run: {done} {self.tally.games:,} games.")
-
-    def _play(self, on_progress: OnProgress) -> None:
-        terms = self.manifest.terms
-        is_long = Schedule(terms).games >= SHORT_CONTEST_GAMES
-        with ContestRunner(
-            terms, self._entrants, self._settings, self._logs, is_long=is_long
-        ) as runner:
-            self._try_each_start(runner)
-            if self.tally is None:
-                self.tally = Tally(Schedule(terms, list(self.manifest.absent)))
-                if self._folder and self._logs:
-                    self._folder.begin(self.manifest)
-                    self._logs.list_skipped(self._skipped)
-            runner.play(self.tally, self._folder.archive if self._folder else None, on_progress)
-
-    def _try_each_start(self, runner: ContestRunner) -> None:
-        """Start each agent once. A new tournament goes on without the entrants that cannot."""
-        terms, entries = self.manifest.terms, list(self.manifest.entries)
-        is_new, is_match = self.tally is None, terms.kind == "match"
-        gone = {*self.manifest.absent, *(self.tally.withdrawn if self.tally else ())}
-        playing = [number for number in range(len(entries)) if number not in gone]
-        for entry in entries:
-            if is_new and entry.absence:
-                runner.keep_output(
-                    {entry.name: f"{entry.name} cannot start: {entry.absence}".encode()}
+        stored, path = self._archive.manifest, self._archive.folder
+        if self._archive.is_of_earlier_release and not stored.terms.is_standing:
+            raise InputError(
+                f"{path} holds a {stored.terms.title} of an earlier release, which cannot go on: "
+                "a bot's games could share a process then, and may have been played wrongly. "
+                f"'cardhall report {path}' writes its pages; to play, choose another --out"
+            )
+        if self._settings.run_options.sandbox is None:
+            self._use_sandbox(stored.sandbox)
+            if not stored.sandbox and any(each.is_handed_in for each in self._arranged.entrants):
+                notify(
+                    "This ladder was begun without the sandbox, so the download runs with all "
+                    "your rights. For the sandbox, begin another --out."
                 )
-        lineups = [tuple(playing)] if is_match else [(number,) for number in playing]
-        for number, fault in runner.failed_starts(lineups):
-            error = cannot_start(entries[number].name, fault)
-            # Opponents and parameters come from whoever runs the contest, who can mend them now.
-            is_organisers = number not in terms.contenders or self._entrants[number].parameters
-            if is_match or not is_new or is_organisers:
-                raise error
-            self.start_errors.append(error)
-            entries[number] = entries[number]._replace(absence=fault.summary)
-            runner.keep_output({entries[number].name: f"{error}\n{error.detail}".encode()})
-        self.manifest = self.manifest._replace(entries=tuple(entries))
-        require_playable(self.manifest)
+
+    def _enter(self) -> None:
+        """Find the version of each entrant, and refuse a folder whose games would not hold."""
+        terms, entrants, skipped, _ = self._arranged
+        stored = self._archive and self._archive.manifest
+        if self._copies:
+            self._submitted = self._copies.submitted(entrants, skipped, self._stored_history())
+        else:
+            private = self._settings.options_for([]).private if self._folder else None
+            self._submitted = as_they_are(entrants, stored, private)
+        terms = replace(terms, names=tuple(each.entrant.name for each in self._submitted))
+        self._terms = self._settings.continuing(stored.terms, terms) if stored else terms
+        wanted = self._manifest_of(self._submitted, History([]))
+        if stored and (obstacle := next(stored.obstacles(wanted), None)):
+            raise InputError(
+                f"{self._settings.out} holds a different run: {obstacle}. "
+                "Undo that to resume it, or choose another --out"
+            )
+
+    def _stored_history(self) -> History:
+        """A copy, which counts only once the archive has stored it."""
+        return History(list(self._archive.manifest.history.versions) if self._archive else [])
+
+    def _manifest_of(self, placed: Sequence[Candidate], history: History) -> Manifest:
+        options = self._settings.run_options
+        entries = tuple(each.entry(in_process=options.in_process) for each in placed)
+        flags = options.in_process, bool(options.sandbox)
+        return Manifest(self._terms, entries, options.timeout, *flags, history)
+
+    def _admit(self, runner: ContestRunner, *, is_graded: bool) -> tuple[list[Entrant], Tally, list[Output]]:
+        """Start each entrant that has games to play, and go on without those that cannot.
+
+        Returns the entrants that are in place, the tally of their stored games, and their output.
+        """
+        started: set[tuple[str, str]] = set()
+        output: list[Output] = []
+        while True:
+            placed = self._place()
+            if not (is_graded and self.manifest.can_be_stored):
+                self.manifest.require_playable()
+            entrants = [each.entrant for each in placed]
+            if self._archive:
+                # Replaying all games of a contest that grows would cost more than its new ones.
+                tally = self._archive.as_of(self.manifest).tally(replays=not self._terms.grows)
+            else:
+                tally = Tally(self.manifest.schedule)
+            lineups = [p.lineup for p in tally.missing() if not tally.seats_withdrawn(p.lineup)]
+            due = sorted({n for lineup in lineups for n in lineup if placed[n].key not in started})
+            if not due:
+                return entrants, tally, output
+            runner.seat(self.manifest, entrants, tally)
+            groups = [tuple(due)] if self._terms.has_one_table else [(each,) for each in due]
+            failures, printed = runner.try_starts(groups)
+            output += printed
+            started |= {placed[number].key for number in due}
+            if not failures:
+                return entrants, tally, output
+            for number, fault in failures.items():
+                self._note_failure(number, placed[number], fault)
+
+    def _note_failure(self, number: int, candidate: Candidate, fault: Fault) -> None:
+        terms, error = self._terms, cannot_start(candidate.entrant.name, fault)
+        # Opponents and parameters come from whoever runs the contest, who can mend them now.
+        is_organisers = number not in terms.contenders or candidate.entrant.parameters
+        is_needed = terms.has_one_table or (self._archive and not terms.grows)
+        if is_needed or (is_organisers and not terms.is_standing):
+            raise error
+        self.start_errors.append(error)
+        self._failures[candidate.key] = fault
+
+    def _place(self) -> list[Candidate]:
+        """For each entrant the version that plays, as far as we know who can start."""
+        history, placed = self._stored_history(), []
+        for number, submitted in enumerate(self._submitted):
+            fault = self._failures.get(submitted.key)
+            newest = submitted.refused(fault) if fault else submitted
+            if self._terms.grows and self._terms.first_copy(number) == number:
+                history.add(newest.version)
+            last = history.last_good(*newest.key) if newest.version.absence else None
+            stand_in = last and self._copies and self._copies.stored(last)
+            placed.append(stand_in if stand_in and stand_in.key not in self._failures else newest)
+        self.manifest = self._manifest_of(placed, history)
+        return placed
+
+    def _store_description(self, start_output: Sequence[Output]) -> None:
+        if not self._folder:
+            return
+        before = self._archive and self._archive.manifest
+        if before and self._terms.grows:
+            self._tell_changes(before)
+        self._folder.archive = _described(self._folder.path, self._archive, self.manifest)
+        logs = AgentLogs(self._folder.path, self.manifest)
+        logs.list_skipped(self._arranged.skipped)
+        refusals = {
+            entry.name: f"{entry.name} cannot start: {entry.absence}\n{entry.detail}".encode()
+            for entry in self.manifest.entries
+            if entry.absence and not (before and entry in before.entries)
+        }
+        for output in (*start_output, refusals):
+            logs.add_output(output, is_loading=True)
+
+    def _tell_changes(self, before: Manifest) -> None:
+        if gone := [name for name in before.terms.names if name not in self._terms.names]:
+            notify(printable(f"No longer in the field: {', '.join(gone)}."))
+        for entry in self.manifest.entries:
+            for old in before.history.of(entry.name)[-1:]:
+                new = self.manifest.history.of(entry.name)[-1]
+                if old.fingerprint != new.fingerprint:
+                    files = listed((self._copies or Copies).changed_files(old, new))
+                    notify(f"{entry.name} has a new version{files and f', with changes in {files}'}.")
+                if new.absence and not entry.absence:
+                    kept = f"{entry.name} keeps its last good version."
+                    notify(printable(f"{kept} The new one cannot start: {new.absence}"))
+
+    def _play(
+        self, runner: ContestRunner, tally: Tally, entrants: list[Entrant], on_progress: OnProgress
+    ) -> None:
+        if tally.games and not self._terms.grows:
+            notify(printable(f"{self._settings.out} holds this run: resuming after {tally.games:,}."))
+
+        def show_progress(tally: Tally) -> None:
+            on_progress(tally)
+            if self._folder:
+                self._folder.show_progress(tally)
+
+        runner.seat(self.manifest, entrants, tally)
+        try:
+            runner.play(tally, self._archive, show_progress)
+        finally:
+            if self._folder and not self._copies:
+                self._note_changes()
+
+    def _play_unrated(self, runner: ContestRunner, entrants: list[Entrant]) -> None:
+        if not (self._archive and (terms := self._terms.unrated)):
+            return
+        self._archive.flush()
+        folder, manifest = self._archive.folder / UNRATED, replace(self.manifest, terms=terms)
+        stored = Archive(folder) if (folder / FILE_NAME).exists() else None
+        with closing(_described(folder, stored, manifest)) as archive:
+            if not (tally := archive.tally()).is_complete:
+                runner.seat(manifest, entrants, tally)
+                runner.play(tally, archive, lambda tally: None)
+                archive.flush()
 
     def _note_changes(self) -> None:
-        for entrant, before in zip(self._entrants, self._fingerprints, strict=True):
+        for entrant, version in self._submitted:
             if entrant.is_class and self._settings.run_options.in_process:
-                note_state_after_play(entrant, before)
-            elif fingerprint(entrant) != before.partition("\n")[0]:
+                note_state_after_play(entrant, version.fingerprint)
+            elif fingerprint(entrant) != version.fingerprint.partition("\n")[0]:
                 notify(f"{entrant.name} changed during the run: its new code may have played.")
 
-    def _fingerprint(self, entrant: Entrant) -> str:
-        return fingerprint_with_files(entrant, self._settings.run_options_for([]).private)
+
+def _described(folder: Path, archive: Archive | None, manifest: Manifest) -> Archive:
+    """The folder's archive, new or amended, once it has this description."""
+    if archive is None:
+        return Archive.create(folder, manifest)
+    AgentLogs(folder, manifest).set_aside_changed(archive.manifest)
+    archive.amend(manifest)
+    return archive

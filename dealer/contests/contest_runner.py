@@ -1,16 +1,18 @@
-"""The one machine for every schedule: it plays what a tally lacks, and stores it."""
+"""Play what a tally lacks, here or on a cluster, and store it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import attrgetter
 from types import TracebackType
 from typing import Self
 
 from cardhall.dealer.common.log import get_logger
 from cardhall.dealer.contests.running.cluster import Cluster
 from cardhall.dealer.contests.running.dispatch import Dispatcher
-from cardhall.dealer.contests.running.pools import LocalWorkers, Pool, ThisProcess, WorkersIfSlow
-from cardhall.dealer.contests.running.work import WorkerConfig
+from cardhall.dealer.contests.running.work import Unit, UnitResult, UnitRunner, WorkerConfig
 from cardhall.dealer.contests.scheduling.lineups import Lineup
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Part
+from cardhall.dealer.contests.scheduling.manifest import Manifest
+from cardhall.dealer.contests.scheduling.schedule import Part
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
@@ -18,54 +20,72 @@ from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import Output
 from cardhall.dealer.processes.usage import default_workers
+from cardhall.dealer.processes.worker import Executor, LocalExecutor
 from cardhall.protocol.faults import Fault
 
-SHORT_CONTEST_GAMES = 1000
-"""Workers and their agents take a moment to start, which fewer quick games do not win back."""
+_FEW_GAMES = 1000
+_FEW_ENTRANTS = 8
+"""Workers and their agents take a moment to start, which less work than this may not win back."""
 
 OnProgress = Callable[[Tally], None]
 
 
 class ContestRunner:
-    """A pool that is set up for some entrants, and the logs that their output goes to."""
+    """The agents of a contest, which stay up from their first start to their last game."""
 
-    def __init__(
-        self,
-        terms: ContestSpec,
-        entrants: Sequence[Entrant],
-        settings: Settings,
-        logs: AgentLogs | None,
-        *,
-        is_long: bool,
-    ) -> None:
-        """Unless it `is_long`, workers are started only once the games turn out slow."""
-        self._logs = logs
-        self._log = get_logger(game=terms.game)
-        options = settings.contest_options
-        run_options = settings.run_options_for(entrants)
-        config = WorkerConfig(terms, entrants, run_options, options.tables, bool(options.folder))
-        stays_here = run_options.in_process or any(entrant.is_remote for entrant in entrants)
-        workers = options.workers or (1 if stays_here else default_workers())
-        self._pool: Pool
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._config: WorkerConfig | None = None
+        self._executor: Executor[Unit, UnitResult] | None = None
+        self._real_names: dict[str, str] = {}
+        self._logs: AgentLogs | None = None
+
+    def seat(self, manifest: Manifest, entrants: Sequence[Entrant], tally: Tally) -> None:
+        """Get ready for the games that `tally` lacks, unless we are ready for them already."""
+        # Under aliases no agent learns who its opponents are, so no output can tell its author.
+        seated = [
+            entrant if entrant.is_remote else entrant._replace(name=name)
+            for entrant, name in zip(entrants, manifest.public_names, strict=True)
+        ]
+        if self._config and self._config.terms == manifest.terms:
+            pairs = zip(seated, self._config.entrants, strict=True)
+            if all(new.absence or new == old for new, old in pairs):
+                return
+        self._close(politely=True)
+        self._real_names = {new.name: old.name for new, old in zip(seated, entrants, strict=True)}
+        options, run_options = self._settings.contest_options, self._settings.options_for(entrants)
+        self._config = config = WorkerConfig(
+            manifest.terms, seated, run_options, options.tables, bool(options.folder)
+        )
         if options.scheduler:
-            self._pool = Cluster(config, options.scheduler)
-        elif workers == 1:
-            self._pool = ThisProcess(config)
-        elif options.workers or is_long:
-            self._pool = LocalWorkers(config, workers)
-        else:
-            self._pool = WorkersIfSlow(config, workers)
+            self._executor = Cluster(config, options.scheduler)
+            return
+        stays_here = run_options.in_process or any(entrant.is_remote for entrant in entrants)
+        is_little = (
+            not options.workers
+            and tally.schedule.games - tally.games < _FEW_GAMES
+            and len({each for part in tally.missing() for each in part.lineup}) <= _FEW_ENTRANTS
+        )
+        self._executor = LocalExecutor(
+            partial(UnitRunner, config),
+            run_options.log_style,
+            options.workers or (1 if stays_here else default_workers()),
+            attrgetter("seconds") if is_little else None,
+        )
 
-    def failed_starts(self, lineups: Iterable[Lineup]) -> Iterator[tuple[int, Fault]]:
-        """Start each lineup once. Yields its first entrant that cannot start, with the reason."""
-        for _, done in Dispatcher(self._pool).run((Part(each),) for each in lineups):
-            self.keep_output(done.output)
-            if done.failed_start:
-                yield done.failed_start
+    def try_starts(self, lineups: Iterable[Lineup]) -> tuple[dict[int, Fault], list[Output]]:
+        """Start each lineup once. Returns why entrants could not start, and what was printed."""
+        assert self._executor
+        units = [(Part(lineup),) for lineup in lineups]
+        results = [done for _, done in Dispatcher(self._executor).run(units)]
+        failures = dict(done.failed_start for done in results if done.failed_start)
+        return failures, [self._by_real_names(done.output) for done in results]
 
     def play(self, tally: Tally, archive: Archive | None, on_progress: OnProgress) -> None:
+        assert self._executor
+        self._logs = archive and AgentLogs(archive.folder, archive.manifest)
         on_progress(tally)
-        dispatcher = Dispatcher(self._pool, tally.seats_withdrawn)
+        dispatcher = Dispatcher(self._executor, tally.seats_withdrawn)
         for part, done in dispatcher.run(dispatcher.cut(tally.missing())):
             first_number = tally.schedule.first_game(part.lineup, part.deals.start)
             games = tally.add_played(part, done.games.get(part, []))
@@ -74,19 +94,14 @@ class ContestRunner:
                     tally.written[entrant] = file
                     if archive:
                         archive.note_written(entrant, file)
-            if archive:
+            if archive and self._logs:
                 archive.append(first_number, games)
-            self.keep_output(done.output)
-            if self._logs:
-                self._logs.add_forfeits(tally.schedule, first_number, games)
-            self._log.info("games_counted", games=tally.games)
+                self._logs.add_output(self._by_real_names(done.output))
+                self._logs.add_forfeits(first_number, games)
+            get_logger(game=tally.terms.game).info("games_counted", games=tally.games)
             on_progress(tally)
             if tally.is_complete:
                 return
-
-    def keep_output(self, output: Output) -> None:
-        if self._logs:
-            self._logs.add_output(output)
 
     def __enter__(self) -> Self:
         return self
@@ -94,6 +109,13 @@ class ContestRunner:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
-        final_output = self._pool.close(politely=error is None)
-        for output in final_output if error is None else ():
-            self.keep_output(output)
+        self._close(politely=error is None)
+
+    def _close(self, *, politely: bool) -> None:
+        executor, self._executor = self._executor, None
+        for last_words in executor.close(politely=politely) if executor else ():
+            if politely and self._logs:
+                self._logs.add_output(self._by_real_names(last_words))
+
+    def _by_real_names(self, output: Output) -> Output:
+        return {self._real_names[name]: data for name, data in output.items()}

@@ -4,23 +4,22 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 from cardhall.dealer.common.options import ContestOptions, RunOptions
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Kind
+from cardhall.dealer.contests.scheduling.terms import Terms
+from cardhall.dealer.contests.storing.archive import MAX_PAIRING_GAMES
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError
-from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import settle_options
-from cardhall.protocol.game import Game
+from cardhall.protocol.game import METRICS, Game
 
 PAIRING_GAMES = 100
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The arguments that a match, a tournament and a ladder have in common."""
+    """The arguments that every contest has. `None` leaves one to its default, or to the folder."""
 
     game: Game
     options: Mapping[str, object]
@@ -29,32 +28,58 @@ class Settings:
     games: int | None
     run_options: RunOptions
     contest_options: ContestOptions
+    metric: str | None = None
+    aliases: bool | None = None
 
     def __post_init__(self) -> None:
         if self.games is not None and self.games < 1:
             raise InputError(f"--games must be at least 1, not {self.games}")
+        if self.metric not in (None, *METRICS):
+            raise InputError(f"--metric is {' or '.join(METRICS)}, not {self.metric!r}")
 
     @property
     def out(self) -> Path | None:
         return self.contest_options.folder
 
     def terms(
-        self, kind: Kind, entrants: Sequence[Entrant], seats: int, usual_games: int = PAIRING_GAMES
-    ) -> ContestSpec:
+        self,
+        kind: type[Terms],
+        entrants: Sequence[Entrant],
+        seats: int,
+        usual_games: int = PAIRING_GAMES,
+    ) -> Terms:
         options = settle_options(self.game, seats, self.options)
         if any(entrant.is_person for entrant in entrants):
             raise InputError("a human plays single games: use 'cardhall play'")
         is_split = self.contest_options.scheduler or (self.contest_options.workers or 1) > 1
         if is_split and any(entrant.is_remote for entrant in entrants):
             raise InputError("a remote seat cannot be split: leave out --workers and --scheduler")
-        names = tuple(entrant.name for entrant in entrants)
         deals = math.ceil((self.games or usual_games) / seats)
-        return ContestSpec(kind, self.game.name, options, names, seeds.resolve(self.seed), deals)
+        if kind.grows and deals * seats >= MAX_PAIRING_GAMES:
+            raise InputError(f"--games must be below {MAX_PAIRING_GAMES:,} in a {kind.title}")
+        has_students = not kind.has_one_table and any(entrant.student for entrant in entrants)
+        return kind(
+            self.game.name,
+            options,
+            tuple(entrant.name for entrant in entrants),
+            seeds.resolve(self.seed),
+            deals,
+            metric=self.metric or self.game.metric,
+            aliases=has_students if self.aliases is None else self.aliases,
+        )
 
-    def settled_for(self, entrants: Sequence[Entrant]) -> Self:
-        return replace(self, run_options=settle_sandbox(self.run_options, entrants))
+    def continuing(self, stored: Terms, wanted: Terms) -> Terms:
+        """`wanted`, with what a folder remembers in the place of what the user has left open."""
+        remembers = stored.is_standing
+        return replace(
+            wanted,
+            seed=(stored if self.seed is None else wanted).seed,
+            deals=(stored if remembers and self.games is None else wanted).deals,
+            metric=(stored if remembers and self.metric is None else wanted).metric,
+            aliases=wanted.aliases or (self.aliases is None and stored.aliases),
+        )
 
-    def run_options_for(self, entrants: Sequence[Entrant]) -> RunOptions:
+    def options_for(self, entrants: Sequence[Entrant]) -> RunOptions:
         options = self.run_options.hiding(self.out)
         if any(entrant.is_remote for entrant in entrants):
             return options

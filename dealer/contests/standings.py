@@ -26,14 +26,20 @@ class Standing:
     slowest_decision_seconds: float
     place: int = field(default=0, kw_only=True)
     """From 1. Equals share a place, and the places after it are skipped: 1, 1, 3."""
+    payoff: float = field(default=0.0, kw_only=True)
+    """The mean of the game's own scores, such as books or chips."""
+    payoff_interval: list[float] = field(default_factory=list, kw_only=True)
+    numbers: dict[str, float] = field(default_factory=dict, kw_only=True)
+    """The totals of the numbers in its notes, by their names."""
 
 
 @dataclass(frozen=True)
 class RatedStanding(Standing):
     """One agent's results in a tournament, with its rating."""
 
-    rating: float
-    rating_interval: list[float]
+    rating: float | None
+    """`None` in a gauntlet against one opponent, where it would only restate the score."""
+    rating_interval: list[float] | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,8 @@ class _ContestResult:
     verdict: str
     trusted: list[str]
     """The agents that played in process or remotely, and so could remember a deal."""
+    metric: str = field(default="wins", kw_only=True)
+    """What the places, the verdict and every figure between two agents go by."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +87,8 @@ class GauntletResult(TournamentResult):
     """Each agent's score against each opponent."""
     differences: dict[str, dict[str, Estimate]]
     """Each agent's score minus each other agent's, paired by deal."""
+    played: int = 0
+    """The games that this call had to play."""
 
 
 @dataclass(frozen=True)

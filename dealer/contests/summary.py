@@ -1,193 +1,179 @@
-"""Work out a contest's result from its totals. NumPy is slow to import, and a match needs none."""
+"""Work out a contest's result from its totals."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from cardhall.dealer.contests.scheduling.manifest import Manifest
-from cardhall.dealer.contests.scoring.comparisons import Comparisons
-from cardhall.dealer.contests.scoring.places import (
-    Merit,
-    Places,
-    contest_places,
-    leads,
-    places_by,
-    places_by_score,
-)
+from cardhall.dealer.contests.scheduling.manifest import Entry, Manifest
+from cardhall.dealer.contests.scheduling.terms import PAIR, PAYOFF, WINS, Gauntlet, Ladder, Match
+from cardhall.dealer.contests.scoring.ranking import Ranking, differences_by_deal
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.scoring.verdict import (
-    Lead,
-    gauntlet_verdict,
-    match_verdict,
-    rated_lead,
-    tournament_verdict,
-)
+from cardhall.dealer.contests.scoring.totals import shares_of
+from cardhall.dealer.contests.scoring.verdict import verdict
 from cardhall.dealer.contests.standings import (
     ContestResult,
     GauntletResult,
+    LadderResult,
     MatchResult,
     RatedStanding,
     Standing,
     TournamentResult,
+    Version,
 )
+from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.protocol.faults import Cause
 
-if TYPE_CHECKING:
-    from cardhall.dealer.contests.scoring.ratings import Rating
-
-
-def result_of(tally: Tally, manifest: Manifest, seconds: float) -> ContestResult:
-    if manifest.terms.opponents:
-        return _gauntlet_result(tally, manifest, seconds)
-    if manifest.terms.kind != "match":
-        return _round_robin_result(tally, manifest, seconds)
-    places = places_by_score(tally)
-    agents = [
-        Standing(**_standing(tally, manifest, number), place=places[number])
-        for number in tally.totals
-    ]
-    facts = _facts(tally, manifest, seconds, match_verdict(tally))
-    return MatchResult(**facts, agents=agents, sprt=tally.finding)
+MAX_NUMBERS = 50
+"""The most names of its notes' numbers that a standing has."""
 
 
-def _round_robin_result(tally: Tally, manifest: Manifest, seconds: float) -> TournamentResult:
-    ratings, merits = _rate(tally, tally.totals, tally.all_deals)
-    places = contest_places(tally, merits)
-    lead = rated_lead(places, ratings)
-    verdict = tournament_verdict(tally, lead, _played_out_lead(tally) if tally.forfeits else lead)
-    return TournamentResult(
-        **_facts(tally, manifest, seconds, verdict),
-        **_rated_tables(tally, manifest, places, ratings, opponents=places),
-    )
-
-
-def _gauntlet_result(tally: Tally, manifest: Manifest, seconds: float) -> GauntletResult:
-    from cardhall.dealer.contests.scoring.differences import paired_differences
-
-    terms, places = manifest.terms, places_by_score(tally)
-    names, opponents = terms.names, terms.first_copies
-    # After an interrupt, only those that have played all of their games can be compared.
-    done = [n for n in places if tally.totals[n].shares.count == terms.deals * terms.opponents]
-    sums = [tally.totals[number].sums_by_deal for number in done]
-    rows = paired_differences(sums, terms.opponents, tally.whole_deal) if done else []
-    differences = {
-        number: {other: lead for other, lead in zip(done, row, strict=True) if other != number}
-        for number, row in zip(done, rows, strict=True)
+def result_of(
+    tally: Tally, manifest: Manifest, archive: Archive | None, seconds: float, played: int = 0
+) -> ContestResult:
+    """`seconds` and `played` are of this call. Only a ladder needs its `archive`."""
+    ranking, terms = Ranking(tally), manifest.terms
+    facts: dict[str, Any] = {
+        "game": terms.game,
+        "options": terms.options,
+        "seed": terms.seed,
+        "games": tally.games,
+        "decisions": sum(totals.decisions for totals in tally.totals.values()),
+        "seconds": round(seconds, 3),
+        "verdict": verdict(ranking, terms.names),
+        "trusted": [each.name for each in manifest.entries if each.trusted and not each.absence],
+        "metric": terms.metric,
     }
-    verdict = gauntlet_verdict(tally, places, differences[done[0]]) if tally.is_complete else ""
-    ratings, _ = _rate(tally, tally.totals, tally.all_deals)
-    return GauntletResult(
-        **_facts(tally, manifest, seconds, verdict),
-        **_rated_tables(tally, manifest, places, ratings, opponents),
-        against={
-            names[number]: {
-                names[other]: Estimate(results.shares.mean, list(results.shares.interval()))
-                for other, results in tally.totals[number].against.items()
-                if other in opponents
-            }
-            for number in places
-        },
-        differences={
-            names[number]: {names[other]: lead for other, lead in row.items()}
-            for number, row in differences.items()
-        },
-    )
+    match terms:
+        case Match():
+            agents = [Standing(**_standing(ranking, manifest, each)) for each in tally.totals]
+            return MatchResult(**facts, agents=agents, sprt=tally.finding)
+        case Gauntlet():
+            facts |= _tables(ranking, manifest, terms.first_copies) | _comparisons(ranking)
+            return GauntletResult(**facts, played=played)
+        case Ladder():
+            assert archive
+            facts |= _tables(ranking, manifest, ranking.places)
+            return LadderResult(**facts, played=played, versions=_versions(archive))
+        case _:
+            return TournamentResult(**facts, **_tables(ranking, manifest, ranking.places))
 
 
-def _rated_tables(
-    tally: Tally,
-    manifest: Manifest,
-    places: Places,
-    ratings: "dict[int, Rating]",
-    opponents: Collection[int],
-) -> dict[str, Any]:
+def _standing(ranking: Ranking, manifest: Manifest, number: int) -> dict[str, Any]:
+    totals = ranking.tally.totals[number]
+    score, payoff = totals.by_metric[WINS].estimate(), totals.by_metric[PAYOFF].estimate()
+    # A decision that ran out of time has no timing, but took at least that long.
+    timeouts = totals.forfeits[Cause.TIMEOUT]
+    seconds = totals.seconds + timeouts * manifest.timeout
+    return {
+        "name": manifest.entries[number].name,
+        "spec": manifest.entries[number].spec,
+        "place": ranking.places[number],
+        "wins": totals.wins,
+        "ties": totals.ties,
+        "losses": totals.losses,
+        "forfeits": totals.forfeits.total(),
+        "score": score.value,
+        "interval": score.interval,
+        "payoff": payoff.value,
+        "payoff_interval": payoff.interval,
+        "numbers": {
+            name: int(total) if total.denominator == 1 else float(total)
+            for name, total in sorted(totals.numbers.items())[:MAX_NUMBERS]
+        },
+        "forfeit_causes": {cause.value: count for cause, count in totals.forfeits.items()},
+        "withdrawn": number in ranking.tally.withdrawn,
+        "mean_decision_seconds": seconds / max(totals.decisions + timeouts, 1),
+        "slowest_decision_seconds": max(totals.slowest, manifest.timeout if timeouts else 0.0),
+    }
+
+
+def _tables(ranking: Ranking, manifest: Manifest, opponents: Collection[int]) -> dict[str, Any]:
     names = manifest.terms.names
+    ratings = ranking.ratings if len(opponents) > 1 and ranking.tally.games else {}
     agents = [
         RatedStanding(
-            **_standing(tally, manifest, number),
-            place=place,
-            rating=ratings[number].value,
-            rating_interval=[ratings[number].low, ratings[number].high],
+            **_standing(ranking, manifest, number),
+            rating=ratings[number].value if ratings else None,
+            rating_interval=[ratings[number].low, ratings[number].high] if ratings else None,
         )
-        for number, place in places.items()
+        for number in ranking.places
     ]
     cross_table = {
         names[row]: {
-            names[other]: results.shares.mean
+            names[other]: results.samples.mean
             for other in opponents
-            if (results := tally.totals[row].against.get(other))
+            if (results := ranking.tally.totals[row].against.get(other))
         }
-        for row in places
+        for row in ranking.places
     }
     absent = {names[number]: reason for number, reason in manifest.absent.items()}
     return {"agents": agents, "cross_table": cross_table, "absent": absent}
 
 
-def _rate(
-    tally: Tally, entrants: Collection[int], deals: Comparisons
-) -> "tuple[dict[int, Rating], dict[int, Merit]]":
-    """Ratings are rounded, so the exact lead tells apart those that only look equal."""
-    from cardhall.dealer.contests.scoring.ratings import rate
-
-    row = {number: index for index, number in enumerate(entrants)}
-    # In a fixed order, so that the rounding does not depend on the order of play.
-    tables = {
-        tuple(map(row.__getitem__, each)): deals.tables[each] for each in sorted(deals.tables)
+def _comparisons(ranking: Ranking) -> dict[str, Any]:
+    """Of a gauntlet."""
+    terms, totals = ranking.tally.terms, ranking.tally.totals
+    # After an interrupt, only those that have played all of their games can be compared.
+    done = [n for n in ranking.places if totals[n].samples.count == terms.deals * terms.opponents]
+    names = [terms.names[number] for number in done]
+    differences = {
+        name: {other: lead for other, lead in zip(names, row, strict=True) if other != name}
+        for name, row in zip(names, ranking.differences(done, terms.metric), strict=True)
     }
-    shares_by_deal = [
-        [total / tally.whole_deal for total in sums]
-        for number in entrants
-        if (sums := tally.totals[number].sums_by_deal)
-    ]
-    ratings = dict(zip(entrants, rate(len(row), tables, shares_by_deal), strict=True))
-    exact = leads(deals.pairings)
-    return ratings, {number: (ratings[number].value, exact[number]) for number in entrants}
+    against = {
+        terms.names[number]: {
+            terms.names[other]: totals[number].against[other].samples.estimate()
+            for other in terms.first_copies
+            if other in totals[number].against
+        }
+        for number in ranking.places
+    }
+    return {"against": against, "differences": differences}
 
 
-def _played_out_lead(tally: Tally) -> Lead | None:
-    """Who leads if only the deals without a forfeit count."""
-    if not tally.played_out.tables:
+def _versions(archive: Archive) -> dict[str, list[Version]]:
+    """For the entrants that are in the ladder now."""
+    found = {}
+    for entry in archive.manifest.entries:
+        stored = archive.manifest.history.of(entry.name)
+        same = [n for n, each in enumerate(stored, 1) if each.fingerprint == entry.fingerprint]
+        in_place = None if entry.absence else same[-1]
+        change = _change(archive, entry) if in_place else None
+        found[entry.name] = [
+            Version(n, each.arrived, n == in_place, each.absence, change if n == in_place else None)
+            for n, each in enumerate(stored, 1)
+        ]
+    return found
+
+
+def _change(archive: Archive, entry: Entry) -> Estimate | None:
+    """Both versions have the same deals against every version of an opponent that both have met."""
+    history, metric = archive.manifest.history, archive.manifest.terms.metric
+    if (last := history.before(entry.name, entry.fingerprint)) is None:
         return None
-    entrants = sorted({number for lineup in tally.played_out.tables for number in lineup})
-    ratings, merits = _rate(tally, entrants, tally.played_out)
-    return rated_lead(places_by(merits), ratings)
+    numbers = history.numbers()
+    new, old = numbers[entry.name, entry.fingerprint], numbers[entry.name, last.fingerprint]
+    common = []
+    for (name, _), opponent in numbers.items():
+        is_first = entry.name < name
+        if (ours := _sums(archive, new, opponent, is_first=is_first)) and (
+            before := _sums(archive, old, opponent, is_first=is_first)
+        ):
+            common.append((ours, before))
+    if not common:
+        return None
+    # A version that was replaced before --games was raised has played only the first deals.
+    deals = min(len(sums) for pair in common for sums in pair)
+    sums = [[sum(pair[side][deal] for pair in common) for deal in range(deals)] for side in (0, 1)]
+    return differences_by_deal(sums, len(common), metric, PAIR)[0][1]
 
 
-def _facts(tally: Tally, manifest: Manifest, seconds: float, verdict: str) -> dict[str, Any]:
-    unfinished = f"Unfinished, after {tally.games:,} of {tally.schedule.games:,} games."
-    return {
-        "game": manifest.terms.game,
-        "options": manifest.terms.options,
-        "seed": manifest.terms.seed,
-        "games": tally.games,
-        "decisions": sum(totals.decisions for totals in tally.totals.values()),
-        "seconds": round(seconds, 3),
-        "verdict": (verdict if tally.is_complete else unfinished) + _dependence(tally),
-        "trusted": manifest.trusted,
-    }
-
-
-def _dependence(tally: Tally) -> str:
-    """The intervals assume that no game affects another, so this goes wherever the verdict does."""
-    names = tally.schedule.terms.names
-    writers = [f"{names[number]} ({file})" for number, file in sorted(tally.written.items())]
-    if not writers:
-        return ""
-    return f" Games were not independent, as own files changed during play: {', '.join(writers)}."
-
-
-def _standing(tally: Tally, manifest: Manifest, number: int) -> dict[str, Any]:
-    totals = tally.totals[number]
-    return {
-        "name": manifest.entries[number].name,
-        "spec": manifest.entries[number].spec,
-        "wins": totals.wins,
-        "ties": totals.ties,
-        "losses": totals.losses,
-        "forfeits": totals.forfeits.total(),
-        "score": totals.shares.mean,
-        "interval": totals.interval(),
-        "forfeit_causes": {cause.value: count for cause, count in totals.forfeit_causes.items()},
-        "withdrawn": number in tally.withdrawn,
-        "mean_decision_seconds": totals.seconds / max(totals.decisions, 1),
-        "slowest_decision_seconds": totals.slowest,
-    }
+def _sums(archive: Archive, own: int, opponent: int, *, is_first: bool) -> list[int]:
+    """For each deal between two versions, what `own` got by the ladder's metric."""
+    by_wins = archive.manifest.terms.metric == WINS
+    games = archive.results_between(*((own, opponent) if is_first else (opponent, own)))
+    gains = [
+        (shares_of(winners, PAIR) if by_wins else scores)[seating.index(own)]
+        for seating, scores, winners in games
+    ]
+    return [sum(gains[first : first + PAIR]) for first in range(0, len(gains), PAIR)]

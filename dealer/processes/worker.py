@@ -1,4 +1,4 @@
-"""Worker processes, and the handles by which their owner drives them.
+"""Run tasks on this machine: in this process, or in worker processes.
 
 The standard process pool would import the caller's script again, and outlive a SIGKILL.
 """
@@ -11,6 +11,7 @@ import traceback
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pipe
 from queue import SimpleQueue
 from time import sleep
@@ -28,6 +29,11 @@ from cardhall.dealer.system.interface import users_environment
 Task_contra = TypeVar("Task_contra", contravariant=True)
 Result_co = TypeVar("Result_co", covariant=True)
 
+TASK_SECONDS = 2.0
+"""Long enough to keep many tables busy, and short enough that a kill loses little."""
+
+_SECONDS_BEFORE_WORKERS = 0.7
+"""About what it takes to start workers and their agents."""
 _TRIES = 3
 _STDERR = 2
 _LOOK_SECONDS = 0.5
@@ -50,6 +56,22 @@ class Service(Protocol[Task_contra, Result_co]):
     def run(self, task: Task_contra, /) -> Result_co: ...
     def close(self, *, politely: bool) -> Output:
         """Returns what agents printed on their way out."""
+
+
+class Executor(Protocol[Task_contra, Result_co]):
+    """A place where tasks run: this machine, or a cluster."""
+
+    @property
+    def size(self) -> int:
+        """How many tasks can run at once."""
+
+    @property
+    def task_seconds(self) -> float:
+        """How long a task should take."""
+
+    def submit(self, task: Task_contra, /) -> Future[Result_co]: ...
+    def close(self, *, politely: bool) -> list[Output]:
+        """Returns what agents printed after their last task."""
 
 
 class Worker(Generic[Task_contra, Result_co]):
@@ -132,31 +154,74 @@ class Worker(Generic[Task_contra, Result_co]):
             running[0].close()
 
 
-class Workers(Generic[Task_contra, Result_co]):
-    """A pool of worker processes on this machine."""
+class LocalExecutor(Generic[Task_contra, Result_co]):
+    """This machine as an `Executor`: `workers` processes that share its cores, or else this one.
+
+    `start` takes a worker's share of the cores. With `seconds_of`, which tells from a result how
+    long its task took, work begins here and moves to the workers only if it turns out slow.
+    """
 
     def __init__(
-        self, start: Callable[[], Service[Task_contra, Result_co]], log_style: LogStyle, size: int
+        self,
+        start: Callable[[int], Service[Task_contra, Result_co]],
+        log_style: LogStyle,
+        workers: int,
+        seconds_of: Callable[[Result_co], float] | None = None,
     ) -> None:
-        require_free_tasks(workers=size)
-        self.size = size
-        self._workers = [Worker(start, log_style) for _ in range(size)]
+        self._start, self._log_style, self._wanted = start, log_style, workers
+        self._seconds_of, self._seconds = seconds_of, 0.0
+        self._here: Service[Task_contra, Result_co] | None = None
+        self._workers: list[Worker[Task_contra, Result_co]] = []
         self._idle: SimpleQueue[Worker[Task_contra, Result_co]] = SimpleQueue()
-        for worker in self._workers:
-            self._idle.put(worker)
-        self._threads = ThreadPoolExecutor(size)
-        for worker in self._workers[: usable_cores()]:  # More would only hold one another up.
-            self._threads.submit(worker.start)
+        self._threads = ThreadPoolExecutor(workers)
+        self._last_words: list[Output] = []
+        if self.size == 1:
+            self._here = start(usable_cores())
+        else:
+            self._start_workers()
+
+    @property
+    def size(self) -> int:
+        is_quick = self._seconds_of and self._seconds <= _SECONDS_BEFORE_WORKERS
+        return 1 if is_quick else self._wanted
+
+    @property
+    def task_seconds(self) -> float:
+        return TASK_SECONDS if self.size == self._wanted else _SECONDS_BEFORE_WORKERS / 2
 
     def submit(self, task: Task_contra, /) -> Future[Result_co]:
-        return self._threads.submit(self._run, task)
+        """In this process, the task is done by the time that this returns."""
+        if self.size > 1 and not self._workers:
+            self._close_here(politely=True)
+            self._start_workers()
+        if self._here is None:
+            return self._threads.submit(self._run, task)
+        future: Future[Result_co] = Future()
+        future.set_result(self._here.run(task))
+        self._seconds += self._seconds_of(future.result()) if self._seconds_of else 0.0
+        return future
 
     def close(self, *, politely: bool) -> list[Output]:
-        politely &= self._idle.qsize() == self.size  # Nobody waits for a task that is not needed.
-        with ThreadPoolExecutor(self.size) as closers:
+        self._close_here(politely=politely)
+        politely &= self._idle.qsize() == len(self._workers)  # Nobody waits for a needless task.
+        with ThreadPoolExecutor(self._wanted) as closers:
             outputs = list(closers.map(lambda each: each.close(politely=politely), self._workers))
         self._threads.shutdown(cancel_futures=True)
-        return outputs
+        return self._last_words + outputs
+
+    def _close_here(self, *, politely: bool) -> None:
+        here, self._here = self._here, None
+        if here:
+            self._last_words.append(here.close(politely=politely))
+
+    def _start_workers(self) -> None:
+        require_free_tasks(workers=self._wanted)
+        start = partial(self._start, max(usable_cores() // self._wanted, 1))
+        self._workers = [Worker(start, self._log_style) for _ in range(self._wanted)]
+        for worker in self._workers:
+            self._idle.put(worker)
+        for worker in self._workers[: usable_cores()]:  # More would only hold one another up.
+            self._threads.submit(worker.start)
 
     def _run(self, task: Task_contra) -> Result_co:
         worker = self._idle.get()

@@ -1,11 +1,12 @@
-"""A page for each entrant, which holds nobody else's code, output or traceback."""
+"""A page for each entrant, which holds nobody else's code, output, notes or traceback."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
 
+from cardhall.dealer.contests.reporting.highlights import hardest_first, in_turns
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
-from cardhall.dealer.contests.reporting.samples import in_turns
-from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.standings import Standing
+from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.pages.contest_page import contest_page
 from cardhall.dealer.pages.replay_frames import Json
 from cardhall.protocol.faults import Cause
@@ -14,87 +15,88 @@ LOSSES_TO_WATCH = 3
 MAX_LOG_LENGTH = 60_000
 
 
-def feedback_pages(publication: Publication) -> Iterator[tuple[str, str]]:
+@dataclass(frozen=True)
+class Mark:
+    """A student's points for one criterion of an assignment."""
+
+    name: str
+    points: float
+    max_points: float
+    text: str = ""
+    """What was found, and what to do next."""
+
+
+Marks = Mapping[str, Sequence[Mark]]
+"""By the entrant's name."""
+
+
+def feedback_pages(publication: Publication, marks: Marks) -> Iterator[tuple[str, str]]:
     """Each with the entrant's name."""
     standings = {agent.name: agent for agent in publication.result.agents}
+    logs = AgentLogs(publication.shown.archive.folder, publication.shown.archive.manifest)
     for entrant in publication.terms.contenders:
         name = publication.terms.names[entrant]
-        data = _for_everybody(publication, entrant)
+        own = publication.redactor.for_author
+        data = _for_everybody(publication, entrant) | {
+            "log": own(name, _shortened(logs.for_author(name))),
+            "marks": [asdict(m) | {"text": own(name, m.text)} for m in marks.get(name, ())],
+        }
         if name in standings:
             data |= _results(publication, entrant, standings[name])
-        title = f"{publication.title}: {name}"
-        yield name, contest_page("feedback", title, data)
+        yield name, contest_page("feedback", f"{publication.title}: {name}", data)
 
 
 def _for_everybody(publication: Publication, entrant: int) -> Json:
     """What even an entrant that could not start is told."""
-    name, archive = publication.terms.names[entrant], publication.publishable.archive
-    reason, detail = archive.manifest.absent.get(entrant), ""
-    if (versions := archive.history.of(name)) and versions[-1].absence:
-        reason, detail = versions[-1].absence, versions[-1].detail
-    log = _shortened(publication.publishable.logs.read(name))
+    entry, own = publication.manifest.entries[entrant], publication.redactor.for_author
+    newest = [entry, *publication.manifest.history.of(entry.name)][-1]
+    alias = publication.name(entrant)
     return {
         "title": publication.title,
-        "name": name,
+        "name": entry.name,
+        "alias": alias if alias != entry.name else None,
         **publication.conditions(),
-        "refusal": reason
-        and {
-            "reason": publication.redactor.public(reason),
-            "detail": publication.redactor.for_author(name, detail),
-        },
-        "remark": publication.redactor.public(publication.entrants[entrant].remark),
-        "versions": publication.versions(name),
-        "log": publication.redactor.for_author(name, log),
+        "refusal": newest.absence
+        and {"reason": own(entry.name, newest.absence), "detail": own(entry.name, newest.detail)},
+        "remark": own(entry.name, entry.remark),
+        "versions": publication.versions(entrant, reader=entrant),
     }
 
 
 def _results(publication: Publication, entrant: int, standing: Standing) -> Json:
-    names, redactor = publication.terms.names, publication.redactor
-    offences = publication.offences(entrant)
+    offences = publication.offences(entrant, reader=entrant)
     forfeited = [
-        (offence.game, f"A forfeit: {cause}")
-        for cause, offence in offences.items()
-        if offence.game and cause is not Cause.WITHDRAWN
+        (number, f"A forfeit: {forfeit.cause}")
+        for _, number, forfeit in offences
+        if number and forfeit.cause is not Cause.WITHDRAWN
     ]
     lost = [(number, "A loss") for number in _losses(publication, entrant)]
     against = publication.tally.totals[entrant].against
     return {
-        "standing": publication.standing(standing),
+        "standing": publication.standing(standing, reader=entrant),
+        "numbers": standing.numbers,
         "entrants": len(publication.result.agents),
-        "isRated": not publication.terms.opponents,
         "opponents": [
             {
-                "name": names[opponent],
-                "score": rounded(Estimate(results.shares.mean, list(results.shares.interval()))),
-                **{key: getattr(results, key) for key in ("wins", "ties", "losses")},
+                "name": publication.name(opponent),
+                "score": rounded(against[opponent].samples.estimate()),
+                **{key: getattr(against[opponent], key) for key in ("wins", "ties", "losses")},
             }
-            for opponent in _opponents(publication, entrant)
-            for results in [against[opponent]]
+            for opponent in hardest_first(publication.tally, entrant)
         ],
         "faults": [
-            {
-                "cause": cause.value,
-                "count": offence.games,
-                "summary": redactor.public(offence.forfeit.summary),
-                "detail": redactor.for_author(standing.name, offence.forfeit.detail),
-            }
-            for cause, offence in offences.items()
+            {"cause": told.cause.value, "count": games, "summary": told.summary, "detail": told.detail}
+            for games, _, forfeit in offences
+            for told in [publication.told(forfeit, entrant, reader=entrant)]
         ],
-        "games": [publication.game(*game, reader=standing.name) for game in forfeited + lost],
+        "games": [publication.game(*game, reader=entrant) for game in forfeited + lost],
     }
-
-
-def _opponents(publication: Publication, entrant: int) -> list[int]:
-    """Those that it did worst against come first. A gauntlet's copies of one count once."""
-    against = publication.tally.totals[entrant].against
-    firsts = publication.terms.first_copies
-    return firsts or sorted(against, key=lambda other: (against[other].shares.mean, other))
 
 
 def _losses(publication: Publication, entrant: int) -> list[int]:
     """To as many different opponents as can be."""
-    against = publication.publishable.tally.totals[entrant].against
-    opponents = [each for each in _opponents(publication, entrant) if each in against]
+    against = publication.shown.tally.totals[entrant].against
+    opponents = [each for each in hardest_first(publication.tally, entrant) if each in against]
     return in_turns([against[each].first_losses for each in opponents])[:LOSSES_TO_WATCH]
 
 

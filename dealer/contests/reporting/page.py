@@ -1,102 +1,128 @@
 """The page that reports a contest to everybody."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from cardhall.dealer.common.wording import percent
-from cardhall.dealer.contests.reporting.highlights import find_highlights
+from cardhall.dealer.contests.reporting.highlights import find_highlights, sample_games
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
-from cardhall.dealer.contests.reporting.samples import sample_games
-from cardhall.dealer.contests.standings import GauntletResult, Standing, TournamentResult
+from cardhall.dealer.contests.scheduling.terms import WINS
+from cardhall.dealer.contests.scoring.ranking import Ranking
+from cardhall.dealer.contests.scoring.verdict import verdict
+from cardhall.dealer.contests.standings import GauntletResult, Standing
 from cardhall.dealer.pages.contest_page import contest_page
 from cardhall.dealer.pages.replay_frames import Json
 
+MAX_SAMPLE_BYTES = 600_000
+MAX_SAMPLES = 300
+"""Each has to be replayed, so this bounds the time that a report takes."""
 
-def report_page(publication: Publication) -> str:
-    result, archive = publication.result, publication.publishable.archive
-    agents = sorted(result.agents, key=lambda agent: agent.place)
-    names = [agent.name for agent in agents]
-    absent = {publication.terms.names[n]: why for n, why in archive.manifest.absent.items()}
-    highlights = find_highlights(archive, {agent.name: agent.place for agent in agents})
+_PAYOFF_DIGITS = 2
+
+
+def report_page(publication: Publication, *, reloads: bool = False) -> str:
+    result, terms, shown = publication.result, publication.terms, publication.shown
+    name = publication.name
+    agents = sorted(result.agents, key=lambda agent: _order(publication, agent.name, agent.place))
+    ranked = [publication.numbers[agent.name] for agent in agents]
+    absent = sorted(publication.manifest.absent, key=lambda n: _order(publication, terms.names[n]))
+    places = {agent.name: agent.place for agent in agents}
+    highlights = find_highlights(shown.archive, places, shown.deals)
+    samples = _games(publication, [n for n in sample_games(publication, ranked) if n not in highlights])
+    public_names = publication.manifest.public_names
     data = {
         "title": publication.title,
         **publication.conditions(),
-        "seed": None if publication.hides_deals else result.seed,
+        "reloads": reloads,
+        "seed": None if terms.grows or terms.aliases else result.seed,
         "games": result.games,
         "decisions": result.decisions,
-        "verdict": result.verdict,
-        "trusted": [name for name in names if name in result.trusted],
-        "agents": [_agent(publication, agent) for agent in agents],
+        "verdict": verdict(Ranking(publication.tally), public_names) if terms.aliases else result.verdict,
+        "trusted": [name(each) for each in ranked if terms.names[each] in result.trusted],
+        "agents": [_agent(publication, agent, {*highlights, *samples}) for agent in agents],
         "absent": [
-            {"name": name, "reason": publication.redactor.public(reason)}
-            for name, reason in absent.items()
+            {"name": name(each), "reason": publication.problem(publication.manifest.absent[each], each)}
+            for each in absent
         ],
         "histories": [
-            {"name": name, "versions": versions}
-            for name in (*names, *absent)
-            if (versions := publication.versions(name))
+            {"name": name(each), "versions": versions}
+            for each in (*ranked, *absent)
+            if (versions := publication.versions(each))
         ],
         "notable": [publication.game(*game) for game in highlights.items()],
-        "samples": sample_games(publication, names, without=highlights),
-        "records": _records(publication, names),
+        "samples": list(samples.values()),
+        "records": _records(publication, ranked),
     }
     if isinstance(result, GauntletResult):
-        data["gauntlet"] = _gauntlet(result)
-    elif isinstance(result, TournamentResult):
-        data["crossTable"] = _cross_table(result)
+        opponents = [terms.names[each] for each in terms.first_copies]
+        data["gauntlet"] = _gauntlet(result, [agent.name for agent in agents], opponents)
     return contest_page("report", publication.title, data)
 
 
-def _agent(publication: Publication, agent: Standing) -> Json:
-    offences = publication.offences(publication.terms.names.index(agent.name))
-    causes = [
+def _order(publication: Publication, name: str, place: int = 0) -> tuple[int, str]:
+    """Equals keep their order, unless that would tell who is behind an alias."""
+    return place, publication.name(publication.numbers[name]) if publication.terms.aliases else ""
+
+
+def _games(publication: Publication, numbers: Sequence[int]) -> dict[int, Json]:
+    """As many of them as there is room for."""
+    games, room = {}, MAX_SAMPLE_BYTES
+    for number in numbers[:MAX_SAMPLES]:
+        game = publication.game(number, title="")
+        room -= len(game["replay"])
+        if room < 0:
+            break
+        games[number] = game
+    return games
+
+
+def _agent(publication: Publication, agent: Standing, held: Container[int]) -> Json:
+    entrant = publication.numbers[agent.name]
+    faults = [
         {
-            "cause": cause.value,
-            "count": offence.games,
-            "game": None if publication.hides_deals else offence.game,
-            "summary": publication.redactor.public(offence.forfeit.summary),
+            "cause": forfeit.cause.value,
+            "count": games,
+            "game": {"key": publication.game_key(number), "label": publication.game_label(number)}
+            if number and number in held
+            else None,
+            "summary": publication.told(forfeit, entrant).summary,
         }
-        for cause, offence in offences.items()
+        for games, number, forfeit in publication.offences(entrant)
     ]
-    return publication.standing(agent) | {"forfeit_causes": causes}
+    return publication.standing(agent) | {"faults": faults}
 
 
-def _records(publication: Publication, ranked: Sequence[str]) -> Json:
+def _records(publication: Publication, ranked: Sequence[int]) -> Json:
     """A row for each ranked agent, with its results against each opponent; `None` if none.
 
-    A result is the score in per cent, the wins, the ties and the losses. Bare lists keep this
-    small, for it grows with the square of the field.
+    A result is the score in per cent or the payoff, the wins, the ties and the losses. Bare lists
+    keep this small, for it grows with the square of the field.
     """
-    names, totals = publication.terms.names, publication.tally.totals
-    agents = [names.index(name) for name in ranked]
-    opponents = publication.terms.first_copies or agents
+    opponents = publication.terms.first_copies or ranked
+
+    def figure(mean: float) -> float:
+        return percent(mean) if publication.terms.metric == WINS else round(mean, _PAYOFF_DIGITS)
+
     return {
-        "opponents": [names[opponent] for opponent in opponents],
+        "opponents": list(map(publication.name, opponents)),
         "rows": [
             [
-                each and [percent(each.shares.mean), each.wins, each.ties, each.losses]
-                for each in map(totals[agent].against.get, opponents)
+                each and [figure(each.samples.mean), each.wins, each.ties, each.losses]
+                for each in map(publication.tally.totals[agent].against.get, opponents)
             ]
-            for agent in agents
+            for agent in ranked
         ],
     }
 
 
-def _cross_table(result: TournamentResult) -> list[list[int | None]]:
-    table = result.cross_table
-    return [
-        [percent(scores[opponent]) if opponent in scores else None for opponent in table]
-        for scores in table.values()
-    ]
-
-
-def _gauntlet(result: GauntletResult) -> Json:
-    """Each row of the differences has those to the agents below it."""
-    names = list(result.against)
+def _gauntlet(result: GauntletResult, names: Sequence[str], opponents: Sequence[str]) -> Json:
+    """Each row of the differences has those to the agents below it. `None` is not yet known."""
     return {
-        "opponents": list(result.against[names[0]]),
-        "scores": [list(map(rounded, scores.values())) for scores in result.against.values()],
+        "scores": [
+            [each and rounded(each) for each in map(result.against[name].get, opponents)]
+            for name in names
+        ],
         "differences": [
-            [rounded(result.differences[name][other]) for other in names[place:]]
+            [each and rounded(each) for each in map(result.differences.get(name, {}).get, names[place:])]
             for place, name in enumerate(names, start=1)
         ],
     }

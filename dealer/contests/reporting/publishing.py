@@ -1,106 +1,154 @@
-"""What a finished contest's pages are made from, and the parts that they have in common."""
+"""What a contest's pages are made from, and the parts that they have in common."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cardhall.dealer.common.wording import duration, options_in_words
-from cardhall.dealer.contests.reporting.redaction import Redactor, without_cards
+from cardhall.dealer.contests.reporting.redaction import Redactor, kind_of, without_cards
+from cardhall.dealer.contests.scheduling.manifest import Manifest
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import ContestResult, LadderResult, Standing
-from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import Archive
-from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.pages.replay_frames import Json, packed_frames
+from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
 
+MAX_KINDS_OF_FAULT = 8
+"""For one entrant on one page. The most frequent are shown."""
+
 _SCORE_DIGITS = 3
+_KEY_LENGTH = 10
+_ON_ITS_OWN_PAGE = "the reason is on its own page"
 
 
-class PublishableGames(NamedTuple):
-    """The games that pages may show: the contest's own, or the unrated ones of a ladder."""
+class ShownGames(NamedTuple):
+    """The games that pages may show: each lineup's first deals in an archive, with their tally."""
 
     archive: Archive
+    deals: int
     tally: Tally
-    logs: AgentLogs
+
+    @classmethod
+    def of(cls, archive: Archive, deals: int = 0) -> Self:
+        return cls(archive, deals, archive.tally(deals))
 
 
-class ForfeitGroup(NamedTuple):
-    """An entrant's forfeits of one cause, with the first that may be shown."""
+class Offence(NamedTuple):
+    """An entrant's forfeits of one kind, with the first that a page may tell of."""
 
     games: int
     game: int | None
-    """Its number among the games that are shown."""
+    """Its number in the archive of the shown games, if the page may show it."""
     forfeit: Forfeit
 
 
 class Publication:
-    """A finished contest, as its pages and its spreadsheet see it."""
+    """A contest as its pages see it. A `reader` is the entrant whose own page it is."""
 
     def __init__(
-        self,
-        result: ContestResult,
-        tally: Tally,
-        entrants: Sequence[Entrant],
-        publishable: PublishableGames,
+        self, result: ContestResult, tally: Tally, manifest: Manifest, shown: ShownGames
     ) -> None:
-        self.result, self.tally, self.entrants = result, tally, entrants
-        self.publishable = publishable
-        self.terms = tally.schedule.terms
-        self.redactor = Redactor(entrants)
-        self.hides_deals = publishable.tally is not tally
+        self.result, self.tally, self.manifest, self.shown = result, tally, manifest, shown
+        self.terms = manifest.terms
+        self.redactor = Redactor(manifest.entries)
+        self.numbers = {name: number for number, name in enumerate(self.terms.names)}
+        self.is_unrated = self.terms.unrated is not None
 
     @property
     def title(self) -> str:
-        kind = "gauntlet" if self.terms.opponents else self.terms.kind
-        return f"{GAMES[self.terms.game].title} {kind}"
+        return f"{GAMES[self.terms.game].title} {self.terms.title}"
+
+    def name(self, entrant: int, reader: int | None = None) -> str:
+        return (self.terms.names if entrant == reader else self.manifest.public_names)[entrant]
 
     def conditions(self) -> Json:
         return {
             "options": options_in_words(self.terms.options),
-            "timeout": self.publishable.archive.manifest.timeout,
+            "timeout": self.manifest.timeout,
             "seats": self.terms.seats,
-            "unrated": self.hides_deals,
+            "metric": self.terms.metric,
+            "lowScoreWins": GAMES[self.terms.game].low_score_wins,
+            "unrated": self.is_unrated,
+            "firstDeals": self.terms.grows and not self.is_unrated,
+            "isRated": self.terms.ranks_by_rating,
         }
 
-    def standing(self, agent: Standing) -> Json:
-        return {key: value for key, value in vars(agent).items() if key != "spec"} | {
-            "score": round(agent.score, _SCORE_DIGITS),  # JavaScript rounds some halves otherwise.
+    def standing(self, agent: Standing, reader: int | None = None) -> Json:
+        # JavaScript rounds some halves otherwise, so the figures are rounded here.
+        over = "over " if Cause.TIMEOUT in agent.forfeit_causes else ""
+        return {key: each for key, each in vars(agent).items() if key not in ("spec", "numbers")} | {
+            "name": self.name(self.numbers[agent.name], reader),
+            "score": round(agent.score, _SCORE_DIGITS),
+            "payoff": round(agent.payoff, _SCORE_DIGITS),
             "mean_decision": duration(agent.mean_decision_seconds),
-            "slowest_decision": duration(agent.slowest_decision_seconds),
+            "slowest_decision": over + duration(agent.slowest_decision_seconds),
         }
 
-    def offences(self, entrant: int) -> dict[Cause, ForfeitGroup]:
-        rated, shown = self.tally.totals[entrant], self.publishable.tally.totals[entrant]
-        return {
-            cause: ForfeitGroup(count, *shown.first_forfeits[cause])
-            if cause in shown.first_forfeits
-            else ForfeitGroup(count, None, without_cards(rated.first_forfeits[cause][1]))
-            for cause, count in rated.forfeit_causes.items()
-        }
+    def offences(self, entrant: int, reader: int | None = None) -> list[Offence]:
+        faults, shown = self.tally.totals[entrant].faults, self.shown.tally.totals[entrant].faults
+        most_frequent = sorted(faults, key=lambda kind: -faults[kind].games)[:MAX_KINDS_OF_FAULT]
+        offences = []
+        for kind in sorted(most_frequent, key=faults.__getitem__):
+            number, forfeit, _ = shown.get(kind, faults[kind])
+            if kind in shown or (entrant == reader and not self.is_unrated):
+                offences.append(Offence(faults[kind].games, number, forfeit))
+            else:
+                secret = without_cards(forfeit) if self.terms.grows else forfeit
+                offences.append(Offence(faults[kind].games, None, secret))
+        return offences
 
-    def versions(self, name: str) -> list[Json]:
+    def told(self, forfeit: Forfeit, offender: int, reader: int | None = None) -> Forfeit:
+        """A detail holds a traceback and the agent's own output, and a summary may hold its name."""
+        if offender == reader:
+            own, name = self.redactor.for_author, self.terms.names[offender]
+            return forfeit._replace(summary=own(name, forfeit.summary), detail=own(name, forfeit.detail))
+        if reader is not None:
+            return forfeit._replace(summary=_ON_ITS_OWN_PAGE, detail="")
+        summary = kind_of(forfeit) if self.terms.aliases else self.redactor.public(forfeit.summary)
+        return forfeit._replace(summary=summary, detail="")
+
+    def problem(self, reason: str, entrant: int, reader: int | None = None) -> str:
+        """Why an entrant cannot start."""
+        if entrant != reader and self.name(entrant) != self.terms.names[entrant]:
+            return _ON_ITS_OWN_PAGE
+        return self.redactor.public(reason)
+
+    def versions(self, entrant: int, reader: int | None = None) -> list[Json]:
+        name = self.terms.names[entrant]
         versions = self.result.versions[name] if isinstance(self.result, LadderResult) else []
         return [
-            asdict(each) | {"problem": each.problem and self.redactor.public(each.problem)}
+            asdict(each) | {"problem": each.problem and self.problem(each.problem, entrant, reader)}
             for each in versions
         ]
 
-    def game(self, number: int, title: str, reader: str | None = None) -> Json:
-        """A game to watch. With a `reader`, only that entrant's faults are told, but in full."""
-        record = self.publishable.archive.record(number)
-        forfeits = [
-            self._as_told(forfeit, record.names[forfeit.seat], reader)
-            for forfeit in record.forfeits
-        ]
-        offenders = {forfeit.seat for forfeit in forfeits}
+    def game_key(self, number: int) -> int | str:
+        """For a game's address. Its number would tell where in the field an alias stands."""
+        is_secret = self.terms.aliases
+        return seeds.derive(self.terms.seed, f"game {number}")[:_KEY_LENGTH] if is_secret else number
+
+    def game_label(self, number: int, reader: int | None = None) -> str:
+        label = "game" if self.terms.aliases else f"game {number}"
+        if reader is not None:
+            label = self.shown.archive.schedule.game_name(number, reader, self.manifest.public_names)
+        return f"Unrated {label}" if self.is_unrated else label[0].upper() + label[1:]
+
+    def game(self, number: int, title: str, reader: int | None = None) -> Json:
+        """A game to watch. Only the reader's own faults are told in full, and only its notes."""
+        seating, stored = self.shown.archive.schedule.seating(number), self.shown.archive.record(number)
+        record = replace(
+            stored,
+            names=tuple(self.name(entrant, reader) for entrant in seating),
+            forfeits=tuple(self.told(each, seating[each.seat], reader) for each in stored.forfeits),
+            notes=tuple(note for note in stored.notes if seating[note.seat] == reader),
+        )
+        offenders = {forfeit.seat for forfeit in record.forfeits}
         return {
-            "number": number,
+            "key": self.game_key(number),
+            "label": self.game_label(number, reader),
             "title": title,
-            "unrated": self.hides_deals,
             "moves": len(record.moves),
             "seats": [
                 {
@@ -111,15 +159,8 @@ class Publication:
                 }
                 for seat, name in enumerate(record.names)
             ],
-            "replay": packed_frames(replace(record, forfeits=tuple(forfeits)), with_seed=False),
+            "replay": packed_frames(record, with_seed=False),
         }
-
-    def _as_told(self, forfeit: Forfeit, offender: str, reader: str | None) -> Forfeit:
-        """A detail holds a traceback and the agent's own output."""
-        if reader not in (None, offender):
-            return forfeit._replace(summary="the reason is on its own page", detail="")
-        detail = self.redactor.for_author(reader, forfeit.detail) if reader else ""
-        return forfeit._replace(summary=self.redactor.public(forfeit.summary), detail=detail)
 
 
 def rounded(estimate: Estimate) -> list[float]:

@@ -1,17 +1,17 @@
-"""`standings.csv`, for the gradebook."""
+"""`standings.csv`, for a spreadsheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from cardhall.dealer.common.spreadsheets import as_text, csv_text
+from cardhall.dealer.contests.scheduling.manifest import Manifest
+from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import (
     ContestResult,
     GauntletResult,
     LadderResult,
     RatedStanding,
     Standing,
-    TournamentResult,
 )
-from cardhall.dealer.entrants.entrant import Entrant
 
 _DIGITS = 4
 
@@ -19,35 +19,40 @@ Row = dict[str, object]
 
 
 def standings_csv(
-    result: ContestResult,
-    entrants: Sequence[Entrant] = (),
-    pages: Mapping[str, str] = {},
-    never_moved: Mapping[str, str] = {},
+    result: ContestResult, tally: Tally, manifest: Manifest, pages: Mapping[str, str]
 ) -> str:
-    """A row for every entrant, also for one that could not start.
-
-    By name, `never_moved` has the first reason of each that forfeited without ever moving.
-    """
+    """A row for every entrant, also for one that could not start. `pages` are by name."""
     rows = {
         agent.name: _row(number, agent) | _against(result, agent.name)
         for number, agent in enumerate(result.agents, start=1)
     }
-    absent = result.absent if isinstance(result, TournamentResult) else {}
-    rows |= {name: {"name": as_text(name), "status": "cannot start"} for name in absent}
-    by_name = {entrant.name: entrant for entrant in entrants}
-    has_students = any(entrant.student for entrant in entrants)
-    for name, row in rows.items():
+    has_students = any(entry.student for entry in manifest.entries)
+    for number in manifest.terms.contenders:
+        entry, reason = manifest.entries[number], _reason(tally, manifest, number)
+        row = rows.setdefault(entry.name, {"name": as_text(entry.name), "status": "cannot start"})
         if has_students:
-            entrant = by_name[name]
-            row |= {"student": entrant.student, "feedback": pages[name]}
-            row |= {"late": "late" * entrant.is_late, "note": as_text(entrant.remark)}
+            row |= {"student": entry.student, "feedback": pages[entry.name]}
+            row |= {"late": "late" * entry.late, "note": as_text(entry.remark)}
         if isinstance(result, LadderResult):
-            versions = result.versions[name]
+            versions = result.versions[entry.name]
             row["version"] = next((each.number for each in versions if each.in_place), "")
-            row["reason"] = as_text(versions[-1].problem or never_moved.get(name, ""))
-        elif absent or has_students:
-            row["reason"] = as_text(absent.get(name) or never_moved.get(name, ""))
+            row["reason"] = as_text(versions[-1].problem or reason)
+        elif manifest.absent or has_students:
+            row["reason"] = as_text(reason)
+        if manifest.terms.aliases:
+            row["alias"] = as_text(manifest.public_names[number])
+    for agent in result.agents:  # These come last, so that no earlier column has to move.
+        rows[agent.name] |= _with_interval("payoff", agent.payoff, agent.payoff_interval)
     return csv_text(list(rows.values()))
+
+
+def _reason(tally: Tally, manifest: Manifest, entrant: int) -> str:
+    """Why it could not start, or why it forfeited if it never made a move."""
+    if entrant in manifest.absent:
+        return manifest.absent[entrant]
+    totals = tally.totals[entrant]
+    has_moved = totals.wins + totals.ties + totals.decisions
+    return totals.first_forfeit[1].reason if totals.first_forfeit and not has_moved else ""
 
 
 def _row(number: int, agent: Standing) -> Row:
@@ -61,7 +66,7 @@ def _row(number: int, agent: Standing) -> Row:
         "forfeits": agent.forfeits,
         **_with_interval("score", agent.score, agent.interval),
     }
-    if isinstance(agent, RatedStanding):
+    if isinstance(agent, RatedStanding) and agent.rating is not None and agent.rating_interval:
         row |= _with_interval("rating", agent.rating, agent.rating_interval)
     return row | {"place": agent.place}
 

@@ -1,4 +1,4 @@
-"""Cut a schedule into units, keep a pool busy with them, and give back the games in order."""
+"""Cut a schedule into units, keep an executor busy, and give back the games in order."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from itertools import islice
 from time import sleep
 
-from cardhall.dealer.contests.running.pools import Pool
 from cardhall.dealer.contests.running.work import Unit, UnitResult
 from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.schedule import Part
 from cardhall.dealer.errors import CardhallError
+from cardhall.dealer.processes.worker import Executor
 
 _FIRST_UNIT_DEALS = 256
 _FIRST_UNIT_LINEUPS = 8
@@ -26,47 +26,51 @@ _UNITS_AHEAD_PER_WORKER = 4
 """How far the others may run ahead of a slow unit. It bounds memory, and what Ctrl-C loses."""
 _LOOK_SECONDS = 1.0
 
+Parts = tuple[Part, ...]
+
 
 @dataclass
 class _Job:
     """A unit whose games have not been counted yet."""
 
-    unit: Unit
-    sent: Unit | None = None
-    """Once it has been handed to the pool: the parts that seat no withdrawn agent."""
+    parts: Parts
+    sent: Parts | None = None
+    """Once it has been handed to the executor: the parts that seat no withdrawn agent."""
     future: Future[UnitResult] | None = None
 
 
 class Dispatcher:
-    """The source of work for a pool.
+    """The source of work for an executor.
 
     Sizes units by how fast the last one went. Their size never changes a result.
     """
 
     def __init__(
-        self, pool: Pool, seats_withdrawn: Callable[[Lineup], bool] = lambda lineup: False
+        self,
+        executor: Executor[Unit, UnitResult],
+        seats_withdrawn: Callable[[Lineup], bool] = lambda lineup: False,
     ) -> None:
         """`seats_withdrawn` changes as the caller counts games. Such a lineup is not played."""
-        self._pool = pool
+        self._executor = executor
         self._seats_withdrawn = seats_withdrawn
         self._unit_deals = _FIRST_UNIT_DEALS
         self._shortest_unit_deals = 1
-        self._pool_size = 1
+        self._workers = 1
         self._jobs: deque[_Job] = deque()
         self._running: set[Future[UnitResult]] = set()
 
-    def cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
+    def cut(self, missing: Sequence[Part]) -> Iterator[Parts]:
         """A unit spans many pairings, so that each entrant's frames carry all of its games."""
         deals = sum(len(part.deals) for part in missing)
         first = sum(len(part.deals) for part in missing[:_FIRST_UNIT_LINEUPS])
         self._unit_deals = max(min(self._unit_deals, deals // _FIRST_UNITS_AT_LEAST, first), 1)
         return self._cut(missing)
 
-    def _cut(self, missing: Sequence[Part]) -> Iterator[Unit]:
+    def _cut(self, missing: Sequence[Part]) -> Iterator[Parts]:
         waiting, deals_left = deque(missing), sum(len(part.deals) for part in missing)
         while waiting:
             # Near the end, leave something for the other workers.
-            fair_share = deals_left // self._pool_size
+            fair_share = deals_left // self._workers
             room = min(self._unit_deals, max(fair_share, self._shortest_unit_deals))
             parts: list[Part] = []
             while waiting:
@@ -81,7 +85,7 @@ class Dispatcher:
                 deals_left, room = deals_left - len(taken), room - len(taken)
             yield tuple(parts)
 
-    def run(self, units: Iterable[Unit]) -> Iterator[tuple[Part, UnitResult]]:
+    def run(self, units: Iterable[Parts]) -> Iterator[tuple[Part, UnitResult]]:
         """Each part, with its own games. Output and errors come with a unit's first part."""
         waiting = iter(units)
         while True:
@@ -99,10 +103,10 @@ class Dispatcher:
     def _is_awaited(self, job: _Job) -> bool:
         return job.sent is None or (job.future in self._running and bool(self._wanted(job.sent)))
 
-    def _fill(self, waiting: Iterator[Unit]) -> bool:
+    def _fill(self, waiting: Iterator[Parts]) -> bool:
         """Give every free worker a unit, the earliest first. False if there are no more."""
-        size = self._pool.size
-        self._pool_size = max(size, 1)
+        size = self._executor.size
+        self._workers = max(size, 1)
         for place in range(size * _UNITS_AHEAD_PER_WORKER):
             if len(self._running) >= size:
                 break
@@ -111,24 +115,24 @@ class Dispatcher:
             if place == len(self._jobs):
                 return False
             if (job := self._jobs[place]).sent is None:
-                job.sent = self._wanted(job.unit)
+                job.sent = self._wanted(job.parts)
                 if job.sent:
-                    job.future = self._pool.submit(job.sent)
+                    job.future = self._executor.submit(Unit(job.sent, self._executor.task_seconds))
                     self._running.add(job.future)
         return True
 
-    def _wanted(self, unit: Unit) -> Unit:
-        return tuple(part for part in unit if not self._seats_withdrawn(part.lineup))
+    def _wanted(self, parts: Parts) -> Parts:
+        return tuple(part for part in parts if not self._seats_withdrawn(part.lineup))
 
     def _hand_over(self, job: _Job) -> Iterator[tuple[Part, UnitResult]]:
         done = self._collect(job) if self._wanted(job.sent or ()) else UnitResult({}, {}, 0.0)
         played = {(part.lineup, part.deals.start): part for part in done.games}
-        parts = deque(job.unit)
+        parts = deque(job.parts)
         while parts:
             part = played.get((parts[0].lineup, parts[0].deals.start))
             if part is None and self._wanted((parts[0],)):
                 # The worker has stopped early, and these still have to play.
-                self._jobs.extendleft(reversed([_Job(unit) for unit in self._cut(parts)]))
+                self._jobs.extendleft(reversed([_Job(each) for each in self._cut(parts)]))
                 return
             whole = parts.popleft()
             if part and (rest := whole.deals[len(part.deals) :]):
@@ -146,7 +150,7 @@ class Dispatcher:
             why = f"{type(error).__name__}: {error}"
             raise CardhallError(f"a worker failed, and no agent is to blame ({why})") from None
         if deals := sum(len(part.deals) for part in done.games):
-            fitting = int(deals * self._pool.unit_seconds / max(done.seconds, 1e-6))
+            fitting = int(deals * self._executor.task_seconds / max(done.seconds, 1e-6))
             self._unit_deals = max(1, min(fitting, deals * _MAX_GROWTH, _MAX_UNIT_DEALS))
             self._shortest_unit_deals = max(1, int(fitting * _SHORTEST_UNIT_SHARE))
         return done

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.scheduling.lineups import Lineup
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Part
+from cardhall.dealer.contests.scheduling.schedule import Part
+from cardhall.dealer.contests.scheduling.terms import Terms
 from cardhall.dealer.contests.scoring.withdrawal import Streaks
 from cardhall.dealer.entrants.data_files import data_of
 from cardhall.dealer.entrants.entrant import Entrant
@@ -21,9 +22,6 @@ from cardhall.protocol.faults import Fault
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import printable
 
-UNIT_SECONDS = 2.0
-"""Long enough to keep many tables busy, and short enough that a kill loses little."""
-
 _OVERTIME_FACTOR = 2
 _OUTPUT_BYTES_PER_UNIT = 1024 * 1024
 
@@ -32,20 +30,20 @@ _OUTPUT_BYTES_PER_UNIT = 1024 * 1024
 class WorkerConfig:
     """What every worker needs to know."""
 
-    terms: ContestSpec
+    terms: Terms
     entrants: Sequence[Entrant]
     run_options: RunOptions
     tables: int
     keep: bool
     """Whether moves and agents' output are wanted."""
-    cores: int = 1
-    """A worker's share of the machine."""
-    unit_seconds: float = UNIT_SECONDS
-    """How long a unit should take."""
 
 
-Unit = tuple[Part, ...]
-"""What a worker plays at one go."""
+class Unit(NamedTuple):
+    """What a worker plays at one go."""
+
+    parts: tuple[Part, ...]
+    seconds: float
+    """How long it should take."""
 
 
 class UnitResult(NamedTuple):
@@ -65,7 +63,7 @@ class UnitResult(NamedTuple):
 class UnitRunner:
     """The player of units within one process. It keeps the agents up from one unit to the next."""
 
-    def __init__(self, config: WorkerConfig) -> None:
+    def __init__(self, config: WorkerConfig, cores: int = 1) -> None:
         self._config = config
         self._output = Collector(_OUTPUT_BYTES_PER_UNIT if config.keep else 0)
         # Left uncaptured, an agent in this process can talk to a debugger.
@@ -73,7 +71,7 @@ class UnitRunner:
         self._runner = GameRunner(
             GAMES[config.terms.game],
             config.entrants,
-            replace(config.run_options, keeps_clock_for_people=True, cores=config.cores),
+            replace(config.run_options, keeps_clock_for_people=True, cores=cores),
             output=self._output if captured else None,
         )
         self._last_lineup: Lineup | None = None
@@ -81,12 +79,13 @@ class UnitRunner:
         """When the unit's first deal was under way, and so its first agents had started."""
 
     def run(self, unit: Unit) -> UnitResult:
-        if not unit[0].deals:
-            return self._try_start(unit[0])
+        if not unit.parts[0].deals:
+            return self._try_start(unit.parts[0])
         config, self._began = self._config, None
         before = self._data_files(unit)
         # Where lineups share their deals, each needs processes of its own, and withdraws by itself.
-        batches = [(part,) for part in unit] if config.terms.shares_deals else [unit]
+        apart = [unit._replace(parts=(part,)) for part in unit.parts]
+        batches = apart if config.terms.grows else [unit]
         games = {part: found for batch in batches for part, found in self._play(batch).items()}
         self._runner.pool.await_ends()
         changed = sorted(self._data_files(unit) - before)
@@ -101,7 +100,7 @@ class UnitRunner:
     def _data_files(self, unit: Unit) -> set[tuple[int, Path, str]]:
         """Each with its entrant and its digest. In the sandbox no game can change one."""
         entrants, options = self._config.entrants, self._config.run_options
-        seated = () if options.sandbox else {number for part in unit for number in part.lineup}
+        seated = () if options.sandbox else {n for part in unit.parts for n in part.lineup}
         return {
             (n, *found) for n in seated for found in data_of(entrants[n], options.private).items()
         }
@@ -122,11 +121,11 @@ class UnitRunner:
     def _schedule(self, unit: Unit) -> Iterator[tuple[Part, ScheduledGame]]:
         """Whole deals, until the unit has taken far longer than it should."""
         terms = self._config.terms
-        for part in unit:
+        for part in unit.parts:
             for deal in part.deals:
-                if self._seconds() > _OVERTIME_FACTOR * self._config.unit_seconds:
+                if self._seconds() > _OVERTIME_FACTOR * unit.seconds:
                     return
-                if terms.shares_deals and self._last_lineup not in (None, part.lineup):
+                if terms.grows and self._last_lineup not in (None, part.lineup):
                     self._runner.pool.start_afresh()
                 self._last_lineup = part.lineup
                 for rotation in range(terms.seats):
@@ -147,7 +146,7 @@ class UnitRunner:
                     # lineups may include games that will not count, as an opponent is withdrawn.
                     games[part], in_part = [], Streaks()
                 moves = pack_moves(terms.game, outcome.moves) if keep else b""
-                games[part].append(PackedOutcome.of(outcome, moves))
+                games[part].append(PackedOutcome.of(outcome, moves, texts=keep))
                 in_part.note(game.lineup, outcome.forfeits)
                 in_unit.note(game.lineup, outcome.forfeits)
                 deals, odd_games = divmod(len(games[part]), terms.seats)

@@ -32,11 +32,6 @@ def neighbours(entrants: Sequence[int], reach: int) -> list[Lineup]:
     return _around_the_ring(entrants, [(0, step) for step in steps])
 
 
-def gauntlet(entrants: Sequence[int], opponents: Sequence[Lineup]) -> list[Lineup]:
-    """Each entrant with each group of opponents, which fills the other seats."""
-    return [(entrant, *group) for entrant in entrants for group in opponents]
-
-
 def _around_the_ring(entrants: Sequence[int], patterns: Iterable[Lineup]) -> list[Lineup]:
     count = len(entrants)
     return _in_order(

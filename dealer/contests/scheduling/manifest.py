@@ -1,20 +1,21 @@
 """What a contest is, as opposed to how far it has come; and how two contests differ."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-from cardhall.dealer.common.options import RunOptions, flag_for
+from cardhall.dealer.common.options import flag_for
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.scheduling.schedule import PAIR, ContestSpec
-from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.identity import changed_files, is_unchanged
+from cardhall.dealer.contests.scheduling.aliases import aliases_for
+from cardhall.dealer.contests.scheduling.schedule import Schedule
+from cardhall.dealer.contests.scheduling.terms import PAIR, Terms
+from cardhall.dealer.entrants.identity import changed_files
 from cardhall.dealer.errors import StartError
-from cardhall.protocol.text import printable
 
 
 class Entry(NamedTuple):
-    """An entrant as the archive knows it."""
+    """An entrant as the archive knows it: enough to write the pages with no agent at hand."""
 
     name: str
     spec: str
@@ -22,43 +23,113 @@ class Entry(NamedTuple):
     trusted: bool
     absence: str | None = None
     """Why it could not start."""
+    detail: str = ""
+    """More on that, such as a traceback."""
+    student: str = ""
+    late: bool = False
+    remark: str = ""
+    """Which of its files plays, if there was a choice."""
+    built_in: bool = False
+    paths: tuple[str, ...] = ()
+    """The files or the folder that its spec names."""
 
 
-class Manifest(NamedTuple):
-    """The description of a contest that its archive stores, and that a resumed run must match."""
+class StoredVersion(NamedTuple):
+    """One version of an entrant of a contest that grows."""
 
-    terms: ContestSpec
+    name: str
+    fingerprint: str
+    student: str
+    spec: str
+    """As it was handed in."""
+    copy: str
+    """The spec of a ladder's own copy, from the folder of the copies; or empty."""
+    arrived: str
+    absence: str | None = None
+    """Why it could not start when it was last tried."""
+    detail: str = ""
+
+
+@dataclass
+class History:
+    """The versions in the order of their arrival. None is removed, so each keeps its number."""
+
+    versions: list[StoredVersion]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(version.name for version in self.versions))
+
+    def of(self, name: str) -> list[StoredVersion]:
+        return [version for version in self.versions if version.name == name]
+
+    def numbers(self) -> dict[tuple[str, str], int]:
+        """By name and fingerprint, the number under which a version's games are stored.
+
+        A version that returns has its old one.
+        """
+        latest_first = reversed(list(enumerate(self.versions)))
+        return {(each.name, each.fingerprint): number for number, each in latest_first}
+
+    def add(self, version: StoredVersion) -> None:
+        """If it is the entrant's latest version already, that is only brought up to date."""
+        numbers = [n for n, known in enumerate(self.versions) if known.name == version.name]
+        if numbers and (latest := self.versions[numbers[-1]]).fingerprint == version.fingerprint:
+            self.versions[numbers[-1]] = version._replace(arrived=latest.arrived)
+        else:
+            self.versions.append(version)
+
+    def last_good(self, name: str, other_than: str) -> StoredVersion | None:
+        """The latest version that could start, and that differs from this fingerprint."""
+        good = (each for each in reversed(self.of(name)) if not each.absence)
+        return next((each for each in good if each.fingerprint != other_than), None)
+
+    def before(self, name: str, fingerprint: str) -> StoredVersion | None:
+        """The last good version that came before this one."""
+        earlier = self.of(name)
+        while earlier.pop().fingerprint != fingerprint:
+            pass
+        return History(earlier).last_good(name, other_than=fingerprint)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """The description of a contest that its archive stores, and that a later run must fit."""
+
+    terms: Terms
     entries: tuple[Entry, ...]
     timeout: float
     in_process: bool
     sandbox: bool
+    history: History
+    """Empty unless the contest grows."""
 
-    @classmethod
-    def of(
-        cls,
-        terms: ContestSpec,
-        entrants: Sequence[Entrant],
-        fingerprints: Sequence[str],
-        options: RunOptions,
-    ) -> Self:
-        entries = tuple(
-            Entry(
-                entrant.name,
-                printable(entrant.spec),
-                fingerprint,
-                trusted=entrant.is_remote or options.in_process,
-                absence=entrant.absence,
-            )
-            for entrant, fingerprint in zip(entrants, fingerprints, strict=True)
-        )
-        return cls(terms, entries, options.timeout, options.in_process, bool(options.sandbox))
-
-    def with_terms(self, **changes: Any) -> Self:
-        return self._replace(terms=replace(self.terms, **changes))
-
-    @property
+    @cached_property
     def absent(self) -> dict[int, str]:
         return {number: each.absence for number, each in enumerate(self.entries) if each.absence}
+
+    @cached_property
+    def schedule(self) -> Schedule:
+        return Schedule(self.terms, self.absent)
+
+    @cached_property
+    def lasting_names(self) -> list[str]:
+        """Of all who ever took part, in an order that only grows at its end."""
+        return list(dict.fromkeys([*self.history.names, *self.terms.names]))
+
+    @cached_property
+    def public_names(self) -> list[str]:
+        """What the entrants are called in front of one another."""
+        names = self.terms.names
+        if not self.terms.aliases:
+            return list(names)
+        # The seed may be known, so an alias also depends on code that the class has not seen.
+        first, *_ = self.history.versions or self.entries
+        aliases = aliases_for(self.lasting_names, key=self.terms.seed + first.fingerprint)
+        return [
+            aliases[entry.name] if number in self.terms.contenders and not entry.built_in else name
+            for number, (entry, name) in enumerate(zip(self.entries, names, strict=True))
+        ]
 
     @property
     def can_be_played(self) -> bool:
@@ -69,61 +140,53 @@ class Manifest(NamedTuple):
         return len(self.entries) - len(absent) >= terms.seats
 
     @property
-    def trusted(self) -> list[str]:
-        return [entry.name for entry in self.entries if entry.trusted and not entry.absence]
+    def can_be_stored(self) -> bool:
+        """A class is graded even if none of its bots can start."""
+        lacks_only_contenders = self.absent.keys() <= set(self.terms.contenders)
+        return self.can_be_played or bool(self.terms.opponents and lacks_only_contenders)
 
+    def require_playable(self) -> None:
+        if not self.can_be_played:
+            fewest = "two" if self.terms.seats == PAIR else self.terms.seats
+            problem = "no entrant" if self.terms.opponents else f"fewer than {fewest} entrants"
+            reasons = [f"{each.name}: {each.absence}" for each in self.entries if each.absence]
+            raise StartError(f"{problem} can start", "\n".join(reasons))
 
-def require_playable(manifest: Manifest) -> None:
-    if not manifest.can_be_played:
-        terms = manifest.terms
-        fewest = "two" if terms.seats == PAIR else terms.seats
-        problem = "no entrant" if terms.opponents else f"fewer than {fewest} entrants"
-        reasons = [f"{each.name}: {each.absence}" for each in manifest.entries if each.absence]
-        raise StartError(f"{problem} can start", "\n".join(reasons))
+    def obstacles(self, wanted: "Manifest") -> Iterator[str]:
+        """Why the games of this contest do not hold for `wanted`, the most telling reason first."""
+        old, new = self.terms, wanted.terms
+        before, now = self._settings(), wanted._settings()
+        may_grow = type(old) is type(new) and old.grows
+        if may_grow:
+            del before["--against"], before["the agents"]
+        elif type(old) is type(new):
+            if added := [name for name in new.names if name not in old.names]:
+                yield f"it did not have {', '.join(added)}"
+            if gone := [name for name in old.names if name not in new.names]:
+                yield f"it also has {', '.join(gone)}"
+        if may_grow or (old.has_one_table and new.deals > old.deals):
+            del before["--games"]
+        for name, value in before.items():
+            if now.get(name) != value:
+                yield f"it has {name} {value}, not {now.get(name)}"
+        for stored, entry in () if may_grow else zip(self.entries, wanted.entries, strict=False):
+            if stored.fingerprint != entry.fingerprint:
+                files = listed(changed_files(stored.fingerprint, entry.fingerprint))
+                yield f"the agent {entry.name} has changed since{files and f' ({files})'}"
 
-
-def recognised(stored: Manifest, wanted: Manifest, entrants: Sequence[Entrant]) -> Manifest:
-    """`wanted`, with the stored fingerprint for each entrant that still answers to it."""
-    known = {entry.name: entry.fingerprint for entry in stored.entries}
-    entries = [
-        entry._replace(fingerprint=known[entry.name])
-        if entry.name in known and is_unchanged(entrant, known[entry.name], entry.fingerprint)
-        else entry
-        for entrant, entry in zip(entrants, wanted.entries, strict=True)
-    ]
-    return wanted._replace(entries=tuple(entries))
-
-
-def differences(stored: Manifest, wanted: Manifest) -> Iterator[str]:
-    """In words, the most telling first."""
-    old, new = _settings(stored), _settings(wanted)
-    if stored.terms.kind == wanted.terms.kind:
-        if added := [name for name in wanted.terms.names if name not in stored.terms.names]:
-            yield f"it did not have {', '.join(added)}"
-        if gone := [name for name in stored.terms.names if name not in wanted.terms.names]:
-            yield f"it also has {', '.join(gone)}"
-    for name, value in old.items():
-        if new.get(name) != value:
-            yield f"it has {name} {value}, not {new.get(name)}"
-    for before, now in zip(stored.entries, wanted.entries, strict=False):
-        if before.fingerprint != now.fingerprint:
-            files = listed(changed_files(before.fingerprint, now.fingerprint))
-            yield f"the agent {now.name} has changed since{files and f' ({files})'}"
-
-
-def _settings(manifest: Manifest) -> dict[str, object]:
-    terms = manifest.terms
-    return {
-        "the command": terms.kind,
-        "--game": terms.game,
-        "--against": ", ".join(terms.names[each] for each in terms.first_copies) or "none",
-        "--seats": terms.table_size,
-        "the agents": ", ".join(terms.names),
-        **{flag_for(name): value for name, value in terms.options.items()},
-        "--sprt": f"with margin {terms.margin:g}" if terms.margin else "off",
-        "--games": terms.deals * terms.seats,
-        "--seed": terms.seed,
-        "--timeout": manifest.timeout,
-        "--in-process": "on" if manifest.in_process else "off",
-        "--sandbox": "on" if manifest.sandbox else "off",
-    }
+    def _settings(self) -> dict[str, object]:
+        terms = self.terms
+        return {
+            "the command": terms.command,
+            "--game": terms.game,
+            "--against": ", ".join(terms.names[each] for each in terms.first_copies) or "none",
+            "--seats": terms.table_size,
+            "the agents": ", ".join(terms.names),
+            **{flag_for(name): value for name, value in terms.options.items()},
+            "--sprt": f"by {terms.metric} with margin {terms.margin:g}" if terms.margin else "off",
+            "--games": terms.deals * terms.seats,
+            "--seed": terms.seed,
+            "--timeout": self.timeout,
+            "--in-process": "on" if self.in_process else "off",
+            "--sandbox": "on" if self.sandbox else "off",
+        }

@@ -12,11 +12,12 @@ _IMAGINED_DEVIATIONS = 1
 
 
 def paired_differences(
-    sums_by_deal: Sequence[Sequence[int]], opponents: int, scale: int
+    sums_by_deal: Sequence[Sequence[int]], opponents: int, scale: int, limit: float = 1.0
 ) -> list[list[Estimate]]:
     """Each entrant's score minus each other's.
 
     An entrant has one number for each deal: its shares against all opponents, each out of `scale`.
+    No difference can be larger than `limit`.
     """
     sums = np.array(sums_by_deal, dtype=np.float64)
     deals = sums.shape[1]
@@ -30,8 +31,8 @@ def paired_differences(
     values, middles = leads / count, leads / (count + _IMAGINED_SAMPLES)
     spread = np.sqrt(deviations * small_sample_factor(deals) + _IMAGINED_DEVIATIONS)
     reaches = Z_95 * spread / (count + _IMAGINED_SAMPLES)
-    lows = np.minimum(middles - reaches, values).clip(min=-1)
-    highs = np.maximum(middles + reaches, values).clip(max=1)
+    lows = np.minimum(middles - reaches, values).clip(min=-limit)
+    highs = np.maximum(middles + reaches, values).clip(max=limit)
     return [
         [Estimate(value, [low, high]) for value, low, high in row]
         for row in np.stack([values, lows, highs], axis=-1).tolist()

@@ -1,6 +1,7 @@
 """Intervals and the sequential test. docs/statistics.md gives the method.
 
-One sample is one deal: the mean of an agent's shares over the deal's rotations.
+One sample is one deal: the mean of an agent's shares of the win, or of its payoffs, over the deal's
+rotations.
 """
 
 import itertools
@@ -8,12 +9,13 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 Z_95 = 1.959963984540054
 ERROR_RATE = 0.05
 """Of the sequential test: both for finding a false difference and for missing a real one."""
 DEFAULT_MARGIN = 0.01
+DEFAULT_PAYOFF_MARGIN = 0.1
 
 _PADDING = 2
 """Imagined samples at each end of the scale, so that a few equal results prove little."""
@@ -22,15 +24,21 @@ _DEALS_LOST = 3
 
 @dataclass(frozen=True)
 class Estimate:
-    """A score, or the difference between two, with its 95 % interval."""
+    """A score or a payoff, or the difference between two, with its 95 % interval."""
 
     value: float
     interval: list[float]
+
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.value, sorted(factor * end for end in self.interval))
 
 
 @dataclass(slots=True)
 class Samples:
     """Whole numbers from 0 to `scale`, read as 0 to 1. Integer sums keep results exact."""
+
+    limits: ClassVar[tuple[float, float]] = (0.0, 1.0)
+    fewest_to_test: ClassVar[int] = 1
 
     scale: int
     count: int = 0
@@ -51,12 +59,22 @@ class Samples:
         spread = self.squares * self.count - self.total**2
         return spread / (self.count * self.scale**2) if self.count else 0.0
 
+    @property
+    def extremes(self) -> tuple[int, int]:
+        return 0, self.scale
+
+    @property
+    def caution(self) -> float:
+        """The factor for the measured variance."""
+        return 1.0
+
     def padded(self) -> "Samples":
+        low, high = self.extremes
         return Samples(
             self.scale,
             self.count + 2 * _PADDING,
-            self.total + _PADDING * self.scale,
-            self.squares + _PADDING * self.scale**2,
+            self.total + _PADDING * (low + high),
+            self.squares + _PADDING * (low**2 + high**2),
         )
 
     def interval(self, sums_by_deal: Sequence[int] = ()) -> tuple[float, float]:
@@ -65,12 +83,48 @@ class Samples:
         Samples that share a deal are not independent. Their sums for each deal show by how much.
         """
         padded, sums = self.padded(), Samples(self.scale)
-        for value in sums_by_deal:
+        # Where each deal has one sample, none shares a deal.
+        for value in sums_by_deal if self.count > len(sums_by_deal) else ():
             sums.add(value)
         excess = sums.squared_deviations * small_sample_factor(sums.count) - self.squared_deviations
-        reach = Z_95 * math.sqrt(padded.squared_deviations + max(excess, 0)) / padded.count
+        deviations = padded.squared_deviations * self.caution + max(excess, 0)
+        reach = Z_95 * math.sqrt(deviations) / padded.count
         low, high = min(padded.mean - reach, self.mean), max(padded.mean + reach, self.mean)
-        return max(low, 0.0), min(high, 1.0)
+        return max(low, self.limits[0]), min(high, self.limits[1])
+
+    def estimate(self, sums_by_deal: Sequence[int] = ()) -> Estimate:
+        return Estimate(self.mean, list(self.interval(sums_by_deal)))
+
+
+@dataclass(slots=True)
+class Payoffs(Samples):
+    """Sums of a game's own scores, which have no known limits. `scale` of them make one point."""
+
+    limits = (-math.inf, math.inf)
+    fewest_to_test = 30
+    """A few payoffs may all be small ones, and say nothing of how far they scatter."""
+
+    lowest: int = 0
+    highest: int = 0
+
+    def add(self, value: int) -> None:
+        if not self.count:
+            self.lowest = self.highest = value
+        elif value < self.lowest:
+            self.lowest = value
+        elif value > self.highest:
+            self.highest = value
+        Samples.add(self, value)
+
+    @property
+    def extremes(self) -> tuple[int, int]:
+        """Those seen so far. If all were alike, we imagine one point less and one more."""
+        room = self.scale if self.lowest == self.highest else 0
+        return self.lowest - room, self.highest + room
+
+    @property
+    def caution(self) -> float:
+        return small_sample_factor(max(self.count, 1))
 
 
 @dataclass(slots=True)
@@ -117,6 +171,8 @@ def sequential_test(samples: Samples, fair: float, margin: float) -> Finding | N
 
     Two of Wald's tests run side by side, one for each direction, and share the false alarms.
     """
+    if samples.count < samples.fewest_to_test:
+        return None
     padded = samples.padded()
     weight = samples.count * margin * padded.count / padded.squared_deviations
     lead = samples.mean - fair

@@ -2,18 +2,36 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from itertools import permutations
 
 from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.schedule import Part, Schedule
-from cardhall.dealer.contests.scoring.comparisons import Comparisons
-from cardhall.dealer.contests.scoring.statistics import Finding, Samples, sequential_test
-from cardhall.dealer.contests.scoring.totals import Results, Totals, share_of_each, whole_deal
+from cardhall.dealer.contests.scheduling.terms import PAYOFF, WINS
+from cardhall.dealer.contests.scoring.statistics import (
+    Finding,
+    Payoffs,
+    Samples,
+    TableSamples,
+    sequential_test,
+)
+from cardhall.dealer.contests.scoring.totals import (
+    Measure,
+    Results,
+    Totals,
+    samples_for,
+    shares_of,
+    whole_deal,
+)
 from cardhall.dealer.contests.scoring.withdrawal import Streaks
 from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.dealer.referee.outcome import Forfeit, Outcome
 from cardhall.dealer.referee.referee import Referee
+from cardhall.protocol.game import METRICS
 from cardhall.protocol.games import GAMES
+
+_Sums = Mapping[str, Mapping[int, int]]
+"""Of one deal: by metric and entrant, the sum over the rotations."""
 
 
 class Tally:
@@ -23,30 +41,29 @@ class Tally:
     """
 
     def __init__(self, schedule: Schedule) -> None:
-        self.schedule, terms = schedule, schedule.terms
-        self.whole_deal = whole = whole_deal(terms.seats)
+        self.schedule, self.terms = schedule, schedule.terms
         self.deals = 0
-        shared_deals = terms.deals if terms.shares_deals else 0
-        self.totals = {
-            number: Totals(Samples(whole), sums_by_deal=[0] * shared_deals)
-            for number in schedule.present
-        }
-        self.all_deals = Comparisons(whole)
-        self.played_out = Comparisons(whole)
-        """The deals without a forfeit."""
-        self._tested = Samples(whole)
-        self.tested_played_out = Samples(whole)
-        """What the sequential test takes of the first entrant, in the deals without a forfeit."""
+        self.totals = {number: self._no_totals() for number in schedule.present}
+        self.signs = {WINS: 1, PAYOFF: -1 if GAMES[self.terms.game].low_score_wins else 1}
+        """By metric, the factor that makes the greater figure the better one."""
+        self._whole = whole = whole_deal(self.terms.seats)
+        self.tables: Mapping[Lineup, TableSamples] = defaultdict(lambda: TableSamples(whole))
+        """The shares of the win, from which ratings are made."""
+        self.duels: dict[tuple[str, int, int], Samples] = {}
+        """In a match, by metric and for every two entrants: the first's lead in each deal. Under
+        wins it is moved into the range of a score, as 0.5 + the lead / 2."""
         self.finding: Finding | None = None
         """What the sequential test found of the first entrant, once it has."""
         self.written: dict[int, str] = {}
         """By entrant, a file of its own that changed while it played."""
+        self._tested = Samples(whole) if self.terms.metric == WINS else Payoffs(self.terms.seats**2)
         self._counted: Counter[Lineup] = Counter()
         self._streaks: dict[Lineup, Streaks] = defaultdict(Streaks)
+        self._worst_scores: dict[Lineup, int] = {}
 
     @property
     def games(self) -> int:
-        return self.deals * self.schedule.terms.seats
+        return self.deals * self.terms.seats
 
     @property
     def forfeits(self) -> int:
@@ -65,16 +82,15 @@ class Tally:
         return not self._streaks_of(lineup).withdrawn.isdisjoint(lineup)
 
     def missing(self) -> list[Part]:
-        deals = self.schedule.terms.deals
         parts = (
-            Part(each, range(self._counted[each], deals), self.schedule.first_game(each))
+            Part(each, range(self._counted[each], self.terms.deals), self.schedule.first_game(each))
             for each in self.schedule.lineups
         )
-        return [part for part in parts if part.deals]
+        return [part for part in parts if part.deals and not self.finding]
 
     def add_played(self, part: Part, games: Sequence[PackedOutcome]) -> list[PackedOutcome]:
         """Count a lineup's next deals. Returns the games as they count: withdrawals go first."""
-        terms, streaks = self.schedule.terms, self._streaks_of(part.lineup)
+        terms, streaks = self.terms, self._streaks_of(part.lineup)
         counted: list[PackedOutcome] = []
         for deal in part.deals:
             seatings = [terms.seating(part.lineup, deal, each) for each in range(terms.seats)]
@@ -91,72 +107,113 @@ class Tally:
     def add_stored(self, first_number: int, rotations: Sequence[PackedOutcome]) -> None:
         """Count a lineup's next deal as it stands."""
         lineup, deal, _ = self.schedule.locate(first_number)
-        terms, streaks = self.schedule.terms, self._streaks_of(lineup)
+        terms, streaks = self.terms, self._streaks_of(lineup)
         seatings = [terms.seating(lineup, deal, each) for each in range(terms.seats)]
         for seating, game in zip(seatings, rotations, strict=True):
             streaks.note(seating, game.forfeits)
         self._add_deal(lineup, seatings, rotations)
 
+    def _no_totals(self) -> Totals:
+        terms = self.terms
+        shared_deals = terms.deals if terms.grows else 0
+        by_metric = {
+            metric: Measure(samples_for(metric, terms.seats), [0] * shared_deals)
+            for metric in METRICS
+        }
+        played_out = samples_for(terms.metric, terms.seats)
+        return Totals(by_metric[terms.metric].samples, by_metric=by_metric, played_out=played_out)
+
     def _streaks_of(self, lineup: Lineup) -> Streaks:
-        return self._streaks[lineup if self.schedule.terms.shares_deals else ()]
+        return self._streaks[lineup if self.terms.grows else ()]
 
     def _add_deal(
         self, lineup: Lineup, seatings: Sequence[Lineup], rotations: Sequence[PackedOutcome]
     ) -> None:
-        deal = self._counted[lineup]
+        terms, deal = self.terms, self._counted[lineup]
         self._counted[lineup] += 1
         self.deals += 1
-        if deal == 0:
-            for entrant, opponent in permutations(lineup, 2):
-                self.totals[entrant].against.setdefault(opponent, Results(Samples(self.whole_deal)))
-        shares = dict.fromkeys(lineup, 0)
+        for entrant, opponent in permutations(lineup, 2) if deal == 0 else ():
+            no_results = Results(samples_for(terms.metric, terms.seats))
+            self.totals[entrant].against.setdefault(opponent, no_results)
+        shares, payoffs = dict.fromkeys(lineup, 0), dict.fromkeys(lineup, 0)
         first_number = self.schedule.first_game(lineup, deal)
-        for rotation, (seating, played) in enumerate(zip(seatings, rotations, strict=True)):
-            self._add_game(first_number + rotation, seating, played)
-            for seat in played.winners:
-                shares[seating[seat]] += share_of_each(len(played.winners))
-        for entrant, share in shares.items():
-            totals = self.totals[entrant]
-            totals.shares.add(share)
-            if totals.sums_by_deal:
-                totals.sums_by_deal[deal] += share
-            for opponent in lineup:
-                if opponent != entrant:
-                    totals.against[opponent].shares.add(share)
-        self._compare(lineup, shares, is_played_out=not any(each.forfeits for each in rotations))
-
-    def _compare(self, lineup: Lineup, shares: Mapping[int, int], *, is_played_out: bool) -> None:
-        whole, seats = self.whole_deal, len(lineup)
+        for number, (seating, played) in enumerate(zip(seatings, rotations, strict=True)):
+            self._add_game(first_number + number, seating, played)
+            gains = shares_of(played.winners, terms.seats), self._payoffs(lineup, played)
+            for entrant, share, payoff in zip(seating, *gains, strict=True):
+                shares[entrant] += share
+                payoffs[entrant] += payoff
+        sums = {WINS: shares, PAYOFF: payoffs}
+        self._add_sums(deal, sums, is_played_out=not any(each.forfeits for each in rotations))
         # A game that all forfeit has no winner, and puts none of them behind another.
-        unclaimed = (whole - sum(shares.values())) // seats
-        evened = [share + unclaimed for share in shares.values()]
-        self.all_deals.add(lineup, evened)
-        if is_played_out:
-            self.played_out.add(lineup, evened)
-        if margin := self.schedule.terms.margin:
-            self._tested.add(evened[0])
+        unclaimed = (self._whole - sum(shares.values())) // terms.seats
+        self.tables[lineup].add([share + unclaimed for share in shares.values()])
+        if terms.has_one_table:
+            self._add_duels(sums)
+        if terms.margin and terms.metric == WINS:
+            self._tested.add(shares[0] + unclaimed)
+            self.finding = sequential_test(self._tested, 1 / terms.seats, terms.margin)
+        elif terms.margin:
+            above_the_mean = terms.seats * payoffs[0] - sum(payoffs.values())
+            self._tested.add(self.signs[PAYOFF] * above_the_mean)
+            self.finding = sequential_test(self._tested, 0, terms.margin)
+
+    def _payoffs(self, lineup: Lineup, played: PackedOutcome) -> Sequence[int]:
+        """The game's scores. Where they decide, a forfeit must not be a cheap way out of a hand.
+
+        So it costs the worst score that anybody has had in that lineup so far.
+        """
+        if self.terms.metric != PAYOFF:
+            return played.scores
+        so_far = self._worst_scores.get(lineup, played.scores[0])
+        worst = (min if self.signs[PAYOFF] > 0 else max)(so_far, *played.scores)
+        self._worst_scores[lineup] = worst
+        offenders = {forfeit.seat for forfeit in played.forfeits}
+        return [worst if seat in offenders else each for seat, each in enumerate(played.scores)]
+
+    def _add_sums(self, deal: int, sums: _Sums, *, is_played_out: bool) -> None:
+        all_shares = sum(sums[WINS].values())
+        for entrant, value in sums[self.terms.metric].items():
+            totals = self.totals[entrant]
+            totals.lead += self.terms.seats * sums[WINS][entrant] - all_shares
+            for metric, (samples, sums_by_deal) in totals.by_metric.items():
+                samples.add(sums[metric][entrant])
+                if sums_by_deal:
+                    sums_by_deal[deal] += sums[metric][entrant]
             if is_played_out:
-                self.tested_played_out.add(evened[0])
-            self.finding = sequential_test(self._tested, 1 / seats, margin)
+                totals.played_out.add(value)
+            for opponent in sums[WINS]:
+                if opponent != entrant:
+                    totals.against[opponent].samples.add(value)
+
+    def _add_duels(self, sums: _Sums) -> None:
+        for first, second in permutations(sums[WINS], 2):
+            if (WINS, first, second) not in self.duels:
+                self.duels[WINS, first, second] = Samples(2 * self._whole)
+                self.duels[PAYOFF, first, second] = Payoffs(self.terms.seats)
+            for metric, even in ((WINS, self._whole), (PAYOFF, 0)):
+                lead = sums[metric][first] - sums[metric][second]
+                self.duels[metric, first, second].add(even + lead)
 
     def _unplayed(self, number: int, forfeits: Sequence[Forfeit]) -> PackedOutcome:
-        terms, scheduled_game = self.schedule.terms, self.schedule.scheduled_game(number)
-        setup = scheduled_game.setup(
-            tuple(terms.names[entrant] for entrant in scheduled_game.lineup)
-        )
-        state = Referee(GAMES[terms.game], setup).state
+        scheduled_game = self.schedule.scheduled_game(number)
+        names = tuple(self.terms.names[entrant] for entrant in scheduled_game.lineup)
+        state = Referee(GAMES[self.terms.game], scheduled_game.setup(names)).state
         return PackedOutcome.of(Outcome.unplayed(state, forfeits), b"")
 
     def _add_game(self, number: int, seating: Lineup, played: PackedOutcome) -> None:
-        for seat, (decisions, seconds, slowest) in enumerate(played.timings):
+        for seat, timing in enumerate(played.timings):
             totals = self.totals[seating[seat]]
             totals.add_game(number, seat, played)
             for opponent in seating:
                 if opponent != seating[seat]:
                     totals.against[opponent].add_game(number, seat, played)
             totals.finished += not played.forfeits
-            totals.decisions += decisions
-            totals.seconds += seconds
-            totals.slowest = max(totals.slowest, slowest)
+            totals.decisions += timing.decisions
+            totals.seconds += timing.seconds
+            totals.slowest = max(totals.slowest, timing.slowest)
         for forfeit in played.forfeits:
             self.totals[seating[forfeit.seat]].add_forfeit(number, forfeit)
+        for note in played.notes:
+            for name, value in note.numbers.items():
+                self.totals[seating[note.seat]].numbers[name] += Fraction(value)

@@ -1,180 +1,145 @@
-"""A contest's result in plain words. docs/statistics.md says when it rests on forfeits."""
+"""A contest's result in plain words."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.scoring.comparisons import Pairings, pair
-from cardhall.dealer.contests.scoring.places import (
-    Places,
-    at_place,
-    leads,
-    places_by,
-    places_by_score,
-)
-from cardhall.dealer.contests.scoring.statistics import ERROR_RATE, Estimate, Samples
-from cardhall.dealer.contests.scoring.tally import Tally
+from cardhall.dealer.contests.scheduling.terms import PAIR, PAYOFF, WINS, Gauntlet, Match
+from cardhall.dealer.contests.scoring.ranking import Ranking
+from cardhall.dealer.contests.scoring.statistics import ERROR_RATE
 from cardhall.protocol.text import counted
 
 
-class Lead(NamedTuple):
-    """Who is at the top of a ranking, and whether the games prove it."""
-
-    leaders: list[int]
-    rivals: list[int]
-    """Those in second place: none if the first is shared."""
-    is_clear: bool
-
-    @property
-    def winners(self) -> list[int]:
-        return self.leaders if self.is_clear else []
-
-
-def match_verdict(tally: Tally) -> str:
-    if margin := tally.schedule.terms.margin:
-        verdict, on_forfeits = _sequential_verdict(tally, margin)
+def verdict(ranking: Ranking, names: Sequence[str]) -> str:
+    """A few sentences, in which the entrants have these names."""
+    tally = ranking.tally
+    if not tally.schedule.contenders:
+        sentences = ["No entrant can start."]
+    elif tally.is_complete:
+        sentences = list(_Verdict(ranking, names).sentences())
     else:
-        verdict, on_forfeits = _fixed_verdict(tally)
-    if on_forfeits:
-        return _after_forfeits(tally, verdict)
-    return f"{verdict} That counts {_forfeit_count(tally)}." if tally.forfeits else verdict
+        sentences = [f"Unfinished, after {tally.games:,} of {tally.schedule.games:,} games."]
+    # The intervals assume that no game affects another, so this goes wherever the verdict does.
+    if writers := [
+        f"{names[number]} ({file})" if names[number] == tally.terms.names[number] else names[number]
+        for number, file in sorted(tally.written.items())
+    ]:
+        reason = f"own files changed during play: {', '.join(writers)}"
+        sentences.append(f"Games were not independent, as {reason}.")
+    return " ".join(sentences)
 
 
-def rated_lead(places: Places, ratings: Mapping[int, tuple[float, float, float]]) -> Lead:
-    """Each rating comes with the low and the high end of its interval."""
-    leaders, rivals = at_place(places, 1), at_place(places, 2)
-    _, low, _ = ratings[leaders[0]]
-    highs = [high for _, _, high in map(ratings.__getitem__, rivals)]
-    return Lead(leaders, rivals, bool(rivals) and low > max(highs))
+class _Verdict:
+    """Who is at the top of a finished contest, and whether the games prove it."""
 
+    def __init__(self, ranking: Ranking, names: Sequence[str]) -> None:
+        self._ranking, self._names = ranking, names
+        self._tally, self._terms = ranking.tally, ranking.tally.terms
+        self._leaders, self._rivals = ranking.at_place(1), ranking.at_place(2)
+        """There are no rivals if the first place is shared."""
+        self._best = self._leaders[0]
+        if self._terms.margin:
+            self._is_clear = self._tally.finding in ("better", "worse")
+        else:
+            leads = [ranking.is_clearly_ahead(self._best, rival) for rival in self._rivals]
+            self._is_clear = bool(leads) and all(leads)
 
-def tournament_verdict(tally: Tally, lead: Lead, played_out: Lead | None) -> str:
-    """`played_out` is the lead in the deals without a forfeit, if there are any."""
-    leaders, rivals = _names(tally, lead.leaders), _names(tally, lead.rivals)
-    if not lead.rivals:
-        verdict = f"{leaders} share first place."
-    elif lead.is_clear:
-        verdict = f"{leaders} wins, clearly ahead of {rivals}."
-    else:
-        theirs = "that" if len(lead.rivals) == 1 else "those"
-        verdict = f"{leaders} comes first, but its rating's interval overlaps {theirs} of {rivals}."
-    if (
-        played_out is None
-        or (played_out.leaders, played_out.is_clear) != (lead.leaders, lead.is_clear)
-        or _mostly_forfeited(tally, lead)
-    ):
-        return _after_forfeits(tally, verdict)
-    return verdict
+    def sentences(self) -> Iterator[str]:
+        tally, top = self._tally, self._leaders + self._rivals
+        forfeits = f"{counted(tally.forfeits, 'forfeit')} in {tally.games:,} games"
+        if on_forfeits := self._rests_on_forfeits():
+            withdrawn = sorted(tally.withdrawn)
+            were = "was" if len(withdrawn) == 1 else "were"
+            also = f", and {self._listed(withdrawn)} {were} withdrawn" if withdrawn else ""
+            yield f"This result rests on forfeits: it counts {forfeits}{also}."
+        match self._terms:
+            case Match(margin=float(margin)):
+                finding = self._of_sequential_test(margin)
+            case Match():
+                finding = self._of_match(on_forfeits=on_forfeits)
+            case _ if len(self._leaders) > 1:
+                finding = f"{self._listed(self._leaders)} share first place."
+            case Gauntlet():
+                finding = self._of_gauntlet()
+            case _:
+                finding = self._of_round_robin()
+        yield finding if self._terms.metric == WINS else f"By payoff: {finding}"
+        if not on_forfeits and any(tally.totals[each].faults for each in top):
+            yield f"That counts {forfeits}."
+        if self._terms.metric == WINS:
+            yield from self._contradiction()
 
+    def _of_match(self, *, on_forfeits: bool) -> str:
+        leaders, rivals = self._listed(self._leaders), self._listed(self._rivals)
+        if on_forfeits and not self._rivals:
+            return f"{leaders} are level."
+        if not self._is_clear:
+            contenders = self._listed(self._leaders + self._rivals)
+            return f"No clear difference between {contenders}: more games may show one."
+        if on_forfeits:
+            return f"Counting them, {leaders} is ahead of {rivals}."
+        if self._terms.seats == PAIR:
+            return f"{leaders} is better than {rivals}, with 95 % confidence."
+        return f"{leaders} is the best at this table, ahead of {rivals} with 95 % confidence."
 
-def gauntlet_verdict(tally: Tally, places: Places, leads_over: Mapping[int, Estimate]) -> str:
-    """`leads_over` has the first entrant's lead over each of the others."""
-    (best, *equals), rivals = at_place(places, 1), at_place(places, 2)
-    leaders, behind = _names(tally, [best, *equals]), _names(tally, rivals)
-    lead = min((leads_over[rival].interval[0] for rival in rivals), default=0.0)
-    if equals:
-        verdict = f"{leaders} share first place."
-    elif not rivals:
-        verdict = f"{leaders} scores {tally.totals[best].shares.mean:.3f}."
-    elif lead > 0:
-        verdict = f"{leaders} scores best, ahead of {behind} with 95 % confidence."
-    else:
-        verdict = f"{leaders} scores best, but more games could put {behind} ahead."
-        lead = leads_over[rivals[0]].value
-    # Had the forfeited deals been played out, they could have moved a score by at most their share.
-    swing = _forfeited_share(tally, best) + max(
-        (_forfeited_share(tally, other) for other in equals + rivals), default=0.0
-    )
-    return _after_forfeits(tally, verdict) if swing and swing >= lead else verdict
+    def _of_sequential_test(self, margin: float) -> str:
+        first, *others = self._names
+        rest = others[0] if len(others) == 1 else "the others on average"
+        test = f"(SPRT, margin {margin:g}, error rates {ERROR_RATE * 100:g} %)"
+        return {
+            "better": f"{first} is better than {rest} {test}.",
+            "worse": f"{first} is worse than {rest} {test}.",
+            "level": f"{first} is level with {rest}, to within the margin {test}.",
+            None: f"No answer after {self._tally.games:,} games {test}: raise --games or --margin.",
+        }[self._tally.finding]
 
+    def _of_gauntlet(self) -> str:
+        best, rivals = self._names[self._best], self._listed(self._rivals)
+        if not self._rivals:
+            return f"{best} scores {self._tally.totals[self._best].samples.mean:.3f}."
+        if self._is_clear:
+            return f"{best} scores best, ahead of {rivals} with 95 % confidence."
+        return f"{best} scores best, but more games could put {rivals} ahead."
 
-def _forfeited_share(tally: Tally, entrant: int) -> float:
-    """Of an entrant's deals in a gauntlet."""
-    opponents = tally.schedule.terms.first_copies
-    played_out = sum(tally.played_out.deals_between(entrant, other) for other in opponents)
-    return 1 - played_out / tally.totals[entrant].shares.count
+    def _of_round_robin(self) -> str:
+        best, rivals = self._names[self._best], self._listed(self._rivals)
+        if self._is_clear:
+            return f"{best} wins, clearly ahead of {rivals}."
+        figure = "rating" if self._ranking.goes_by_rating else "payoff"
+        theirs = "that" if len(self._rivals) == 1 else "those"
+        return f"{best} comes first, but its {figure}'s interval overlaps {theirs} of {rivals}."
 
+    def _rests_on_forfeits(self) -> bool:
+        """Whether forfeits are most of what the top entrants did, or could account for the lead."""
+        best, *others = self._leaders + self._rivals
+        for totals in map(self._tally.totals.__getitem__, (best, *others)):
+            if not totals.played_out.count or 2 * totals.forfeits.total() >= totals.games:
+                return True
+        return bool(self._tally.forfeits) and any(map(self._forfeits_make_lead_over, others))
 
-def _fixed_verdict(tally: Tally) -> tuple[str, bool]:
-    """The sentence, and whether it rests on forfeits."""
-    lead = _match_lead(places_by_score(tally), tally.all_deals.pairings)
-    played = leads(tally.played_out.pairings)
-    played_places = places_by({entrant: (played[entrant],) for entrant in tally.totals})
-    on_forfeits = (
-        _mostly_forfeited(tally, lead)
-        or _match_lead(played_places, tally.played_out.pairings).winners != lead.winners
-    )
-    leaders, rivals = _names(tally, lead.leaders), _names(tally, lead.rivals)
-    if on_forfeits and not lead.rivals:
-        verdict = f"{leaders} are level."
-    elif not lead.is_clear:
-        contenders = _names(tally, lead.leaders + lead.rivals)
-        verdict = f"No clear difference between {contenders}: more games may show one."
-    elif on_forfeits:
-        verdict = f"Counting them, {leaders} is ahead of {rivals}."
-    elif tally.schedule.terms.seats == 2:
-        verdict = f"{leaders} is better than {rivals}, with 95 % confidence."
-    else:
-        verdict = f"{leaders} is the best at this table, ahead of {rivals} with 95 % confidence."
-    return verdict, on_forfeits
+    def _forfeits_make_lead_over(self, other: int) -> bool:
+        """Without the deals that had one, a clear lead would halve, or another leave its interval."""
+        tally, metric = self._tally, self._terms.metric
+        ours, theirs = tally.totals[self._best].played_out, tally.totals[other].played_out
+        played_out = tally.signs[metric] * (ours.mean - theirs.mean)
+        lead = self._ranking.lead(self._best, other, metric)
+        if self._is_clear:
+            return played_out <= lead.value / 2
+        return not lead.interval[0] <= played_out <= lead.interval[1]
 
+    def _contradiction(self) -> Iterator[str]:
+        """In a game such as poker, an agent can win most hands and still lose the most chips."""
+        tally, best = self._tally, self._best
+        payoffs = {n: tally.totals[n].by_metric[PAYOFF].samples.mean for n in self._ranking.places}
+        # A forfeit cuts a game short, so that its scores say little.
+        sound = [n for n in payoffs if 2 * tally.totals[n].finished > tally.totals[n].games]
+        richest = max(sound, key=lambda each: tally.signs[PAYOFF] * payoffs[each], default=best)
+        if richest != best and self._ranking.lead(richest, best, PAYOFF).interval[0] > 0:
+            yield (
+                f"But by payoff {self._names[richest]} is clearly ahead of {self._names[best]}, "
+                f"{payoffs[richest]:.3f} to {payoffs[best]:.3f}: see --metric payoff."
+            )
 
-def _match_lead(places: Places, pairings: Pairings) -> Lead:
-    leaders, rivals = at_place(places, 1), at_place(places, 2)
-    best = leaders[0]
-    is_clear = bool(rivals) and all(
-        _side(pairings[pair(best, rival)], 0.5) == ("better" if best < rival else "worse")
-        for rival in rivals
-    )
-    return Lead(leaders, rivals, is_clear)
-
-
-def _sequential_verdict(tally: Tally, margin: float) -> tuple[str, bool]:
-    """The sentence, and whether it rests on forfeits."""
-    first, *others = tally.schedule.terms.names
-    rest = others[0] if len(others) == 1 else "the others on average"
-    test = f"(SPRT, margin {margin:g}, error rates {ERROR_RATE * 100:g} %)"
-    verdict = {
-        "better": f"{first} is better than {rest} {test}.",
-        "worse": f"{first} is worse than {rest} {test}.",
-        "level": f"{first} is level with {rest}, to within the margin {test}.",
-        None: f"No answer after {tally.games:,} games {test}: raise --games or --margin.",
-    }[tally.finding]
-    played, fair = tally.tested_played_out, 1 / tally.schedule.terms.seats
-    if tally.finding == "level":
-        holds = _side(played, fair) is None or abs(played.mean - fair) < margin
-    else:
-        holds = tally.finding in (None, _side(played, fair))
-    return verdict, bool(tally.forfeits) and (not holds or 2 * played.count <= tally.deals)
-
-
-def _side(samples: Samples, fair: float) -> str | None:
-    """Where the interval lies, unless it holds `fair`."""
-    low, high = samples.interval()
-    if low > fair:
-        return "better"
-    return "worse" if high < fair else None
-
-
-def _mostly_forfeited(tally: Tally, lead: Lead) -> bool:
-    """Whether half or more of the deals between the leader and its nearest rivals had a forfeit."""
-    best, *nearest = lead.leaders + lead.rivals
-    deals = sum(tally.all_deals.deals_between(best, other) for other in nearest)
-    played_out = sum(tally.played_out.deals_between(best, other) for other in nearest)
-    return 2 * played_out <= deals
-
-
-def _after_forfeits(tally: Tally, verdict: str) -> str:
-    opening = f"This result rests on forfeits: it counts {_forfeit_count(tally)}"
-    if withdrawn := sorted(tally.withdrawn):
-        were = "was" if len(withdrawn) == 1 else "were"
-        opening += f", and {_names(tally, withdrawn)} {were} withdrawn"
-    return f"{opening}. {verdict}"
-
-
-def _forfeit_count(tally: Tally) -> str:
-    return f"{counted(tally.forfeits, 'forfeit')} in {tally.games:,} games"
-
-
-def _names(tally: Tally, entrants: Iterable[int]) -> str:
-    return listed([tally.schedule.terms.names[entrant] for entrant in entrants])
+    def _listed(self, entrants: Iterable[int]) -> str:
+        names = [self._names[entrant] for entrant in entrants]
+        # The order of the list of entrants would tell who is behind an alias.
+        return listed(sorted(names) if self._terms.aliases else names)

@@ -32,12 +32,8 @@ class Streaks:
                 self._lengths.pop(entrant, None)
         for forfeit in forfeits:
             entrant = seating[forfeit.seat]
-            if forfeit.cause is Cause.WITHDRAWN:
-                # The first release withdrew agents sooner, and what it stored stands.
-                self.withdrawn.add(entrant)
-            else:
-                self._lengths[entrant] = self._lengths.get(entrant, 0) + 1
-                self._latest_forfeits[entrant] = self._games
+            self._lengths[entrant] = self._lengths.get(entrant, 0) + 1
+            self._latest_forfeits[entrant] = self._games
         if self._lengths and self._games % len(seating) == 0:
             self._end_deal(seating)
 

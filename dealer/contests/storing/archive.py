@@ -1,46 +1,50 @@
 """`games.sqlite`: every game of a contest, complete enough to replay."""
 
+import math
 import sqlite3
 import struct
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from copy import copy
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
 from cardhall.dealer.common.files import move_into_place
+from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.manifest import Manifest
-from cardhall.dealer.contests.scheduling.schedule import Schedule
+from cardhall.dealer.contests.scheduling.terms import Terms
 from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.storing.consistency import check_outcome
 from cardhall.dealer.contests.storing.database import (
     Database,
     Row,
+    cannot_write,
     is_inaccessible,
-    remedy,
     with_remedy,
 )
 from cardhall.dealer.contests.storing.description import (
+    VERSION,
     check_format,
     describing_rows,
     read_description,
-    schema_for,
 )
-from cardhall.dealer.contests.storing.history import History
-from cardhall.dealer.contests.storing.rows import LadderRows, Rows, pairing_offset
-from cardhall.dealer.errors import CardhallError, InputError, why
-from cardhall.dealer.records.packing import PackedOutcome, unpack_moves
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.records.packing import PackedOutcome, pack_notes, unpack_moves, unpack_notes
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import other_cause
 from cardhall.dealer.referee.games import MissingGame
-from cardhall.dealer.referee.outcome import Forfeit, Timing
+from cardhall.dealer.referee.outcome import Forfeit, Timing, winners
 from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.games import GAMES
 from cardhall.protocol.limits import MAX_REASON_LENGTH
 from cardhall.protocol.text import one_line
 
 FILE_NAME = "games.sqlite"
+MAX_PAIRING_GAMES = 10**8
+"""In a contest that grows. A row's number shows two versions and a game in its decimal digits."""
 
+_MAX_VERSIONS = 10**5
 _TIMING = struct.Struct("<Iff")
 _PAGE_GAMES = 6000
 """Reading in pages lets a running contest write in between. A page is whole deals at any table."""
@@ -51,7 +55,7 @@ _DAMAGE = (
     ValueError,
     TypeError,
     AttributeError,
-    IndexError,
+    LookupError,
 )
 """An edit can put a value of any type in any column."""
 _CACHED_TEXTS = 4096
@@ -59,12 +63,26 @@ _MAX_UNWRITTEN_ROWS = 200_000
 """So many may wait in memory while another program locks the file. Then play waits too."""
 
 
+def is_out_folder(path: Path) -> bool:
+    """If not, it may be a record."""
+    return path.is_dir() or path.name == FILE_NAME
+
+
+def open_archive(folder: Path) -> "closing[Archive]":
+    """A user may name the folder or the file itself."""
+    return closing(Archive(folder.parent if folder.name == FILE_NAME else folder))
+
+
 class Archive:
-    """An open `games.sqlite`, with the manifest and the schedule of its contest."""
+    """An open `games.sqlite`, with the manifest and the schedule of its contest.
+
+    The rows of a match or a round robin are numbered as its games are. In a contest that grows they
+    belong to two versions, whoever else is in the field.
+    """
 
     def __init__(self, folder: Path) -> None:
         """Open the archive in `folder`, or raise `InputError`."""
-        self._path = folder / FILE_NAME
+        self.folder, self._path = folder, folder / FILE_NAME
         if not self._path.is_file():
             raise InputError(f"{folder} is not an --out folder: it has no {FILE_NAME}")
         with self._reading():
@@ -74,58 +92,65 @@ class Archive:
                 [(application,)] = self._database.read("PRAGMA application_id")
                 [(version,)] = self._database.read("PRAGMA user_version")
             check_format(self._path, application, version)
+            self.is_of_earlier_release: bool = version < VERSION
             with self._reading():
-                self._describe(*read_description(self._database))
+                self._describe(read_description(self._database))
                 self._check_numbers()
         except BaseException:
             self.close()
             raise
 
     @classmethod
-    def create(cls, folder: Path, manifest: Manifest, history: History | None = None) -> Self:
+    def create(cls, folder: Path, manifest: Manifest) -> Self:
         """The file appears with its manifest, or not at all."""
         draft = folder / f".{FILE_NAME}.tmp"
         with _writing(folder / FILE_NAME):
             folder.mkdir(exist_ok=True)
             draft.unlink(missing_ok=True)
-            with closing(sqlite3.connect(draft)) as database, database:
-                database.executescript(schema_for(manifest.terms))
-                for statement, rows in describing_rows(manifest, history or History()).items():
-                    database.executemany(statement, rows)
+            with closing(Database(draft)) as database:
+                database.read("PRAGMA journal_mode = OFF")
+                database.write(describing_rows(manifest))
             move_into_place(draft, folder / FILE_NAME)
         return cls(folder)
 
-    def amend(self, manifest: Manifest, history: History | None = None) -> None:
-        """Give a match more deals, or a ladder other versions. All stored games are kept."""
-        self._describe(manifest, history or self.history)
-        with _writing(self._path):
-            self._database.write(describing_rows(manifest, self.history))
-        self.flush()
+    def as_of(self, manifest: Manifest) -> Self:
+        """The same file as it would read after `amend`. Nothing is written."""
+        view = copy(self)
+        view._describe(manifest)
+        return view
+
+    def amend(self, manifest: Manifest) -> None:
+        """Store another description, in the newest format, all at once. Every game is kept."""
+        if manifest != self.manifest or self.is_of_earlier_release:
+            self._describe(manifest)
+            with _writing(self._path):
+                self._database.write(describing_rows(manifest))
+            self.flush()
+            self.is_of_earlier_release = False
 
     def append(self, first_number: int, games: Sequence[PackedOutcome]) -> None:
         """Store whole deals, all of them or none. A lock on the file puts that off."""
-        first_row = self._rows.row(first_number)
+        offset = self._offset(first_number)
+        by_row = dict(enumerate(games, first_number + offset))
         rows = [
             (
-                first_row + place,
-                _joined(self._rows.seating(first_number + place)),
+                row,
+                _joined(self._seating(row - offset)),
                 _joined(game.scores),
                 _joined(game.winners),
                 game.moves,
-                b"".join([_TIMING.pack(*timing) for timing in game.timings]),
+                b"".join([_TIMING.pack(*timing[:3]) for timing in game.timings]),
             )
-            for place, game in enumerate(games)
+            for row, game in by_row.items()
         ]
-        forfeits = [
-            (row, *forfeit)
-            for row, game in enumerate(games, first_row)
-            for forfeit in game.forfeits
-        ]
+        forfeits = [(row, *forfeit) for row, game in by_row.items() for forfeit in game.forfeits]
+        notes = [(row, pack_notes(game.notes)) for row, game in by_row.items() if game.notes]
         with _writing(self._path):
             self._database.write(
                 {
                     "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)": rows,
                     "INSERT INTO forfeits VALUES (?, ?, ?, ?, ?)": forfeits,
+                    "INSERT INTO notes VALUES (?, ?)": notes,
                 }
             )
         if self._database.unwritten_rows > _MAX_UNWRITTEN_ROWS:
@@ -136,10 +161,7 @@ class Archive:
         name, _, fingerprint, *_ = self.manifest.entries[entrant]
         with _writing(self._path):
             self._database.write(
-                {
-                    "CREATE TABLE IF NOT EXISTS written (name, fingerprint, file)": [()],
-                    "INSERT INTO written VALUES (?, ?, ?)": [(name, fingerprint, file)],
-                }
+                {"INSERT INTO written VALUES (?, ?, ?)": [(name, fingerprint, file)]}
             )
 
     def flush(self) -> None:
@@ -147,17 +169,22 @@ class Archive:
         with _writing(self._path):
             self._database.flush()
 
-    def games(self) -> Iterator[tuple[int, PackedOutcome]]:
-        """Every game with its number, in order."""
-        for span in self._rows.spans():
-            for first in span[::_PAGE_GAMES]:
-                if not (page := self._read_games(first, min(first + _PAGE_GAMES, span.stop) - 1)):
+    def games(self, deals: int | None = None) -> Iterator[tuple[int, PackedOutcome]]:
+        """Every game with its number, in order; or only each lineup's first `deals`."""
+        terms = self.manifest.terms
+        count = (terms.deals if deals is None else deals) * terms.seats
+        has_notes = self._database.has("notes")
+        for lineup in self.schedule.lineups:
+            start = self.schedule.first_game(lineup)
+            for first in range(start, start + count, _PAGE_GAMES):
+                last = min(first + _PAGE_GAMES, start + count) - 1
+                if not (page := self._read_games(first, last, has_notes=has_notes)):
                     break
                 yield from page.items()
 
-    def tally(self, *, replays: bool = True) -> Tally:
-        """The totals of all that is stored. With `replays`, no edit to a game goes unnoticed."""
-        tally, games = Tally(self.schedule), self.games()
+    def tally(self, deals: int | None = None, *, replays: bool = False) -> Tally:
+        """The totals of those games. With `replays`, no edit to a game goes unnoticed."""
+        tally, games = Tally(self.schedule), self.games(deals)
         while deal := dict(islice(games, self.schedule.terms.seats)):
             for number, played in deal.items() if replays else ():
                 self.verified(number, played)
@@ -165,31 +192,21 @@ class Archive:
         tally.written = self._written()
         return tally
 
-    def has_met(self, first: int, second: int) -> bool:
-        """Whether two versions of a ladder have played. They go in the order of their names."""
+    def results_between(self, first: int, second: int) -> list[tuple[Lineup, Lineup, Lineup]]:
+        """The seating, scores and winners of each game of two versions, in a lineup's order."""
+        offset, terms = _pairing_offset(first, second), self.manifest.terms
+        query = "SELECT seating, scores, winners FROM games WHERE number BETWEEN ? AND ?"
         with self._reading():
-            row = pairing_offset(first, second) + 1
-            return bool(self._database.read("SELECT 1 FROM games WHERE number = ?", row))
-
-    def winners_between(self, first: int, second: int) -> list[tuple[int, ...]]:
-        """For each game between two versions of a ladder, the versions that won it."""
-        offset = pairing_offset(first, second)
-        query = "SELECT seating, winners FROM games WHERE number BETWEEN ? AND ? ORDER BY number"
-        games = self.schedule.terms.deals * self.schedule.terms.seats
-        with self._reading():
-            rows = self._database.read(query, offset + 1, offset + games)
-            winners = {
-                row: tuple(_split(row[0])[seat] for seat in _split(row[1])) for row in set(rows)
-            }
-        return [winners[row] for row in rows]
+            span = offset + 1, offset + terms.deals * terms.seats
+            rows = self._database.read(f"{query} ORDER BY number", *span)
+            return [(_split(row[0]), _split(row[1]), _split(row[2])) for row in rows]
 
     def record(self, number: int) -> Record:
         """One game, verified."""
-        played = (
-            self._read_games(number, number).get(number)
-            if 0 < number <= self.schedule.games
-            else None
-        )
+        played = None
+        if 0 < number <= self.schedule.games:
+            has_notes = self._database.has("notes")
+            played = self._read_games(number, number, has_notes=has_notes).get(number)
         if played is None:
             with self._reading():
                 [(count,)] = self._database.read("SELECT count(*) FROM games")
@@ -216,6 +233,7 @@ class Archive:
             scores=played.scores,
             winners=played.winners,
             interrupted=False,
+            notes=played.notes,
         )
 
     def close(self) -> None:
@@ -224,13 +242,27 @@ class Archive:
             self._database.try_flush(0)
         self._database.close()
 
-    def _describe(self, manifest: Manifest, history: History) -> None:
-        self.manifest, self.history = manifest, history
-        self.schedule = Schedule(manifest.terms, list(manifest.absent))
-        self._rows = Rows(self.schedule)
-        if manifest.terms.kind == "ladder":
-            versions = [history.number_of(each.name, each.fingerprint) for each in manifest.entries]
-            self._rows = LadderRows(self.schedule, versions)
+    def _describe(self, manifest: Manifest) -> None:
+        self.manifest, self.schedule = manifest, manifest.schedule
+        self._versions = []
+        """For each entrant, the number of its version; or nothing, if there are no versions."""
+        if numbers := manifest.history.numbers():
+            for entrant in range(len(manifest.entries)):
+                entry = manifest.entries[manifest.terms.first_copy(entrant)]
+                self._versions.append(numbers[entry.name, entry.fingerprint])
+
+    def _offset(self, number: int) -> int:
+        """What to add to a game's number, and to any other of its lineup, to get its row."""
+        if not self._versions:
+            return 0
+        lineup, _, _ = self.schedule.locate(number)
+        rows_before = _pairing_offset(self._versions[lineup[0]], self._versions[lineup[1]])
+        return rows_before + 1 - self.schedule.first_game(lineup)
+
+    def _seating(self, number: int) -> Lineup:
+        """As the game's row holds it."""
+        seating = self.schedule.seating(number)
+        return tuple([self._versions[each] for each in seating]) if self._versions else seating
 
     def _check_numbers(self) -> None:
         """The games are numbered in a row from 1, and each forfeit has its game."""
@@ -241,7 +273,7 @@ class Archive:
         )
         if strays:
             raise InputError("it has a forfeit of no game")
-        if self.manifest.terms.kind == "ladder":  # Each of its pairings is checked as it is read.
+        if self._versions:  # Each pairing is checked as it is read.
             return
         if count and ((first, last) != (1, count) or count % self.schedule.terms.seats):
             raise InputError("games are missing")
@@ -250,7 +282,7 @@ class Archive:
 
     def _written(self) -> dict[int, str]:
         with self._reading():
-            has_table = self._database.read("SELECT 1 FROM sqlite_master WHERE name = 'written'")
+            has_table = self._database.has("written")
             rows = self._database.read("SELECT * FROM written") if has_table else []
             files = {
                 (name, version): one_line(file, MAX_REASON_LENGTH) for name, version, file in rows
@@ -258,40 +290,44 @@ class Archive:
         versions = [(entry.name, entry.fingerprint) for entry in self.manifest.entries]
         return {number: files[each] for number, each in enumerate(versions) if each in files}
 
-    def _read_games(self, first: int, last: int) -> dict[int, PackedOutcome]:
-        """By their numbers. `first` and `last` lie in one of the spans of the rows."""
-        read, offset = self._database.read, self._rows.row(first) - first
+    def _read_games(self, first: int, last: int, *, has_notes: bool) -> dict[int, PackedOutcome]:
+        """By their numbers. `first` and `last` belong to one lineup."""
+        read, offset = self._database.read, self._offset(first)
         span = (first + offset, last + offset)
         forfeits: dict[int, list[Row]] = {}
         with self._reading():
             rows = read("SELECT * FROM games WHERE number BETWEEN ? AND ? ORDER BY number", *span)
             for row in read("SELECT * FROM forfeits WHERE game BETWEEN ? AND ?", *span):
                 forfeits.setdefault(row[0], []).append(row[1:])
+            notes = read("SELECT * FROM notes WHERE game BETWEEN ? AND ?", *span) if has_notes else []
             is_whole = first == last or len(rows) % self.schedule.terms.seats == 0
             if rows and not (is_whole and rows[-1][0] == span[0] + len(rows) - 1):
                 raise InputError("games are missing")
-        games = {}
+        games, notes_of = {}, dict(notes)
         for row, *columns in rows:
             try:
-                games[row - offset] = self._outcome(row - offset, columns, forfeits.get(row, ()))
+                played = self._outcome(row - offset, columns, forfeits.get(row, ()))
+                if row in notes_of:
+                    played = played._replace(notes=unpack_notes(notes_of[row]))
+                games[row - offset] = played
             except _DAMAGE as error:
                 raise self._damaged(error, row - offset) from None
         return games
 
     def _outcome(self, number: int, row: Sequence[Any], forfeits: Sequence[Row]) -> PackedOutcome:
-        seating, scores, winners, moves, timings = row
-        if _split(seating) != self._rows.seating(number):
+        seating, scores, winning_seats, moves, timings = row
+        if _split(seating) != self._seating(number):
             raise InputError("its seating is not that of the schedule")
         played = PackedOutcome(
             _split(scores),
-            _split(winners),
+            _split(winning_seats),
             tuple(
                 [Forfeit.of(seat, Fault(Cause(cause), *texts)) for seat, cause, *texts in forfeits]
             ),
             moves,
-            tuple(map(Timing._make, _TIMING.iter_unpack(timings))),
+            tuple([Timing(*each) for each in _TIMING.iter_unpack(timings)]),
         )
-        check_outcome(played, self.schedule.terms)
+        _check_outcome(played, self.schedule.terms)
         return played
 
     @contextmanager
@@ -320,10 +356,26 @@ def _writing(path: Path) -> Iterator[None]:
         raise cannot_write(path, error) from None
 
 
-def cannot_write(path: Path, error: Exception) -> CardhallError:
-    advice = remedy(error)
-    mended = f"{advice}, and" if advice else "Once that is mended,"
-    return CardhallError(f"cannot write {path}: {why(error)}. {mended} the same command resumes")
+def _check_outcome(played: PackedOutcome, terms: Terms) -> None:
+    """All that can be checked without replaying the game."""
+    seats = terms.seats
+    if len(played.scores) != seats:
+        raise InputError("its scores are not one for each seat")
+    if not all(forfeit.seat in range(seats) for forfeit in played.forfeits):
+        raise InputError("a forfeit names no seat")
+    if played.winners != winners(played.scores, played.forfeits, GAMES[terms.game].low_score_wins):
+        raise InputError("its winners do not follow from its scores")
+    if len(played.timings) != seats or not all(
+        0 <= each.seconds < math.inf and 0 <= each.slowest < math.inf for each in played.timings
+    ):
+        raise InputError("its timings are not one valid time for each seat")
+    if type(played.moves) is not bytes:
+        raise InputError("its moves are not a blob")
+
+
+def _pairing_offset(first: int, second: int) -> int:
+    """The row number just before the games of two versions."""
+    return (first * _MAX_VERSIONS + second) * MAX_PAIRING_GAMES
 
 
 def _joined(numbers: Sequence[int]) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.errors import why
+from cardhall.dealer.errors import CardhallError, why
 from cardhall.protocol.text import printable
 
 Row = tuple[Any, ...]
@@ -40,6 +40,7 @@ class Database:
         self._connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         self._unwritten: list[tuple[str, Sequence[Row]]] = []
         self._is_held_up = False
+        self._busy_seconds = _BUSY_SECONDS
 
     @property
     def unwritten_rows(self) -> int:
@@ -57,6 +58,9 @@ class Database:
             if not has_waited:
                 self._say_waiting()
             has_waited = True
+
+    def has(self, table: str) -> bool:
+        return bool(self.read("SELECT 1 FROM sqlite_master WHERE name = ?", table))
 
     def write(self, rows: Mapping[str, Sequence[Row]]) -> None:
         """Run each statement for its rows, all or none: now, or else with a later write."""
@@ -96,7 +100,9 @@ class Database:
         self._connection.close()
 
     def _wait_for_locks(self, seconds: float) -> None:
-        self._connection.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+        if seconds != self._busy_seconds:
+            self._connection.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+            self._busy_seconds = seconds
 
     def _say_waiting(self) -> None:
         notify(f"Waiting for another program to end its transaction on {self._name}, or close it.")
@@ -112,6 +118,12 @@ def remedy(error: Exception) -> str | None:
     if code & _PRIMARY_CODE == sqlite3.SQLITE_READONLY or number in _READ_ONLY_NUMBERS:
         return "Make it writable"
     return None
+
+
+def cannot_write(path: Path, error: Exception) -> CardhallError:
+    advice = remedy(error)
+    mended = f"{advice}, and" if advice else "Once that is mended,"
+    return CardhallError(f"cannot write {path}: {why(error)}. {mended} the same command resumes")
 
 
 def with_remedy(error: Exception) -> str:

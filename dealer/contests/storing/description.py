@@ -2,30 +2,33 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from cardhall.dealer.contests.scheduling.manifest import Entry, Manifest
-from cardhall.dealer.contests.scheduling.schedule import PAIR, ContestSpec
-from cardhall.dealer.contests.storing.consistency import check_manifest
+from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest, StoredVersion
+from cardhall.dealer.contests.scheduling.terms import (
+    PAIR,
+    Gauntlet,
+    Ladder,
+    Match,
+    RoundRobin,
+    Terms,
+)
 from cardhall.dealer.contests.storing.database import Database, Row
-from cardhall.dealer.contests.storing.history import History, StoredVersion
+from cardhall.dealer.entrants.names import name_problem
 from cardhall.dealer.errors import InputError
+from cardhall.dealer.referee.games import MissingGame, settle_options
+from cardhall.protocol.game import METRICS
+from cardhall.protocol.games import GAMES
 
-VERSION = 2
-"""The newest format. It adds gauntlets, ladders and tournaments at larger tables."""
+VERSION = 3
+"""Of the format. Every earlier one is read as it is."""
 
 _APPLICATION_ID = int.from_bytes(b"CHal")
-
-
-def schema_for(terms: ContestSpec) -> str:
-    """The script that sets up an empty file, in the oldest format that can hold the contest."""
-    version = VERSION if terms.shares_deals or terms.table_size > PAIR else 1
-    files = ["schema.sql", *["ladder.sql"] * (terms.kind == "ladder")]
-    return (
-        f"PRAGMA journal_mode = OFF; PRAGMA application_id = {_APPLICATION_ID};"
-        f"PRAGMA user_version = {version}; BEGIN;"
-    ) + "".join(Path(__file__).with_name(name).read_text("utf-8") for name in files)
+_KINDS = {kind.command: kind for kind in (Match, RoundRobin, Ladder)}
+_ENTRY_COLUMNS = 5
+"""So many fields of an `Entry` have a column. The others are in `about`, as JSON."""
 
 
 def check_format(path: Path, application: int, version: int) -> None:
@@ -35,50 +38,103 @@ def check_format(path: Path, application: int, version: int) -> None:
         raise InputError(f"{path} is of version {version}, newer than {VERSION}: upgrade cardhall")
 
 
-def describing_rows(manifest: Manifest, history: History) -> dict[str, Sequence[Row]]:
-    """The statements that replace the description, each with its rows."""
-    terms, entries, *run_options = manifest
-    rows: dict[str, Sequence[Row]] = {
-        "DELETE FROM contest": [()],
+def describing_rows(manifest: Manifest) -> dict[str, Sequence[Row]]:
+    """The statements that give any file this description and the newest format, with their rows.
+
+    They work on an empty file too, and leave the games alone.
+    """
+    schema = Path(__file__).with_name("schema.sql").read_text("utf-8").split(";")[:-1]
+    terms = _json({"kind": manifest.terms.command, **vars(manifest.terms)})
+    entrants = [
+        (*entry[:_ENTRY_COLUMNS], _json(dict(list(entry._asdict().items())[_ENTRY_COLUMNS:])))
+        for entry in manifest.entries
+    ]
+    preparation = [
+        f"PRAGMA application_id = {_APPLICATION_ID}",
+        f"PRAGMA user_version = {VERSION}",
+        "DROP TABLE IF EXISTS entrants",
+        *schema,
+        "DELETE FROM contest",
+    ]
+    return {statement: [()] for statement in preparation} | {
         "INSERT INTO contest VALUES (?, ?, ?, ?)": [
-            (msgspec.json.encode(terms).decode(), *run_options)
+            (terms, manifest.timeout, manifest.in_process, manifest.sandbox)
         ],
-        "DELETE FROM entrants": [()],
-        "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?)": _numbered(entries),
+        "INSERT INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?)": _numbered(entrants),
+        "REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)": _numbered(
+            manifest.history.versions
+        ),
     }
-    if history.versions:
-        rows["REPLACE INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"] = _numbered(
-            history.versions
-        )
-    return rows
 
 
-def read_description(database: Database) -> tuple[Manifest, History]:
+def read_description(database: Database) -> Manifest:
     """Raises `InputError` or `ValueError` if it was edited."""
     contests = database.read("SELECT * FROM contest")
     if len(contests) != 1:
         raise InputError("it does not hold exactly one contest")
     [(terms, *run_options)] = contests
-    entrants = _unnumbered(database.read("SELECT * FROM entrants ORDER BY number"), "entrants")
+    versions = _unnumbered(database, "versions") if database.has("versions") else []
     # SQLite takes any type in any column, and has only numbers for truth values.
-    entries = msgspec.convert(entrants, tuple[Entry, ...], strict=False)
     timeout, in_process, sandbox = msgspec.convert(
         run_options, tuple[float, bool, bool], strict=False
     )
-    decoded = msgspec.json.decode(terms, type=ContestSpec)
-    manifest = Manifest(decoded, entries, timeout, in_process, sandbox)
-    check_manifest(manifest)
-    if decoded.kind != "ladder":
-        return manifest, History()
-    versions = _unnumbered(database.read("SELECT * FROM versions ORDER BY number"), "versions")
-    return manifest, History(msgspec.convert(versions, list[StoredVersion]))
+    manifest = Manifest(
+        _terms_from(msgspec.json.decode(terms, type=dict[str, Any])),
+        tuple(_entry_from(*row) for row in _unnumbered(database, "entrants")),
+        timeout,
+        in_process,
+        sandbox,
+        History(msgspec.convert(versions, list[StoredVersion])),
+    )
+    _check(manifest)
+    return manifest
+
+
+def _entry_from(*row: Any) -> Entry:
+    [about] = row[_ENTRY_COLUMNS:] or ["{}"]  # Formats 1 and 2 lack that column.
+    fields = Entry(*row[:_ENTRY_COLUMNS], **msgspec.json.decode(about))
+    return msgspec.convert(list(fields), Entry, strict=False)
+
+
+def _terms_from(fields: dict[str, Any]) -> Terms:
+    kind = Gauntlet if fields.get("opponents") else _KINDS.get(fields.get("kind", ""))
+    if kind is None or kind.command != fields.get("kind"):
+        raise InputError("it is of no kind of contest")
+    return msgspec.convert(fields, kind)
+
+
+def _check(manifest: Manifest) -> None:
+    """What holds of every contest that cardhall stored."""
+    terms = manifest.terms
+    names = tuple(entry.name for entry in manifest.entries)
+    if names != terms.names or len(set(names)) != len(names) or any(map(name_problem, names)):
+        raise InputError("its entrants are not those that its terms name")
+    if terms.game not in GAMES:
+        raise MissingGame(GAMES.why_missing(terms.game))
+    if settle_options(GAMES[terms.game], terms.seats, terms.options) != terms.options:
+        raise InputError("its options are incomplete")
+    if terms.is_standing and (terms.seats != PAIR or not manifest.history.versions):
+        raise InputError("its ladder is no round robin of versions")
+    if min(terms.opponents, terms.reach) < 0 or not manifest.can_be_stored:
+        raise InputError("too few of its entrants could start")
+    if terms.deals < 1:
+        raise InputError("its number of deals is less than 1")
+    if terms.metric not in METRICS:
+        raise InputError("its metric is none that --metric takes")
+    if terms.margin is not None and not (terms.has_one_table and terms.margin > 0):
+        raise InputError("its margin is not one that --sprt takes")
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def _numbered(rows: Sequence[Row]) -> list[Row]:
     return [(number, *row) for number, row in enumerate(rows)]
 
 
-def _unnumbered(rows: Sequence[Row], table: str) -> list[Row]:
+def _unnumbered(database: Database, table: str) -> list[Row]:
+    rows = database.read(f"SELECT * FROM {table} ORDER BY number")  # noqa: S608 - our own names
     if [row[0] for row in rows] != list(range(len(rows))):
         raise InputError(f"its {table} are not numbered in a row from 0")
     return [row[1:] for row in rows]

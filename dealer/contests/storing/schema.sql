@@ -1,19 +1,32 @@
 -- games.sqlite. docs/out-folder.md explains the columns and the format's versions.
-CREATE TABLE contest (
+-- A file of an earlier format becomes one of this format when it gets the tables that it lacks.
+CREATE TABLE IF NOT EXISTS contest (
     terms TEXT NOT NULL,
     timeout REAL NOT NULL,
     in_process INTEGER NOT NULL,
     sandbox INTEGER NOT NULL
 );
-CREATE TABLE entrants (
+CREATE TABLE IF NOT EXISTS entrants (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
     spec TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
     trusted INTEGER NOT NULL,
-    absence TEXT
+    absence TEXT,
+    about TEXT NOT NULL
 );
-CREATE TABLE games (
+CREATE TABLE IF NOT EXISTS versions (
+    number INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    student TEXT NOT NULL,
+    spec TEXT NOT NULL,
+    copy TEXT NOT NULL,
+    arrived TEXT NOT NULL,
+    absence TEXT,
+    detail TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS games (
     number INTEGER PRIMARY KEY,
     seating TEXT NOT NULL,
     scores TEXT NOT NULL,
@@ -21,7 +34,7 @@ CREATE TABLE games (
     moves BLOB NOT NULL,
     timings BLOB NOT NULL
 );
-CREATE TABLE forfeits (
+CREATE TABLE IF NOT EXISTS forfeits (
     game INTEGER NOT NULL REFERENCES games,
     seat INTEGER NOT NULL,
     cause TEXT NOT NULL,
@@ -29,3 +42,12 @@ CREATE TABLE forfeits (
     detail TEXT NOT NULL,
     PRIMARY KEY (game, seat)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS notes (
+    game INTEGER PRIMARY KEY REFERENCES games,
+    notes BLOB NOT NULL
+);
+CREATE TABLE IF NOT EXISTS written (
+    name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    file TEXT NOT NULL
+);

@@ -1,6 +1,7 @@
 // How the agents behaved: their forfeits, their absences and their decision times.
 
 import { AGENT_COLUMN, grid, LINKED_AGENT_COLUMN, plotColumn } from "pages/grid.js";
+import { gameAddress } from "pages/navigation.js";
 import { html } from "viewer/dom.js";
 import { grouped } from "viewer/words.js";
 
@@ -12,7 +13,7 @@ const POWERS_PER_UNIT = 3;
 export function forfeitTable(agents) {
   const forfeits = agents
     .toSorted((one, other) => other.forfeits - one.forfeits)
-    .flatMap(({ name, forfeit_causes: causes }) => causes.map((cause) => ({ name, ...cause })));
+    .flatMap(({ name, faults }) => faults.map((fault) => ({ name, ...fault })));
   if (forfeits.length === 0) {
     return html("p.sheet.all-clear", {}, "No agent forfeited a game.");
   }
@@ -20,10 +21,14 @@ export function forfeitTable(agents) {
     LINKED_AGENT_COLUMN,
     { head: "Cause", kind: "word", cell: ({ cause }) => html("span.cause", {}, cause) },
     { head: "Games", kind: "figure", cell: ({ count }) => grouped(count) },
-    { head: "First in game", kind: "figure", cell: ({ game }) => game },
+    { head: "First in", kind: "word", cell: ({ game }) => gameLink(game) },
     { head: "What happened there", kind: "prose", cell: ({ summary }) => summary },
-  ].filter(({ cell }) => cell(forfeits[0]) !== null);
+  ];
   return grid("Forfeits", columns, forfeits);
+}
+
+function gameLink(game) {
+  return game ? html("a", { href: gameAddress(game.key) }, game.label) : "not shown";
 }
 
 export function absenceTable(absent) {

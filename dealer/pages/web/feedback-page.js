@@ -1,6 +1,6 @@
 // The page for the author of one entrant.
 
-import { countColumns, estimateCell, roundTicks, standingFigures } from "pages/figures.js";
+import { countColumns, estimateCell, measureName, roundTicks, standingFigures, withMargin } from "pages/figures.js";
 import { gameTickets, theatre } from "pages/games.js";
 import { AGENT_COLUMN, grid, plotColumn } from "pages/grid.js";
 import { followAddress } from "pages/navigation.js";
@@ -8,7 +8,9 @@ import { showColophon, showHeading, showSections } from "pages/sections.js";
 import { historyTable } from "pages/versions.js";
 import { html, listing, pageData } from "viewer/dom.js";
 import { introduce } from "viewer/names.js";
-import { counted } from "viewer/words.js";
+import { counted, grouped } from "viewer/words.js";
+
+const POINTS_DIGITS = 2;
 
 function summaryOf({ title, standing, entrants, refusal }) {
   if (!standing) {
@@ -24,14 +26,29 @@ function summaryOf({ title, standing, entrants, refusal }) {
   return sentences.join(" ");
 }
 
-function ownFigures({ standing, isRated }) {
-  if (!standing) {
-    return {};
-  }
-  const figures = standingFigures(standing, isRated);
-  // A decision that ran out of time was slower still, but has no figure.
-  const isKnown = standing.slowest_decision_seconds > 0 && !standing.forfeit_causes.timeout;
-  return isKnown ? { ...figures, "slowest decision": standing.slowest_decision } : figures;
+function ownFigures({ standing, isRated, marks, numbers }) {
+  const total = (key) => pointsText(marks.reduce((sum, mark) => sum + mark[key], 0));
+  const totals = Object.entries(numbers ?? {}).map(([name, sum]) => [`${name} noted`, grouped(sum)]);
+  return {
+    ...(marks.length > 0 && { points: `${total("points")} / ${total("max_points")}` }),
+    ...(standing && standingFigures(standing, isRated)),
+    ...(standing?.slowest_decision_seconds && { "slowest decision": standing.slowest_decision }),
+    ...Object.fromEntries(totals),
+  };
+}
+
+function pointsText(points) {
+  return String(Number(points.toFixed(POINTS_DIGITS)));
+}
+
+function markTable(marks) {
+  const points = (mark) => withMargin(pointsText(mark.points), `of ${pointsText(mark.max_points)}`);
+  const columns = [
+    { head: "Criterion", kind: "agent", cell: ({ name }) => name },
+    { head: "Points", kind: "figure", cell: points },
+    { head: "Why", kind: "prose", cell: ({ text }) => text },
+  ];
+  return grid("Points", columns, marks);
 }
 
 function problem(heading, detail) {
@@ -46,23 +63,26 @@ function faultList(faults) {
   return html("div", {}, ...items);
 }
 
-function recordTable(opponents) {
+function recordTable(feedback) {
+  const { opponents } = feedback;
   const rangeOf = ({ score: [value, low, high] }) => ({ low, value, high });
   const columns = [
     { ...AGENT_COLUMN, head: "Opponent" },
-    { head: "Your score", kind: "figure", cell: ({ score }) => estimateCell(score) },
+    { head: `Your ${measureName(feedback).toLowerCase()}`, kind: "figure", cell: ({ score }) => estimateCell(score) },
     plotColumn(roundTicks(opponents.map(rangeOf)), rangeOf),
     ...countColumns("Wins", "Ties", "Losses"),
   ];
   return grid("Against each opponent", columns, opponents);
 }
 
-function ownSections({ name, refusal, faults, games, opponents, versions, log }) {
+function ownSections(feedback) {
+  const { name, marks, refusal, faults, games, opponents, versions, log } = feedback;
   return {
+    marks: marks.length > 0 && markTable(marks),
     refusal: refusal && problem(html("p", {}, refusal.reason), refusal.detail),
     faults: faults?.length > 0 && faultList(faults),
     notable: games?.length > 0 && gameTickets(games),
-    record: opponents && recordTable(opponents),
+    record: opponents && recordTable(feedback),
     versions: versions.length > 0 && historyTable([{ name, versions }]),
     output: log && html("div.sheet.problem", {}, listing("Output", log)),
   };
@@ -70,8 +90,12 @@ function ownSections({ name, refusal, faults, games, opponents, versions, log })
 
 const feedback = pageData();
 introduce([feedback.name, ...(feedback.opponents ?? []).map(({ name }) => name)]);
-const remark = feedback.remark && ` Of your files, the dealer ${feedback.remark}`;
-showHeading(feedback.name, `${summaryOf(feedback)}${remark}`, ownFigures(feedback));
+const sentences = [
+  summaryOf(feedback),
+  feedback.remark && `Of your files, the dealer ${feedback.remark}`,
+  feedback.alias && `In the report you are ${feedback.alias}.`,
+];
+showHeading(feedback.name, sentences.filter(Boolean).join(" "), ownFigures(feedback));
 showSections(ownSections(feedback));
 showColophon(feedback);
 followAddress(theatre(feedback.games ?? []));

@@ -7,7 +7,7 @@ const MOST_DIVISIONS = 4;
 const SCORE_DIGITS = 3;
 
 export function scoreText(score) {
-  return score.toFixed(SCORE_DIGITS);
+  return score.toFixed(SCORE_DIGITS).replace("-", "−");
 }
 
 /** `+0.052`, `−0.010`. */
@@ -20,7 +20,18 @@ export function withMargin(figure, margin) {
 }
 
 export function estimateCell([value, low, high]) {
-  return withMargin(scoreText(value), `${scoreText(low)}–${scoreText(high)}`);
+  const between = low < 0 ? " to " : "–";
+  return withMargin(scoreText(value), `${scoreText(low)}${between}${scoreText(high)}`);
+}
+
+/** What a figure between two agents is called. */
+export function measureName({ metric }) {
+  return metric === "wins" ? "Score" : "Payoff";
+}
+
+/** A figure of the report's records: a score in per cent, or a payoff. */
+export function pairingFigure({ metric }, figure) {
+  return metric === "wins" ? `${figure} %` : String(figure);
 }
 
 /** An agent's results as texts, by their labels. */
@@ -28,6 +39,7 @@ export function standingFigures(standing, isRated) {
   const counts = ["wins", "ties", "losses", "forfeits"].map((key) => [key, grouped(standing[key])]);
   return {
     score: scoreText(standing.score),
+    payoff: scoreText(standing.payoff),
     ...(isRated && { rating: standing.rating.toFixed() }),
     ...Object.fromEntries(counts),
   };

@@ -18,7 +18,7 @@ export function theatre(games) {
   let removeViewer = null;
 
   async function show(address) {
-    const game = games.find(({ number }) => String(number) === address.get("game"));
+    const game = games.find(({ key }) => String(key) === address.get("game"));
     shown = game;
     removeViewer?.();
     removeViewer = null;
@@ -29,7 +29,7 @@ export function theatre(games) {
     dialog.showModal();
     const replay = await unpackReplay(game.replay);
     if (shown === game && !removeViewer) {
-      const subtitle = [labelOf(game), game.title].filter(Boolean).join(" · ");
+      const subtitle = [game.label, game.title].filter(Boolean).join(" · ");
       removeViewer = openViewer(dialog, replay, subtitle);
       dialog.querySelector(".play").focus({ preventScroll: true });
     }
@@ -37,18 +37,14 @@ export function theatre(games) {
   return { dialog, show };
 }
 
-function labelOf({ unrated, number }) {
-  return `${unrated ? "Unrated game" : "Game"} ${number}`;
-}
-
 function ticket(game) {
   return button(
     "",
     {},
-    () => location.assign(gameAddress(game.number)),
+    () => location.assign(gameAddress(game.key)),
     html("strong", {}, ...sentence(game.title)),
     ...game.seats.map(scoreLine),
-    html("small", {}, `▸ ${labelOf(game)} · ${counted(game.moves, "move")}`),
+    html("small", {}, `▸ ${game.label} · ${counted(game.moves, "move")}`),
   );
 }
 

@@ -5,12 +5,12 @@ import { grid, RANKED_AGENT_COLUMN } from "pages/grid.js";
 import { html } from "viewer/dom.js";
 import { nameTag } from "viewer/names.js";
 
-export function opponentsTable(agents, { opponents, scores }) {
-  const columns = opponents.map((name, column) => ({
+export function opponentsTable({ agents, records, gauntlet: { scores } }) {
+  const columns = records.opponents.map((name, column) => ({
     head: nameTag(name),
     label: name,
     kind: "estimate",
-    cell: (_, row) => estimateCell(scores[row][column]),
+    cell: (_, row) => (scores[row][column] ? estimateCell(scores[row][column]) : "·"),
   }));
   return grid("Against each opponent", [RANKED_AGENT_COLUMN, ...columns], agents);
 }
@@ -35,10 +35,10 @@ export function comparison(agents, { differences }) {
 
 function inWords(upper, lower, lead) {
   if (!lead) {
-    return ["Choose two different agents."];
+    return [upper === lower ? "Choose two different agents." : "They have yet to play it all."];
   }
   const [value, low, high] = lead;
-  const conclusion = low > 0 ? "That lead is clear." : "That is no clear difference.";
+  const conclusion = low > 0 || high < 0 ? "That lead is clear." : "That is no clear difference.";
   const gap = `${scoreText(Math.abs(value))} ${value < 0 ? "less" : "more"} than`;
   return [
     nameTag(upper),

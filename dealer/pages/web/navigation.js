@@ -3,8 +3,8 @@
 /** The slash tells assistive tools that the link leads to another view, not to an element. */
 const PREFIX = "#/";
 
-export function gameAddress(number) {
-  return `${PREFIX}${new URLSearchParams({ game: number })}`;
+export function gameAddress(key) {
+  return `${PREFIX}${new URLSearchParams({ game: key })}`;
 }
 
 export function agentAddress(agent, opponent) {

@@ -1,6 +1,6 @@
 // One agent's record, against everybody or against one opponent, with games of it to watch.
 
-import { countColumns, standingFigures } from "pages/figures.js";
+import { countColumns, measureName, pairingFigure, standingFigures } from "pages/figures.js";
 import { gameTickets } from "pages/games.js";
 import { AGENT_COLUMN, grid } from "pages/grid.js";
 import { agentAddress } from "pages/navigation.js";
@@ -49,8 +49,8 @@ export function agentRecord(report, games) {
 
 function resultsOf({ opponents, rows }, row) {
   return opponents.flatMap((name, column) => {
-    const [percent, wins, ties, losses] = rows[row][column] ?? [];
-    return percent === undefined ? [] : [{ name, percent, wins, ties, losses }];
+    const [figure, wins, ties, losses] = rows[row][column] ?? [];
+    return figure === undefined ? [] : [{ name, figure, wins, ties, losses }];
   });
 }
 
@@ -58,13 +58,17 @@ function againstAll(report, games, agent, results) {
   const link = ({ name }) => html("a", { href: agentAddress(agent.name, name) }, nameTag(name));
   const columns = [
     { ...AGENT_COLUMN, head: "Opponent", cell: link },
-    { head: "Score", kind: "figure", cell: ({ percent }) => html("b", {}, `${percent} %`) },
+    {
+      head: measureName(report),
+      kind: "figure",
+      cell: ({ figure }) => html("b", {}, pairingFigure(report, figure)),
+    },
     ...countColumns("Wins", "Ties", "Losses"),
   ];
   return {
     title: agent.name,
     summary: `Place ${agent.place} of ${report.agents.length}.`,
-    figures: standingFigures(agent, Boolean(report.crossTable)),
+    figures: standingFigures(agent, report.isRated),
     sections: [
       section("Games to watch", ticketsOf(report, games, agent.name)),
       section("Against each opponent", grid("Results by opponent", columns, results)),
@@ -72,7 +76,7 @@ function againstAll(report, games, agent, results) {
   };
 }
 
-function againstOne(report, games, agent, { name: opponent, percent, wins, ties, losses }) {
+function againstOne(report, games, agent, { name: opponent, figure, wins, ties, losses }) {
   const together = games.filter((game) => seatOf(game, opponent) && seatOf(game, agent.name));
   const others = games.filter((game) => !together.includes(game) && seatOf(game, agent.name));
   const whole = sentence(`The whole record of ${agent.name}`);
@@ -82,7 +86,7 @@ function againstOne(report, games, agent, { name: opponent, percent, wins, ties,
     title: `${agent.name} against ${opponent}`,
     summary: `They met in ${grouped(wins + ties + losses)} games.`,
     figures: {
-      score: `${percent} %`,
+      [measureName(report).toLowerCase()]: pairingFigure(report, figure),
       wins: grouped(wins),
       ties: grouped(ties),
       losses: grouped(losses),

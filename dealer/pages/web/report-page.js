@@ -13,6 +13,8 @@ import { pageData } from "viewer/dom.js";
 import { introduce } from "viewer/names.js";
 import { grouped } from "viewer/words.js";
 
+const RELOAD_MILLISECONDS = 3000;
+
 function figuresOf({ agents, games, decisions }) {
   return {
     agents: grouped(agents.length),
@@ -22,14 +24,15 @@ function figuresOf({ agents, games, decisions }) {
   };
 }
 
-function sectionsOf({ agents, crossTable: scores, seats, gauntlet, histories, notable, absent }) {
+function sectionsOf(report, games) {
+  const { agents, isRated, records, gauntlet, histories, notable, absent } = report;
   return {
-    standings: standingsTable(agents, Boolean(scores)),
-    "cross-table": scores && crossTable(agents, scores, seats),
-    opponents: gauntlet && opponentsTable(agents, gauntlet),
+    standings: agents.length > 0 && standingsTable(report),
+    "cross-table": isRated && crossTable(report, games),
+    opponents: gauntlet && records.opponents.length > 1 && opponentsTable(report),
     comparison: gauntlet && agents.length > 1 && comparison(agents, gauntlet),
     versions: histories.length > 0 && historyTable(histories),
-    notable: gameTickets(notable),
+    notable: notable.length > 0 && gameTickets(notable),
     forfeits: forfeitTable(agents),
     absent: absent.length > 0 && absenceTable(absent),
     times: timeTable(agents),
@@ -42,11 +45,19 @@ function trustNotes({ trusted, agents }) {
   return trusted.length > 0 ? [note] : [];
 }
 
+/** While the contest runs, it writes this file again and again. An open game is not disturbed. */
+function keepReloading() {
+  setInterval(() => document.querySelector("dialog[open]") || location.reload(), RELOAD_MILLISECONDS);
+}
+
 const report = pageData();
 const games = [...report.notable, ...report.samples];
 const entrants = [...report.agents, ...report.absent].map(({ name }) => name);
 introduce([...entrants, ...report.records.opponents]);
 showHeading(report.title, report.verdict, figuresOf(report));
-showSections(sectionsOf(report));
+showSections(sectionsOf(report, games));
 showColophon(report, ...trustNotes(report));
 followAddress(agentRecord(report, games), theatre(games));
+if (report.reloads) {
+  keepReloading();
+}

@@ -27,13 +27,16 @@ export function showSections(sections) {
   }
 }
 
-export function showColophon({ options, timeout, seed, unrated }, ...notes) {
+export function showColophon({ options, timeout, seed, unrated, firstDeals }, ...notes) {
   const facts = ["Refereed by cardhall", options, `${timeout} s a decision`];
   const lines = [(seed ? [...facts, `seed ${seed}`] : facts).join(" · "), ...notes];
   if (unrated) {
     lines.push(
       "The rated deals stay in use, so all games and output here are of unrated games on other deals.",
     );
+  }
+  if (firstDeals) {
+    lines.push("The deals stay in use, so the games and output here are of the first few only.");
   }
   document
     .querySelector(".colophon")

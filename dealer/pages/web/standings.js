@@ -1,17 +1,47 @@
-// The standings: a tournament's plot its ratings, and a match's its scores.
+// The standings, with a plot of whatever decides the places.
 
 import { countColumns, estimateCell, roundTicks, withMargin } from "pages/figures.js";
 import { grid, plotColumn, RANKED_AGENT_COLUMN } from "pages/grid.js";
+import { html } from "viewer/dom.js";
 
-export function standingsTable(agents, isRated) {
-  const rangeOf = isRated ? ratingRange : scoreRange;
-  const rating = { head: "Rating", kind: "figure", cell: ratingCell };
-  const score = { head: "Score", kind: "figure", cell: scoreCell };
-  const toScale = agents.filter((agent) => !(isRated && isHopeless(agent)));
-  const plot = plotColumn(roundTicks((toScale.length ? toScale : agents).map(rangeOf)), rangeOf);
-  const counts = countColumns("Wins", "Ties", "Losses", "Forfeits");
-  const measures = isRated ? [rating, plot, score] : [score, plot];
-  return grid("Standings", [RANKED_AGENT_COLUMN, ...measures, ...counts], agents);
+const SCORE = measure("Score", ({ score, interval }) => [score, ...interval]);
+const PAYOFF = measure("Payoff", ({ payoff, payoff_interval: ends }) => [payoff, ...ends]);
+const RATING = {
+  ...measure("Rating", ({ rating, rating_interval: ends }) => [rating, ...ends]),
+  cell: ({ rating, rating_interval: [, high] }) =>
+    withMargin(rating.toFixed(), `±${(high - rating).toFixed()}`),
+};
+
+function measure(head, estimateOf) {
+  const rangeOf = (agent) => {
+    const [value, low, high] = estimateOf(agent);
+    return { low, value, high };
+  };
+  return { head, kind: "figure", cell: (agent) => estimateCell(estimateOf(agent)), rangeOf };
+}
+
+export function standingsTable({ agents, isRated, metric, histories }) {
+  const byWins = isRated ? [RATING, SCORE, PAYOFF] : [SCORE, PAYOFF];
+  const [decisive, ...others] = metric === "wins" ? byWins : [PAYOFF, SCORE];
+  const toScale = agents.filter((agent) => !(decisive === RATING && isHopeless(agent)));
+  const ticks = roundTicks((toScale.length ? toScale : agents).map(decisive.rangeOf));
+  const columns = [
+    { ...RANKED_AGENT_COLUMN, cell: (agent) => nameCell(agent, histories) },
+    decisive,
+    plotColumn(ticks, decisive.rangeOf),
+    ...others,
+    ...countColumns("Wins", "Ties", "Losses", "Forfeits"),
+  ];
+  return grid("Standings", columns, agents);
+}
+
+/** An entrant of a ladder is marked if its newest version cannot start. */
+function nameCell(agent, histories) {
+  const cell = RANKED_AGENT_COLUMN.cell(agent);
+  if (histories.find(({ name }) => name === agent.name)?.versions.at(-1).problem) {
+    cell.append(html("span.cause", { title: "Its newest version cannot start" }, "old version"));
+  }
+  return cell;
 }
 
 /**
@@ -20,21 +50,4 @@ export function standingsTable(agents, isRated) {
  */
 function isHopeless({ score, wins, ties, losses, forfeits }) {
   return score === 0 || forfeits > (wins + ties + losses) / 2;
-}
-
-function ratingRange({ rating, rating_interval: [low, high] }) {
-  return { low, value: rating, high };
-}
-
-function scoreRange({ score, interval: [low, high] }) {
-  return { low, value: score, high };
-}
-
-function ratingCell(agent) {
-  const { value, high } = ratingRange(agent);
-  return withMargin(value.toFixed(), `±${(high - value).toFixed()}`);
-}
-
-function scoreCell({ score, interval }) {
-  return estimateCell([score, ...interval]);
 }

@@ -1,1 +1,0 @@
-"""A round robin that stands all term, and plays only what is missing."""
