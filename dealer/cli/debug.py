@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from textwrap import indent
 
 import click
 
@@ -199,6 +200,8 @@ def _step_through(
 
 def _tell(finding: Finding) -> None:
     show(printable(f"{finding.heading.lower()}: {finding.fact} {finding.comment}".rstrip()))
+    if finding.note:
+        show(indent(f"note: {finding.note}", "    "))
     if finding.detail:
         show(finding.detail)
 

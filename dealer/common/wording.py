@@ -27,6 +27,15 @@ def options_in_words(options: Mapping[str, object]) -> str:
     return ", ".join(f"{name} {value}" for name, value in options.items())
 
 
+def note_in_words(text: str | None, numbers: Mapping[str, float]) -> str:
+    """An agent's note, with a last line such as `tokens 412, cost 0.0021`."""
+    figures = [
+        f"{name} {value:,}" if isinstance(value, int) else f"{name} {value:g}"
+        for name, value in numbers.items()
+    ]
+    return "\n".join(filter(None, [text, ", ".join(figures)]))
+
+
 def percent(share: float) -> int:
     """Halves go to the even number, so that a pairing's two scores add up to 100."""
     return round(round(100 * share, _EXACT_DIGITS))

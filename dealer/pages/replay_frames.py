@@ -6,9 +6,10 @@ Its views are, in order: everything, an onlooker's, and each seat's.
 import base64
 import json
 import zlib
+from collections.abc import Container
 
 from cardhall.agents.viewer.frames import FrameBuilder, Json
-from cardhall.dealer.common.wording import options_in_words
+from cardhall.dealer.common.wording import note_in_words, options_in_words
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
 from cardhall.dealer.records.results import closing_lines
@@ -20,9 +21,20 @@ from cardhall.protocol.message import Event
 __all__ = ["Json", "packed_frames"]
 
 
-def packed_frames(record: Record, *, with_seed: bool = True, debugging: Json | None = None) -> str:
-    """Deflated JSON, in base 64."""
-    extras = {"seed": record.seed if with_seed else None, "debugging": debugging}
+def packed_frames(
+    record: Record,
+    *,
+    with_seed: bool = True,
+    notes_of: Container[int] = (),
+    debugging: Json | None = None,
+) -> str:
+    """Deflated JSON, in base 64. Notes are private, so it holds only those of the given seats."""
+    notes = [
+        {"step": note.move + 1, "seat": note.seat, "text": note_in_words(note.text, note.numbers)}
+        for note in record.notes
+        if note.seat in notes_of
+    ]
+    extras = {"seed": record.seed if with_seed else None, "notes": notes, "debugging": debugging}
     text = json.dumps(_replay_frames(record) | extras, separators=(",", ":"))
     return base64.b64encode(zlib.compress(text.encode())).decode()
 

@@ -9,7 +9,8 @@ from cardhall.protocol.games import GAMES
 
 def viewer_page(record: Record, debugging: Json | None = None) -> str:
     title = f"{GAMES[record.game].title}: {', '.join(record.names)}"
-    return document(title, packed_frames(record, debugging=debugging), "viewer/game-page.js")
+    frames = packed_frames(record, notes_of=range(len(record.names)), debugging=debugging)
+    return document(title, frames, "viewer/game-page.js")
 
 
 def debugging_page(record: Record, findings: Findings) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from cardhall.agents.hosting import AgentSource, GlobalGenerators
 from cardhall.agents.viewer.gestures import gesture_for
+from cardhall.dealer.common.wording import note_in_words
 from cardhall.dealer.errors import InputError, cannot_start
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
@@ -40,6 +41,7 @@ class Decision(NamedTuple):
     """Its move in words, unless there is a fault."""
     fault: Fault | None = None
     seconds: float = 0.0
+    note: str = ""
     printed: str = ""
     """Since its last decision, if that was captured."""
 
@@ -71,6 +73,8 @@ def replay_decisions(
         raise cannot_start("the agent", host.fault)
     generators.begin_game(seed := seeds.for_agent(record.seed, seat))
     driver = host.driver(seed, game.tracker())
+    notes: list[str] = []
+    driver.on_note = lambda text, numbers: notes.append(note_in_words(text, numbers))
 
     number = 0
     unmentioned: list[Event] = []
@@ -87,18 +91,19 @@ def replay_decisions(
             point = point._replace(situation=list(_situation(game, state, unmentioned)))
             unmentioned = []
         before(point)
+        notes.clear()
         began = perf_counter()
         try:
             move = driver.respond(events, state.prompt)
         except Fault as fault:
-            yield Decision(point, fault=fault)
+            yield Decision(point, fault=fault, note="".join(notes))
             return
         seconds = perf_counter() - began
         events.clear()
         if objection := _objection(state, move):
-            yield Decision(point, fault=objection)
+            yield Decision(point, fault=objection, note="".join(notes))
         elif is_turn or recorded is None:
-            yield Decision(point, in_words(game, state, move), seconds=seconds)
+            yield Decision(point, in_words(game, state, move), None, seconds, "".join(notes))
 
 
 def in_words(game: Game, state: State, move: Move | None) -> str:

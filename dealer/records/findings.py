@@ -29,6 +29,8 @@ class Finding(NamedTuple):
     comment: str = ""
     """One on what the agent or the expert makes of it now."""
     detail: str = ""
+    note: str = ""
+    """The one that the agent makes now."""
     printed: str = ""
     is_turn: bool = True
 
@@ -62,10 +64,10 @@ def compare(record: Record, seat: int, agent: str, made: Decision) -> Finding:
     elif not point.recorded:
         fact = f"The game ended before {player} had made this move."
 
-    if made.fault:
-        kind, detail = "fault", _detail(made.fault) or detail
-        how = "in the same way" if _is_as_recorded(record, seat, made) else _how(made.fault)
-        comment = f"{subject} fails {how}"
+    if made.fault and _is_as_recorded(record, seat, made):
+        comment, detail = f"{subject} fails in the same way.", _detail(made.fault) or detail
+    elif made.fault:
+        kind, comment, detail = "fault", f"{subject} fails {_how(made.fault)}", _detail(made.fault)
     elif not point.recorded and forfeit and forfeit.cause is Cause.TIMEOUT:
         comment = f"{subject} answers after {duration(made.seconds)}."
     elif not point.recorded:
@@ -73,10 +75,8 @@ def compare(record: Record, seat: int, agent: str, made: Decision) -> Finding:
     elif made.chosen != point.recorded:
         kind, fact = "differs", f"In the recorded game, {fact}"
         comment = f"{subject} would {made.chosen}."
-    fact, comment = _closed(fact), comment and _closed(comment)
-    return Finding(
-        point.number, point.moves_made, kind, fact, comment, detail, made.printed, point.is_turn
-    )
+    texts = _closed(fact), comment and _closed(comment), detail, made.note, made.printed
+    return Finding(point.number, point.moves_made, kind, *texts, point.is_turn)
 
 
 def of_agent(record: Record, seat: int, agent: str, decisions: Sequence[Decision]) -> Findings:

@@ -52,6 +52,11 @@ def test_the_terminal_tells_the_hand_and_the_news_before_each_decision(cardhall,
     assert "is dealt" not in told[1]
 
 
+def test_a_note_that_was_added_since_the_game_is_told(cardhall, turns):
+    noting = bot("mine.py", "self.note('why not', n=2)\nreturn view.legal_moves[0]")
+    assert cardhall(*DEBUG, noting, "--decision", 1).out.endswith("    note: why not\n    n 2\n")
+
+
 def test_the_page_has_the_output_beside_each_decision(cardhall, visit, turns):
     shown = cardhall(*DEBUG, "mine.py", "--html", "why.html")
     assert shown.out == ""

@@ -1,14 +1,16 @@
 import json
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import pytest
 
+from cardhall.dealer.pages.replay_frames import packed_frames
 from cardhall.dealer.pages.viewer import viewer_page
 from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.replay import steps
 from cardhall.dealer.records.results import closing_lines
-from cardhall.dealer.referee.outcome import Forfeit
+from cardhall.dealer.referee.outcome import Forfeit, Note
 from cardhall.protocol.cards import spell
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
@@ -253,3 +255,17 @@ def test_a_game_without_options_has_only_its_seed_for_a_subtitle(visit):
     page = visit("game.html")
     page.locator(".seat").first.wait_for()
     assert page.locator(".facts").text_content() == "seed 2"
+
+
+def test_a_note_stands_beside_its_move_for_its_author_alone(watch):
+    plain = played("gofish", NAMES[:2])
+    record = replace(plain, notes=(Note(0, 0, HOSTILE_TEXT, {"tokens": 1412, "cost": 0.5}),))
+    page = watch(record)
+    page.keyboard.press("End")
+    seen = []
+    for _ in ("Everything", "Onlooker", *NAMES[:2]):
+        seen.append(page.locator(".log li:nth-child(2) .note").all_text_contents())
+        page.keyboard.press("v")
+    note = [f"{HOSTILE_TEXT}\ntokens 1,412, cost 0.5"]
+    assert seen == [note, [], note, []]
+    assert packed_frames(record) == packed_frames(record, notes_of=[1]) == packed_frames(plain)

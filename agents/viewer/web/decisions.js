@@ -83,11 +83,12 @@ export class Decisions {
   }
 }
 
-function inFull({ heading, kind, fact, comment, detail, printed }) {
+function inFull({ heading, kind, fact, comment, detail, printed, note }) {
   return [
     html(`p.${kind}`, {}, html("b", {}, `${heading}:`), " ", ...sentence(fact)),
     comment ? html("p.comment", {}, ...sentence(comment)) : "",
     detail ? listing("What went wrong", detail) : "",
+    note ? listing("Its note", note) : "",
     printed ? listing("What it printed", printed) : "",
   ];
 }

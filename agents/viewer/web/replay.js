@@ -9,6 +9,8 @@ export class Replay {
   faces = [];
   plays = [];
   result = null;
+  /** By the step whose move each belongs to. */
+  notes = new Map();
 
   /** With a `seat`, the frames hold only what that seat saw. */
   constructor({ title, options, seed, names, scoreLabel, talks, seat = null, debugging = null }) {
@@ -56,6 +58,11 @@ export class Replay {
     return cards.map((card, place) => (place === shownPlace ? card : BACK));
   }
 
+  noteSeen(step, view) {
+    const note = this.notes.get(step);
+    return note && this.seesSecretsOf(view, note.seat) ? note : null;
+  }
+
   playsSeen(step, view) {
     return this.frames[step].told[view].map((play) => this.plays[play]);
   }
@@ -94,5 +101,6 @@ export async function unpackReplay(packed) {
   const replay = new Replay(data);
   replay.extend(data);
   replay.conclude(data.result);
+  replay.notes = new Map(data.notes.map((note) => [note.step, note]));
   return replay;
 }
