@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cardhall.dealer.common.files import FilePath
-from cardhall.dealer.contests.storing.opening import is_out_folder, open_archive
+from cardhall.dealer.contests.storing.archive import is_out_folder, open_archive
 from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.records.game_result import ending_of, result_fields
 from cardhall.dealer.records.record import Record

@@ -24,12 +24,18 @@ from cardhall.dealer.cli.scoreboard import print_report
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions
-from cardhall.dealer.contests.api import MATCH_GAMES, SPRT_GAMES, arrange_ladder, arrange_match, arrange_tournament
+from cardhall.dealer.contests.api import (
+    MATCH_GAMES,
+    SPRT_GAMES,
+    arrange_ladder,
+    arrange_match,
+    arrange_tournament,
+)
 from cardhall.dealer.contests.contest import Contest
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.watching import FieldWatcher
 from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN, DEFAULT_PAYOFF_MARGIN
 from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
+from cardhall.dealer.contests.watching import FieldWatcher
 from cardhall.dealer.errors import FileInUse, InputError, StartError
 from cardhall.protocol.game import METRICS
 from cardhall.protocol.games import GAMES
@@ -182,7 +188,9 @@ def _settings(
 ) -> Settings:
     collect_garbage_rarely()
     run_options, contest_options = take_run_options(options), ContestOptions.take(options)
-    return Settings(GAMES[game], options, seed, games, run_options, contest_options, metric, aliases)
+    return Settings(
+        GAMES[game], options, seed, games, run_options, contest_options, metric, aliases
+    )
 
 
 def _watch(standing: Contest, agents: tuple[str, ...], settings: Settings, as_json: bool) -> None:
@@ -196,9 +204,7 @@ def _watch(standing: Contest, agents: tuple[str, ...], settings: Settings, as_js
                 notify("Watching for new files. Ctrl-C stops, and loses nothing.")
             last_problem = None
         except FileInUse as error:
-            notify(
-                printable(f"{error.path} is open in another program: close it to update it.")
-            )
+            notify(printable(f"{error.path} is open in another program: close it to update it."))
         except (InputError, StartError) as error:  # The next file to arrive may mend it.
             if str(error) != last_problem:
                 notify(printable(f"Waiting for new files: {error}"))
@@ -222,12 +228,12 @@ def _hold(contest: Contest, settings: Settings, as_json: bool) -> None:
     _report(contest, settings, as_json, interrupted=False)
 
 
-def _report(
-    contest: Contest, settings: Settings, as_json: bool, *, interrupted: bool
-) -> None:
+def _report(contest: Contest, settings: Settings, as_json: bool, *, interrupted: bool) -> None:
     assert contest.tally
     result = contest.result()
     if as_json:
         show(json.dumps(asdict(result) | ({"interrupted": True} if interrupted else {})))
     else:
         print_report(result, contest.tally, contest.manifest, settings.out)
+    if contest.advice:
+        (notify if as_json else show)(contest.advice)

@@ -1,6 +1,7 @@
 """A contest's report in the terminal."""
 
 import math
+import string
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from cardhall.dealer.cli.suggestions import command_line, play_command
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.wording import duration, options_in_words, percent
 from cardhall.dealer.contests.scheduling.manifest import Manifest
+from cardhall.dealer.contests.scheduling.terms import WINS
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import (
@@ -23,6 +25,7 @@ from cardhall.dealer.contests.standings import (
     TournamentResult,
 )
 from cardhall.dealer.records.results import doubt_about_rules
+from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import counted, printable
 
@@ -41,61 +44,67 @@ def print_report(result: ContestResult, tally: Tally, manifest: Manifest, out: P
         f"{GAMES[terms.game].title}{options}: {counted(result.games, 'game')}, "
         f"{counted(result.decisions, 'decision')}, {result.seconds:.1f} s, seed {result.seed}\n"
     )
-    console.print(_standings(result))
+    if result.agents:
+        console.print(_standings(result, is_rated=terms.ranks_by_rating))
+    measure = "score" if result.metric == WINS else "payoff"
     if isinstance(result, GauntletResult):
-        console.print(
-            "\nScore against each opponent, and the difference to the first, paired by deal:",
-            _gauntlet_table(result),
-            sep="\n",
-        )
+        figures = [f"{measure} against each opponent"] * (terms.opponents > 1)
+        figures += ["the difference to the first, paired by deal"] * (len(result.agents) > 1)
+        if figures and result.agents:
+            console.print(
+                f"\n{', and '.join(figures).capitalize()}:", _gauntlet_table(result), sep="\n"
+            )
     elif isinstance(result, TournamentResult):
         if len(result.agents) <= _CROSS_TABLE_LIMIT:
-            console.print(
-                "\nScore of each row against each column, in per cent:",
-                _cross_table(result),
-                sep="\n",
-            )
+            unit = ", in per cent" if result.metric == WINS else ""
+            heading = f"\n{measure.capitalize()} of each row against each column{unit}:"
+            console.print(heading, _cross_table(result), sep="\n")
         else:
             console.print("\nThe cross-table is too wide for here: see --json, or --out's report.")
     if notes := [*_forfeit_notes(tally, manifest, out), *_other_notes(result, manifest)]:
         console.print("", *notes, sep="\n")
     console.print(f"\n{result.verdict}", style="bold")
     if out and tally.is_complete:
-        pages = "report.html" if terms.kind == "match" else "report.html and feedback"
-        joint = " and" if terms.kind == "match" else ","
-        console.print(printable(f"The games, the standings{joint} {pages} are in {out}"))
+        pages = " and report.html" if terms.has_one_table else ", report.html and feedback"
+        console.print(printable(f"The games, the standings{pages} are in {out}"))
 
 
 def _table(*headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
-        table.add_column(heading, justify="left" if heading == "agent" else "right")
+        table.add_column(heading, justify="left" if heading in ("agent", "") else "right")
     return table
 
 
-def _standings(result: ContestResult) -> Table:
-    rows = [_row(agent, is_gauntlet=isinstance(result, GauntletResult)) for agent in result.agents]
+def _standings(result: ContestResult, *, is_rated: bool) -> Table:
+    rows = [_row(result, agent, is_rated=is_rated) for agent in result.agents]
     table = _table(*rows[0])
     for row in rows:
         table.add_row(*row.values())
     return table
 
 
-def _row(agent: Standing, *, is_gauntlet: bool) -> dict[str, str]:
-    if is_gauntlet:
-        row = {"#": str(agent.place), "agent": agent.name}
-    elif isinstance(agent, RatedStanding):
-        reach = agent.rating_interval[1] - agent.rating
-        rating = f"{_whole(agent.rating)} ±{_whole(reach)}"
-        row = {"#": str(agent.place), "agent": agent.name, "rating": rating}
+def _row(result: ContestResult, agent: Standing, *, is_rated: bool) -> dict[str, str]:
+    row = {"#": str(agent.place)} if isinstance(result, TournamentResult) else {}
+    is_old = isinstance(result, LadderResult) and result.versions[agent.name][-1].problem
+    row["agent"] = f"{agent.name} (old version)" if is_old else agent.name
+    payoff_reach = (agent.payoff_interval[1] - agent.payoff_interval[0]) / 2
+    if result.metric != WINS:
+        interval = "{:.3f} to {:.3f}".format(*agent.payoff_interval)
+        row |= {"payoff": f"{agent.payoff:.3f}", "95 % interval": interval}
+        row["score"] = f"{agent.score:.3f}"
     else:
-        row = {"agent": agent.name}
+        if is_rated and isinstance(agent, RatedStanding) and agent.rating_interval:
+            low, high = agent.rating_interval
+            row["rating"] = f"{_whole(agent.rating or 0)} ±{_whole((high - low) / 2)}"
+        row["score"] = f"{agent.score:.3f}"
+        row["95 % interval"] = "{:.3f}-{:.3f}".format(*agent.interval)
+        row["payoff"] = f"{agent.payoff:.2f} ±{payoff_reach:.2f}"
+    over = ">" if Cause.TIMEOUT in agent.forfeit_causes else ""
     return row | {
-        "score": f"{agent.score:.3f}",
-        "95 % interval": "{:.3f}-{:.3f}".format(*agent.interval),
         **{count: f"{getattr(agent, count):,}" for count in ("wins", "ties", "losses", "forfeits")},
         "decision": duration(agent.mean_decision_seconds),
-        "slowest": duration(agent.slowest_decision_seconds),
+        "slowest": over + duration(agent.slowest_decision_seconds),
     }
 
 
@@ -105,24 +114,29 @@ def _whole(points: float) -> int:
 
 
 def _cross_table(result: TournamentResult) -> Table:
+    """Its columns go by letters, since equals share a place."""
+
+    def cell(figure: float) -> str:
+        return str(percent(figure)) if result.metric == WINS else f"{figure:.2f}"
+
     names = list(result.cross_table)
-    places = [str(agent.place) for agent in result.agents]
-    table = _table("#", "agent", *places)
-    for place, (name, scores) in zip(places, result.cross_table.items(), strict=True):
-        cells = (str(percent(scores[other])) if other in scores else "-" for other in names)
-        table.add_row(place, name, *cells)
+    letters = string.ascii_uppercase[: len(names)]
+    table = _table("", "agent", *letters)
+    for letter, (name, scores) in zip(letters, result.cross_table.items(), strict=True):
+        table.add_row(letter, name, *(cell(scores[n]) if n in scores else "-" for n in names))
     return table
 
 
 def _gauntlet_table(result: GauntletResult) -> Table:
     first = result.agents[0].name
     opponents = list(dict.fromkeys(name for scores in result.against.values() for name in scores))
+    if len(opponents) == 1:  # The standings have those figures.
+        opponents = []
+    layout = "{:.3f} ({:.3f}-{:.3f})" if result.metric == WINS else "{:.3f} ({:.3f} to {:.3f})"
     table = _table("#", "agent", *opponents, f"minus {first}")
     for agent in result.agents:
         scores, lead = result.against[agent.name], result.differences.get(agent.name, {}).get(first)
-        cells = [
-            _estimate(scores.get(opponent), "{:.3f} ({:.3f}-{:.3f})") for opponent in opponents
-        ]
+        cells = [_estimate(scores.get(opponent), layout) for opponent in opponents]
         table.add_row(str(agent.place), agent.name, *cells, _estimate(lead, _DIFFERENCE))
     return table
 
@@ -140,16 +154,13 @@ def _version_notes(result: LadderResult) -> Iterator[str]:
         elif current and current.change:
             change = _estimate(current.change, _DIFFERENCE)
             yield f"{name} plays version {current.number}, which scores {change} on the last."
-    yield f"{result.played:,} of the {result.games:,} games had to be played now."
 
 
 def _forfeit_notes(tally: Tally, manifest: Manifest, out: Path | None) -> Iterator[str]:
     for entrant, totals in tally.totals.items():
         if totals.first_forfeit:
             number, forfeit = totals.first_forfeit
-            causes = ", ".join(
-                f"{cause} {count:,}" for cause, count in totals.forfeit_causes.items()
-            )
+            causes = ", ".join(f"{cause} {count:,}" for cause, count in totals.forfeits.items())
             yield f"Forfeits of {manifest.terms.names[entrant]}: {causes}"
             yield f"  first in game {number}: {forfeit.reason}"
             scheduled_game = tally.schedule.scheduled_game(number)
@@ -178,8 +189,13 @@ def _other_notes(result: ContestResult, manifest: Manifest) -> Iterator[str]:
                 yield f"{twin} and {name} are two entrants of one name."
             else:
                 yield f"{twin} is {specs[twin]}, and {name} is {spec}."
+    for agent in result.agents:
+        if numbers := [f"{printable(name)} {total:,.10g}" for name, total in agent.numbers.items()]:
+            yield f"{agent.name} noted in all: {', '.join(numbers)}."
     if isinstance(result, LadderResult):
         yield from _version_notes(result)
+    if isinstance(result, LadderResult | GauntletResult) and result.played < result.games:
+        yield f"{result.played:,} of the {result.games:,} games had to be played now."
     if result.trusted:
         who = "All agents" if manifest.in_process else ", ".join(result.trusted)
         yield f"Trusted: {who} played all seats of a deal in one process, and could remember it."

@@ -56,7 +56,7 @@ def match(
     >>> match("memory", "random", games=100, seed=1, in_process=True).verdict
     'memory is better than random, with 95 % confidence.'
     """
-    settings = settings_of(game, seed, games, metric, **options)
+    settings = settings_of(game, seed, games, metric, None, **options)
     return cast(MatchResult, _hold(arrange_match(agents, settings, sprt, margin), settings))
 
 
@@ -191,6 +191,8 @@ def _hold(contest: Contest, settings: Settings) -> ContestResult:
         finally:
             if settings.out is None:
                 _show_faults(contest)
+        if contest.advice:
+            notify(contest.advice)
         return contest.result()
 
 

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from cardhall.dealer.common.log import notify
+from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.contest_runner import ContestRunner, OnProgress
 from cardhall.dealer.contests.out_folder import OutFolder
@@ -15,6 +16,7 @@ from cardhall.dealer.contests.reporting.feedback import Marks
 from cardhall.dealer.contests.scheduling.manifest import History, Manifest
 from cardhall.dealer.contests.scheduling.terms import UNRATED, Terms
 from cardhall.dealer.contests.scoring.tally import Tally
+from cardhall.dealer.contests.scoring.verdict import advice_on_waiting
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import ContestResult
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
@@ -22,7 +24,11 @@ from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
 from cardhall.dealer.contests.summary import result_of
 from cardhall.dealer.contests.versions import Candidate, Copies, as_they_are
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.identity import fingerprint, note_state_after_play
+from cardhall.dealer.entrants.identity import (
+    changed_files,
+    fingerprint_with_files,
+    note_state_after_play,
+)
 from cardhall.dealer.errors import FileInUse, InputError, StartError, cannot_start
 from cardhall.dealer.processes.output import Output
 from cardhall.dealer.processes.sandbox import settle_sandbox
@@ -51,17 +57,22 @@ class Contest:
         """The totals so far, also after an interrupt."""
         self.start_errors: list[StartError] = []
         """Why each entrant that the contest went on without could not start."""
+        self.advice = ""
+        """How the last run could have been quicker. It depends on timings, so no file has it."""
         self.is_watched = False
         """Whether it will run again, so that its report should keep reloading itself."""
         self._arrange, self._arranged, self._settings = arrange, arrange(), settings
         self._failures: dict[tuple[str, str], Fault] = {}
         """By version, so that one that hangs at its start does so only once."""
+        self._learners: set[tuple[str, str]] = set()
         self._seen: list[tuple[str, str]] | None = None
         self._result: ContestResult | None = None
         self._games_before = 0
         out, is_standing = settings.out, self._arranged.terms.is_standing
         if not (out and is_standing and (out / FILE_NAME).exists()):
-            self._use_sandbox(settle_sandbox(settings.run_options, self._arranged.entrants).sandbox)
+            settled = settle_sandbox(settings.run_options, self._arranged.entrants)
+            # A ladder stores one setting, which must also hold for those who come later.
+            self._run_with(replace(settled, spares_named=settled.spares_named and not is_standing))
         self._folder = out and OutFolder(out)
         try:
             self._take_over_folder()
@@ -91,11 +102,13 @@ class Contest:
         with ContestRunner(self._settings) as runner:
             entrants, tally, start_output = self._admit(runner, is_graded=bool(grade))
             self._store_description(start_output)
+            tally = self._with_whole_series(tally, self._archive)
             self.tally, self._games_before = tally, tally.games
             if not tally.is_complete:
                 self._play(runner, tally, entrants, on_progress)
-            self._play_unrated(runner, entrants)
+            self._play_unrated(runner, entrants, tally.learners)
         self._result = self.result()
+        self.advice = "" if self._settings.run_options.concurrency else advice_on_waiting(tally)
         if self._folder:
             marks = grade(self._result) if grade else {}
             try:
@@ -120,8 +133,11 @@ class Contest:
     def _archive(self) -> Archive | None:
         return self._folder.archive if self._folder else None
 
-    def _use_sandbox(self, sandbox: bool | None) -> None:
-        options = replace(self._settings.run_options, sandbox=sandbox)
+    @property
+    def _stored(self) -> Manifest | None:
+        return self._archive.manifest if self._archive else None
+
+    def _run_with(self, options: RunOptions) -> None:
         self._settings = replace(self._settings, run_options=options)
 
     def _take_over_folder(self) -> None:
@@ -135,7 +151,7 @@ class Contest:
                 f"'cardhall report {path}' writes its pages; to play, choose another --out"
             )
         if self._settings.run_options.sandbox is None:
-            self._use_sandbox(stored.sandbox)
+            self._run_with(replace(self._settings.run_options, sandbox=stored.sandbox))
             if not stored.sandbox and any(each.is_handed_in for each in self._arranged.entrants):
                 notify(
                     "This ladder was begun without the sandbox, so the download runs with all "
@@ -145,7 +161,7 @@ class Contest:
     def _enter(self) -> None:
         """Find the version of each entrant, and refuse a folder whose games would not hold."""
         terms, entrants, skipped, _ = self._arranged
-        stored = self._archive and self._archive.manifest
+        stored = self._stored
         if self._copies:
             self._submitted = self._copies.submitted(entrants, skipped, self._stored_history())
         else:
@@ -162,7 +178,7 @@ class Contest:
 
     def _stored_history(self) -> History:
         """A copy, which counts only once the archive has stored it."""
-        return History(list(self._archive.manifest.history.versions) if self._archive else [])
+        return History(list(self._stored.history.versions) if self._stored else [])
 
     def _manifest_of(self, placed: Sequence[Candidate], history: History) -> Manifest:
         options = self._settings.run_options
@@ -170,7 +186,9 @@ class Contest:
         flags = options.in_process, bool(options.sandbox)
         return Manifest(self._terms, entries, options.timeout, *flags, history)
 
-    def _admit(self, runner: ContestRunner, *, is_graded: bool) -> tuple[list[Entrant], Tally, list[Output]]:
+    def _admit(
+        self, runner: ContestRunner, *, is_graded: bool
+    ) -> tuple[list[Entrant], Tally, list[Output]]:
         """Start each entrant that has games to play, and go on without those that cannot.
 
         Returns the entrants that are in place, the tally of their stored games, and their output.
@@ -193,7 +211,11 @@ class Contest:
                 return entrants, tally, output
             runner.seat(self.manifest, entrants, tally)
             groups = [tuple(due)] if self._terms.has_one_table else [(each,) for each in due]
-            failures, printed = runner.try_starts(groups)
+            failures, learners, printed = runner.try_starts(groups)
+            self._learners |= {placed[number].key for number in learners}
+            if learners and self._terms.margin:
+                name = self._terms.names[min(learners)]
+                raise InputError(f"--sprt needs independent games, but {name} learns: use --games")
             output += printed
             started |= {placed[number].key for number in due}
             if not failures:
@@ -228,7 +250,7 @@ class Contest:
     def _store_description(self, start_output: Sequence[Output]) -> None:
         if not self._folder:
             return
-        before = self._archive and self._archive.manifest
+        before = self._stored
         if before and self._terms.grows:
             self._tell_changes(before)
         self._folder.archive = _described(self._folder.path, self._archive, self.manifest)
@@ -249,17 +271,41 @@ class Contest:
             for old in before.history.of(entry.name)[-1:]:
                 new = self.manifest.history.of(entry.name)[-1]
                 if old.fingerprint != new.fingerprint:
-                    files = listed((self._copies or Copies).changed_files(old, new))
-                    notify(f"{entry.name} has a new version{files and f', with changes in {files}'}.")
+                    files = listed(
+                        self._copies.changed_files(old, new)
+                        if self._copies
+                        else changed_files(old.fingerprint, new.fingerprint)
+                    )
+                    notify(
+                        f"{entry.name} has a new version{files and f', with changes in {files}'}."
+                    )
                 if new.absence and not entry.absence:
                     kept = f"{entry.name} keeps its last good version."
                     notify(printable(f"{kept} The new one cannot start: {new.absence}"))
+
+    def _with_whole_series(self, tally: Tally, archive: Archive | None) -> Tally:
+        """What a learner knows is not stored, so it plays all deals of a lineup in one go."""
+        names, known = self._terms.names, tally.learners
+        missing = [part for part in tally.missing() if not known.isdisjoint(part.lineup)]
+        if again := sorted({each for part in missing for each in part.lineup} & known):
+            who = listed([names[each] for each in again])
+            notify(f"Each unfinished series of {who} starts from its first game, to learn anew.")
+        if archive and (begun := [part.lineup for part in missing if part.deals.start]):
+            archive.drop(begun)
+            tally = archive.tally()
+        for number, (name, _, fingerprint, *_) in enumerate(self.manifest.entries):
+            if (name, fingerprint) in self._learners and number not in tally.learners:
+                tally.learners.add(number)
+                if archive:
+                    archive.note_learner(number)
+        return tally
 
     def _play(
         self, runner: ContestRunner, tally: Tally, entrants: list[Entrant], on_progress: OnProgress
     ) -> None:
         if tally.games and not self._terms.grows:
-            notify(printable(f"{self._settings.out} holds this run: resuming after {tally.games:,}."))
+            folder = printable(str(self._settings.out))
+            notify(f"{folder} holds this run: resuming after its {tally.games:,} games.")
 
         def show_progress(tally: Tally) -> None:
             on_progress(tally)
@@ -271,9 +317,11 @@ class Contest:
             runner.play(tally, self._archive, show_progress)
         finally:
             if self._folder and not self._copies:
-                self._note_changes()
+                self._note_changes(tally)
 
-    def _play_unrated(self, runner: ContestRunner, entrants: list[Entrant]) -> None:
+    def _play_unrated(
+        self, runner: ContestRunner, entrants: list[Entrant], learners: set[int]
+    ) -> None:
         if not (self._archive and (terms := self._terms.unrated)):
             return
         self._archive.flush()
@@ -281,15 +329,19 @@ class Contest:
         stored = Archive(folder) if (folder / FILE_NAME).exists() else None
         with closing(_described(folder, stored, manifest)) as archive:
             if not (tally := archive.tally()).is_complete:
+                tally.learners = learners
                 runner.seat(manifest, entrants, tally)
                 runner.play(tally, archive, lambda tally: None)
                 archive.flush()
 
-    def _note_changes(self) -> None:
-        for entrant, version in self._submitted:
+    def _note_changes(self, tally: Tally) -> None:
+        private = self._settings.options_for([]).private
+        for number, (entrant, version) in enumerate(self._submitted):
             if entrant.is_class and self._settings.run_options.in_process:
                 note_state_after_play(entrant, version.fingerprint)
-            elif fingerprint(entrant) != version.fingerprint.partition("\n")[0]:
+            elif number not in tally.written and changed_files(
+                version.fingerprint, fingerprint_with_files(entrant, private)
+            ):
                 notify(f"{entrant.name} changed during the run: its new code may have played.")
 
 

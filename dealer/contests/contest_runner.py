@@ -1,6 +1,8 @@
 """Play what a tally lacks, here or on a cluster, and store it."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from types import TracebackType
@@ -19,13 +21,15 @@ from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import Output
-from cardhall.dealer.processes.usage import default_workers
+from cardhall.dealer.processes.usage import default_workers, usable_cores
 from cardhall.dealer.processes.worker import Executor, LocalExecutor
 from cardhall.protocol.faults import Fault
 
 _FEW_GAMES = 1000
 _FEW_ENTRANTS = 8
 """Workers and their agents take a moment to start, which less work than this may not win back."""
+_ROUNDS_IN_A_UNIT = 2
+"""Times `--concurrency` games. Towards the end of a unit, ever fewer games are open."""
 
 OnProgress = Callable[[Tally], None]
 
@@ -44,7 +48,7 @@ class ContestRunner:
         """Get ready for the games that `tally` lacks, unless we are ready for them already."""
         # Under aliases no agent learns who its opponents are, so no output can tell its author.
         seated = [
-            entrant if entrant.is_remote else entrant._replace(name=name)
+            entrant if entrant.is_remote else replace(entrant, name=name)
             for entrant, name in zip(entrants, manifest.public_names, strict=True)
         ]
         if self._config and self._config.terms == manifest.terms:
@@ -54,38 +58,49 @@ class ContestRunner:
         self._close(politely=True)
         self._real_names = {new.name: old.name for new, old in zip(seated, entrants, strict=True)}
         options, run_options = self._settings.contest_options, self._settings.options_for(entrants)
+        stays_here = run_options.in_process or any(entrant.is_remote for entrant in entrants)
+        workers = options.workers or (1 if stays_here else default_workers())
+        if (concurrency := run_options.concurrency) and not options.scheduler:
+            # More agents than cores must be waiting, and one dealer keeps up with many of those.
+            mostly_wait = concurrency > usable_cores() and not options.workers
+            workers = 1 if mostly_wait else min(workers, concurrency)
+            run_options = replace(run_options, concurrency=concurrency // workers)
         self._config = config = WorkerConfig(
             manifest.terms, seated, run_options, options.tables, bool(options.folder)
         )
         if options.scheduler:
             self._executor = Cluster(config, options.scheduler)
             return
-        stays_here = run_options.in_process or any(entrant.is_remote for entrant in entrants)
         is_little = (
-            not options.workers
+            not (options.workers or concurrency)
             and tally.schedule.games - tally.games < _FEW_GAMES
             and len({each for part in tally.missing() for each in part.lineup}) <= _FEW_ENTRANTS
         )
         self._executor = LocalExecutor(
             partial(UnitRunner, config),
             run_options.log_style,
-            options.workers or (1 if stays_here else default_workers()),
+            workers,
             attrgetter("seconds") if is_little else None,
         )
 
-    def try_starts(self, lineups: Iterable[Lineup]) -> tuple[dict[int, Fault], list[Output]]:
-        """Start each lineup once. Returns why entrants could not start, and what was printed."""
+    def try_starts(
+        self, lineups: Iterable[Lineup]
+    ) -> tuple[dict[int, Fault], set[int], list[Output]]:
+        """Start each lineup once. Returns who could not and why, who learns, and the output."""
         assert self._executor
         units = [(Part(lineup),) for lineup in lineups]
         results = [done for _, done in Dispatcher(self._executor).run(units)]
         failures = dict(done.failed_start for done in results if done.failed_start)
-        return failures, [self._by_real_names(done.output) for done in results]
+        learners = {each for done in results for each in done.learners}
+        return failures, learners, [self._by_real_names(done.output) for done in results]
 
     def play(self, tally: Tally, archive: Archive | None, on_progress: OnProgress) -> None:
-        assert self._executor
-        self._logs = archive and AgentLogs(archive.folder, archive.manifest)
+        assert self._executor and self._config  # noqa: PT018
+        self._logs = AgentLogs(archive.folder, archive.manifest) if archive else None
         on_progress(tally)
-        dispatcher = Dispatcher(self._executor, tally.seats_withdrawn)
+        at_once = _ROUNDS_IN_A_UNIT * (self._config.run_options.concurrency or 0)
+        least_deals = max(math.ceil(at_once / tally.terms.seats), 1)
+        dispatcher = Dispatcher(self._executor, tally.seats_withdrawn, tally.learners, least_deals)
         for part, done in dispatcher.run(dispatcher.cut(tally.missing())):
             first_number = tally.schedule.first_game(part.lineup, part.deals.start)
             games = tally.add_played(part, done.games.get(part, []))

@@ -93,7 +93,7 @@ class OutFolder:
         names = manifest.lasting_names
         pages = {name: f"{FEEDBACK}/{file_stem(name, names)}.html" for name in names}
         with ExitStack() as stack:
-            publication = Publication(result, tally, manifest, self._shown_games(tally, stack))
+            publication = Publication(result, tally, self.archive, self._shown_games(tally, stack))
             files = {
                 _STANDINGS_JSON: _standings_json(result),
                 _STANDINGS_CSV: standings_csv(result, tally, manifest, pages),
@@ -120,10 +120,12 @@ class OutFolder:
             return
         assert self.archive
         result = result_of(tally, self.archive.manifest, self.archive, seconds=0.0)
-        publication = Publication(result, tally, self.archive.manifest, ShownGames.of(self.archive))
+        publication = Publication(result, tally, self.archive, ShownGames.of(self.archive))
         with suppress(CardhallError):  # The games matter more, and the last report will say why.
             write_whole(self.path / REPORT, report_page(publication, reloads=True))
-        self._progress_due = began + max(_PROGRESS_SECONDS, (perf_counter() - began) / _PROGRESS_SHARE)
+        self._progress_due = began + max(
+            _PROGRESS_SECONDS, (perf_counter() - began) / _PROGRESS_SHARE
+        )
 
     def close(self) -> None:
         if self.archive:
@@ -161,7 +163,9 @@ class OutFolder:
         if not (file := self.path / _MARKS).exists():
             return {}
         try:
-            marks: Marks = msgspec.json.decode(read_input(file, "file", _MAX_TABLE_BYTES), type=Marks)
+            marks: Marks = msgspec.json.decode(
+                read_input(file, "file", _MAX_TABLE_BYTES), type=Marks
+            )
         except msgspec.DecodeError as error:
             raise InputError(f"{file} was edited or is damaged: {error}") from None
         return marks
@@ -227,6 +231,8 @@ def _standings_json(result: ContestResult) -> str:
         result = replace(result, differences=differences)
 
     def lasting(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {key: each for key, each in fields if key != "played" and not key.endswith("seconds")}
+        return {
+            key: each for key, each in fields if key != "played" and not key.endswith("seconds")
+        }
 
     return json.dumps(asdict(result, dict_factory=lasting), indent=2, ensure_ascii=False) + "\n"

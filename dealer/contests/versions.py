@@ -1,8 +1,8 @@
-"""The ladder's own copy of each version, from which it plays."""
+"""Which version each entrant is; and a ladder's own copy of each, from which it plays."""
 
 import hashlib
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PurePosixPath
@@ -10,16 +10,16 @@ from typing import NamedTuple
 
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.common.options import RunOptions
-from cardhall.dealer.contests.storing.archive import cannot_write
-from cardhall.dealer.contests.storing.history import History, StoredVersion
+from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest, StoredVersion
+from cardhall.dealer.contests.storing.database import cannot_write
 from cardhall.dealer.entrants.copies import AgentBundle, File, Files, digest_of, keep_copy
 from cardhall.dealer.entrants.entrant import Entrant, PythonFile
-from cardhall.dealer.entrants.field import Field
 from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
 from cardhall.dealer.entrants.identity import (
     changed_files,
     fingerprint,
     fingerprint_with_files,
+    is_unchanged,
     revisions,
 )
 from cardhall.dealer.entrants.languages import COMMAND_FILE
@@ -48,11 +48,48 @@ class Candidate(NamedTuple):
     entrant: Entrant
     version: StoredVersion
 
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.version.name, self.version.fingerprint
+
+    def entry(self, *, in_process: bool) -> Entry:
+        entrant, version = self
+        return Entry(
+            *(version.name, version.spec, version.fingerprint, entrant.is_remote or in_process),
+            absence=version.absence,
+            detail=version.detail,
+            student=entrant.student,
+            late=entrant.is_late,
+            remark=entrant.remark,
+            built_in=entrant.is_built_in,
+            paths=tuple(printable(str(path)) for path in entrant.paths),
+        )
+
     def refused(self, fault: Fault) -> "Candidate":
         return Candidate(
             self.entrant.absent(fault.summary),
             self.version._replace(absence=fault.summary, detail=fault.detail),
         )
+
+
+def as_they_are(
+    entrants: Sequence[Entrant], stored: Manifest | None, dealers_own: Collection[Path] | None
+) -> list[Candidate]:
+    """Entrants that play from their own files. Without a folder's paths, none is fingerprinted."""
+    history = stored.history if stored else History([])
+    settled = (
+        {each.name: each for each in stored.entries} if stored and not history.versions else {}
+    )
+    candidates = []
+    for entrant in _with_lasting_names(entrants, history):
+        now = "" if dealers_own is None else fingerprint_with_files(entrant, dealers_own)
+        version, entry = _new_version(entrant), settled.get(entrant.name)
+        known = [each.fingerprint for each in ([entry] if entry else history.of(entrant.name))]
+        now = next((each for each in known if is_unchanged(entrant, each, now)), now)
+        if entry:  # Where the field cannot change, whoever could not start at first stays out.
+            version = version._replace(absence=entry.absence, detail=entry.detail)
+        candidates.append(Candidate(entrant, version._replace(fingerprint=now)))
+    return candidates
 
 
 class Copies:
@@ -63,11 +100,12 @@ class Copies:
         self._game = game
         self._run_options = run_options.hiding(out)
 
-    def submitted(self, field: Field, history: History) -> list[Candidate]:
+    def submitted(
+        self, field: Sequence[Entrant], skipped: Mapping[Path, str], history: History
+    ) -> list[Candidate]:
         """The field as it is now, in the order of the names."""
-        entrants = _with_lasting_names(
-            [*field.entrants, *_no_longer_agents(field, history)], history
-        )
+        entrants = [*field, *_no_longer_agents(field, skipped, history)]
+        entrants = _with_lasting_names(entrants, history)
         hidden = hidden_in_run(entrants, self._run_options)
         entrants.sort(key=lambda each: each.name)
         return [self._keep(each, history.of(each.name), hidden) for each in entrants]
@@ -89,9 +127,7 @@ class Copies:
     def _keep(
         self, entrant: Entrant, earlier: Sequence[StoredVersion], hidden: HiddenPaths | None
     ) -> Candidate:
-        arrived = datetime.now().astimezone().isoformat(timespec="seconds")
-        spec = printable(entrant.spec)
-        version = StoredVersion(entrant.name, "", entrant.student, spec, "", arrived)
+        version = _new_version(entrant)
         copies = {each.copy: each.fingerprint for each in earlier if each.copy}
         try:
             if copy := self._copy(entrant, hidden, last_copy=next(reversed(copies), "")):
@@ -147,6 +183,12 @@ class Copies:
         )
 
 
+def _new_version(entrant: Entrant) -> StoredVersion:
+    arrived = datetime.now().astimezone().isoformat(timespec="seconds")
+    spec = printable(entrant.spec)
+    return StoredVersion(entrant.name, "", entrant.student, spec, "", arrived, entrant.absence)
+
+
 def _class_and_parameters(entrant: Entrant) -> str:
     class_name = entrant.code.class_name if isinstance(entrant, PythonFile) else ""
     parameters = ", ".join(f"{name}={value!r}" for name, value in entrant.parameters)
@@ -161,19 +203,23 @@ def _with_command_file(command: Command, folder: Path, files: Files) -> Files:
     return files | {PurePosixPath(COMMAND_FILE): File(line.encode())}
 
 
-def _no_longer_agents(field: Field, history: History) -> Iterator[Entrant]:
+def _no_longer_agents(
+    field: Sequence[Entrant], skipped: Mapping[Path, str], history: History
+) -> Iterator[Entrant]:
     """An entrant's file that holds no agent any more is a failed version, not a departure."""
-    missing = set(history.names) - {entrant.name for entrant in field.entrants}
-    for path, reason in field.skipped.items():
+    missing = set(history.names) - {entrant.name for entrant in field}
+    for path, reason in skipped.items():
         name = name_from(path.stem)
         if name in missing and any(Path(each.spec).name == path.name for each in history.of(name)):
             yield Entrant(name, path.as_posix(), absence=f"{path.name}: {reason}")
 
 
-def _with_lasting_names(entrants: list[Entrant], history: History) -> list[Entrant]:
+def _with_lasting_names(entrants: Sequence[Entrant], history: History) -> list[Entrant]:
     """A student keeps a name for good, whoever of the same name comes or goes."""
     known = {version.student: version.name for version in history.versions if version.student}
     reserved = [Entrant(name, "") for name in known.values()]
     others = [each for each in entrants if each.student not in known]
-    named = with_distinct_names(reserved + others)[len(reserved) :]
-    return named + [replace(e, name=known[e.student]) for e in entrants if e.student in known]
+    named = iter(with_distinct_names(reserved + others)[len(reserved) :])
+    return [
+        replace(e, name=known[e.student]) if e.student in known else next(named) for e in entrants
+    ]

@@ -27,6 +27,7 @@ from cardhall.dealer.processes.usage import require_free_tasks, usable_cores
 from cardhall.dealer.system.interface import users_environment
 
 Task_contra = TypeVar("Task_contra", contravariant=True)
+Result = TypeVar("Result")
 Result_co = TypeVar("Result_co", covariant=True)
 
 TASK_SECONDS = 2.0
@@ -58,7 +59,7 @@ class Service(Protocol[Task_contra, Result_co]):
         """Returns what agents printed on their way out."""
 
 
-class Executor(Protocol[Task_contra, Result_co]):
+class Executor(Protocol[Task_contra, Result]):
     """A place where tasks run: this machine, or a cluster."""
 
     @property
@@ -69,7 +70,7 @@ class Executor(Protocol[Task_contra, Result_co]):
     def task_seconds(self) -> float:
         """How long a task should take."""
 
-    def submit(self, task: Task_contra, /) -> Future[Result_co]: ...
+    def submit(self, task: Task_contra, /) -> Future[Result]: ...
     def close(self, *, politely: bool) -> list[Output]:
         """Returns what agents printed after their last task."""
 

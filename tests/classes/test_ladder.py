@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import InputError, ladder
-from cardhall.dealer.contests.ladder import watching
+from cardhall.dealer.contests import watching
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.support.bots import bot, write
 from tests.support.commands import needs, needs_bubblewrap, run, started, wait_until
@@ -224,13 +224,13 @@ def test_watch_plays_as_files_arrive():
 
 
 @pytest.mark.parametrize("spec", ["bots", "x=bots/ann.py(depth=1)"])
-def test_the_watcher_hears_of_a_change_without_having_to_look(spec, monkeypatch):
-    monkeypatch.setattr(watching, "LOOK_SECONDS", 10**6)
+def test_the_watcher_sees_a_change_without_the_longest_wait(spec, monkeypatch):
+    monkeypatch.setattr(watching, "LONGEST_WAIT_SECONDS", 10**6)
     monkeypatch.setattr(watching, "QUIET_SECONDS", 0.05)
     file = Path(bot("bots/ann.py"))
-    with closing(watching.FieldWatcher([spec], Path("out"))) as watcher:
-        file.write_text("# new")
-        assert watcher.wait()
+    watcher = watching.FieldWatcher([spec], Path("out"))
+    file.write_text("# new")
+    assert watcher.wait()
 
 
 @needs_bubblewrap

@@ -8,7 +8,7 @@ import pytest
 
 from cardhall.dealer import InputError, tournament
 from cardhall.dealer.contests.scheduling.lineups import neighbours, round_robin
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec
+from cardhall.dealer.contests.scheduling.terms import RoundRobin
 from cardhall.dealer.contests.scoring.differences import paired_differences
 from cardhall.dealer.contests.scoring.ratings import ELO_PER_LOGIT, rate
 from cardhall.dealer.contests.scoring.statistics import Samples, TableSamples
@@ -35,7 +35,7 @@ def test_the_schedule_is_part_of_the_stored_format():
 
 
 def test_each_sits_behind_each_of_the_others_about_equally_often():
-    terms = ContestSpec("tournament", "gofish", {}, tuple("abcd"), "1", 600, table_size=4)
+    terms = RoundRobin("gofish", {}, tuple("abcd"), "1", 600, table_size=4)
     seatings = [terms.seating((0, 1, 2, 3), deal, 0) for deal in range(600)]
     before_the_first = Counter(seating[seating.index(0) - 1] for seating in seatings)
     assert all(170 < count < 230 for count in before_the_first.values())

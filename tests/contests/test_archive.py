@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import match
-from cardhall.dealer.contests.storing.archive import Archive, cannot_write
+from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.contests.storing.database import cannot_write
 from tests.support.bots import bot, write
 from tests.support.commands import started, wait_until
 from tests.support.results import stored_games

@@ -10,7 +10,8 @@ import pytest
 import structlog
 
 from cardhall.dealer import StartError, match, tournament
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Schedule
+from cardhall.dealer.contests.scheduling.schedule import Schedule
+from cardhall.dealer.contests.scheduling.terms import RoundRobin
 from tests.support.bots import bot, raw_bot, write
 from tests.support.results import untimed
 
@@ -128,9 +129,7 @@ def test_it_needs_two_that_start():
 
 
 def test_every_pair_meets_once_on_deals_of_its_own():
-    schedule = Schedule(
-        ContestSpec("tournament", "gofish", {}, tuple(map(str, range(100))), "s", 1), [7]
-    )
+    schedule = Schedule(RoundRobin("gofish", {}, tuple(map(str, range(100))), "s", 1), [7])
     assert sorted(schedule.lineups) == list(combinations(set(range(100)) - {7}, 2))
     assert len({schedule.scheduled_game(n).seed for n in range(1, schedule.games + 1)}) == 99 * 98
 

@@ -9,8 +9,10 @@ import pytest
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.running import work
 from cardhall.dealer.contests.running.dispatch import Dispatcher
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Part
+from cardhall.dealer.contests.scheduling.schedule import Part
+from cardhall.dealer.contests.scheduling.terms import RoundRobin
 from cardhall.dealer.entrants.specs import parse_entrants
+from cardhall.dealer.processes.worker import TASK_SECONDS
 from cardhall.dealer.runner.room import MEMORY_BUDGET_BYTES, Room
 from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
 from cardhall.dealer.system.interface import Footprint
@@ -180,21 +182,21 @@ def test_a_unit_that_turns_out_slow_is_cut_short_and_its_rest_is_played_later(mo
     """So a kill loses only a few seconds, even where a slow pairing follows quick ones."""
     now = [1.0]
     monkeypatch.setattr(work, "perf_counter", lambda: now[0])
-    terms = ContestSpec("tournament", "gofish", OPTIONS, ("a", "b", "c"), "1", deals=200)
+    terms = RoundRobin("gofish", OPTIONS, ("a", "b", "c"), "1", deals=200)
     entrants = parse_entrants(["a=random", "b=random", "c=random"], "gofish")
     runner = work.UnitRunner(
         work.WorkerConfig(terms, entrants, RunOptions(in_process=True), 1, False)
     )
-    scheduled_game = ContestSpec.scheduled_game
+    scheduled_game = RoundRobin.scheduled_game
 
     def slow_for_c(self, lineup, *others):
         now[0] += 0.5 if 2 in lineup else 0.001
         return scheduled_game(self, lineup, *others)
 
-    monkeypatch.setattr(ContestSpec, "scheduled_game", slow_for_c)
+    monkeypatch.setattr(RoundRobin, "scheduled_game", slow_for_c)
 
     class Pool:
-        unit_seconds, size = work.UNIT_SECONDS, 1
+        task_seconds, size = TASK_SECONDS, 1
 
         def submit(self, unit):
             future = Future()

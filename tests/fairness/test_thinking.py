@@ -86,7 +86,7 @@ def test_a_blocked_stderr_of_the_dealer_is_free():
 
 
 def test_no_more_agents_think_than_there_are_cores(monkeypatch):
-    monkeypatch.setattr("cardhall.dealer.contests.running.pools.usable_cores", lambda: 1)
+    monkeypatch.setattr("cardhall.dealer.processes.worker.usable_cores", lambda: 1)
     choose = """
         began = time.perf_counter(); time.sleep(0.001)
         print(began, time.perf_counter(), file=open("spans", "a"))

@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from cardhall.dealer.contests.scheduling.manifest import Entry, Manifest
-from cardhall.dealer.contests.scheduling.schedule import ContestSpec, Schedule
+from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest
+from cardhall.dealer.contests.scheduling.schedule import Schedule
+from cardhall.dealer.contests.scheduling.terms import Match, RoundRobin
 from cardhall.dealer.contests.scoring.ratings import rate
 from cardhall.dealer.contests.scoring.statistics import TableSamples
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -19,7 +20,9 @@ def tallied(kind, names, games, margin=None, deals=None):
     In game n, each agent makes one decision, which takes 1/n seconds. With `deals` for each
     lineup, the games may end before the contest does.
     """
-    terms = ContestSpec(kind, "gofish", {"rules": "pairs"}, tuple(names), "1", 1, margin)
+    terms = {"match": Match, "tournament": RoundRobin}[kind](
+        "gofish", {"rules": "pairs"}, tuple(names), "1", 1, margin
+    )
     deals = deals or len(games) // Schedule(terms).games
     tally = Tally(Schedule(replace(terms, deals=deals)))
     outcomes = []
@@ -37,8 +40,12 @@ def tallied(kind, names, games, margin=None, deals=None):
 
 def result(kind, names, games, margin=None, deals=None):
     tally = tallied(kind, names, games, margin, deals)
-    entries = tuple(Entry(name, name, "", trusted=False) for name in names)
-    return result_of(tally, Manifest(tally.schedule.terms, entries, 1.0, False, False), 0.0)
+    return result_of(tally, manifest_of(tally), None, 0.0)
+
+
+def manifest_of(tally):
+    entries = tuple(Entry(name, name, "", trusted=False) for name in tally.terms.names)
+    return Manifest(tally.terms, entries, 1.0, False, False, History([]))
 
 
 def tables_of(pairings):

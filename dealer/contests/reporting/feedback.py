@@ -1,5 +1,6 @@
 """A page for each entrant, which holds nobody else's code, output, notes or traceback."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
@@ -9,10 +10,13 @@ from cardhall.dealer.contests.standings import Standing
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.pages.contest_page import contest_page
 from cardhall.dealer.pages.replay_frames import Json
+from cardhall.dealer.records.coaching import summarize
 from cardhall.protocol.faults import Cause
 
 LOSSES_TO_WATCH = 3
 MAX_LOG_LENGTH = 60_000
+
+_COACHED_GAMES = 24
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,8 @@ def feedback_pages(publication: Publication, marks: Marks) -> Iterator[tuple[str
 def _for_everybody(publication: Publication, entrant: int) -> Json:
     """What even an entrant that could not start is told."""
     entry, own = publication.manifest.entries[entrant], publication.redactor.for_author
-    newest = [entry, *publication.manifest.history.of(entry.name)][-1]
+    versions = publication.manifest.history.of(entry.name)
+    newest = versions[-1] if versions else entry
     alias = publication.name(entrant)
     return {
         "title": publication.title,
@@ -75,6 +80,7 @@ def _results(publication: Publication, entrant: int, standing: Standing) -> Json
     return {
         "standing": publication.standing(standing, reader=entrant),
         "numbers": standing.numbers,
+        "coach": _coach(publication, entrant),
         "entrants": len(publication.result.agents),
         "opponents": [
             {
@@ -85,11 +91,37 @@ def _results(publication: Publication, entrant: int, standing: Standing) -> Json
             for opponent in hardest_first(publication.tally, entrant)
         ],
         "faults": [
-            {"cause": told.cause.value, "count": games, "summary": told.summary, "detail": told.detail}
+            {
+                "cause": told.cause.value,
+                "count": games,
+                "summary": told.summary,
+                "detail": told.detail,
+            }
             for games, _, forfeit in offences
             for told in [publication.told(forfeit, entrant, reader=entrant)]
         ],
         "games": [publication.game(*game, reader=entrant) for game in forfeited + lost],
+    }
+
+
+def _coach(publication: Publication, entrant: int) -> Json | None:
+    """What the expert finds in the entrant's first games. It names no game and no card."""
+    archive, seats = publication.archive, publication.terms.seats
+    lineups = [lineup for lineup in archive.schedule.lineups if entrant in lineup][:_COACHED_GAMES]
+    deals = min(math.ceil(_COACHED_GAMES / seats / len(lineups)), publication.terms.deals)
+    # By deal, so that the games are against all opponents wherever the coach stops.
+    games = sorted(
+        archive.games(deals, lineups), key=lambda game: archive.schedule.locate(game[0])[1]
+    )
+    summary = summarize(
+        (archive.verified(number, played), archive.schedule.seating(number).index(entrant))
+        for number, played in games
+    )
+    return summary and {
+        "decisions": summary.decisions,
+        "lessons": [
+            {"finding": each.finding, "advice": each.habit.advice} for each in summary.lessons
+        ],
     }
 
 

@@ -1,12 +1,17 @@
 """The page that reports a contest to everybody."""
 
+import math
+from collections import Counter, defaultdict
 from collections.abc import Container, Sequence
 
 from cardhall.dealer.common.wording import percent
 from cardhall.dealer.contests.reporting.highlights import find_highlights, sample_games
 from cardhall.dealer.contests.reporting.publishing import Publication, rounded
+from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.terms import WINS
 from cardhall.dealer.contests.scoring.ranking import Ranking
+from cardhall.dealer.contests.scoring.statistics import Samples
+from cardhall.dealer.contests.scoring.totals import samples_for, shares_of
 from cardhall.dealer.contests.scoring.verdict import verdict
 from cardhall.dealer.contests.standings import GauntletResult, Standing
 from cardhall.dealer.pages.contest_page import contest_page
@@ -17,6 +22,7 @@ MAX_SAMPLES = 300
 """Each has to be replayed, so this bounds the time that a report takes."""
 
 _PAYOFF_DIGITS = 2
+_POINTS_OF_A_CURVE = 10
 
 
 def report_page(publication: Publication, *, reloads: bool = False) -> str:
@@ -27,7 +33,11 @@ def report_page(publication: Publication, *, reloads: bool = False) -> str:
     absent = sorted(publication.manifest.absent, key=lambda n: _order(publication, terms.names[n]))
     places = {agent.name: agent.place for agent in agents}
     highlights = find_highlights(shown.archive, places, shown.deals)
-    samples = _games(publication, [n for n in sample_games(publication, ranked) if n not in highlights])
+    samples = _games(
+        publication, [n for n in sample_games(publication, ranked) if n not in highlights]
+    )
+    learners = publication.tally.learners & publication.tally.totals.keys()
+    ranked_learners = [each for each in (*ranked, *terms.first_copies) if each in learners]
     public_names = publication.manifest.public_names
     data = {
         "title": publication.title,
@@ -36,11 +46,16 @@ def report_page(publication: Publication, *, reloads: bool = False) -> str:
         "seed": None if terms.grows or terms.aliases else result.seed,
         "games": result.games,
         "decisions": result.decisions,
-        "verdict": verdict(Ranking(publication.tally), public_names) if terms.aliases else result.verdict,
+        "verdict": verdict(Ranking(publication.tally), public_names)
+        if terms.aliases
+        else result.verdict,
         "trusted": [name(each) for each in ranked if terms.names[each] in result.trusted],
         "agents": [_agent(publication, agent, {*highlights, *samples}) for agent in agents],
         "absent": [
-            {"name": name(each), "reason": publication.problem(publication.manifest.absent[each], each)}
+            {
+                "name": name(each),
+                "reason": publication.problem(publication.manifest.absent[each], each),
+            }
             for each in absent
         ],
         "histories": [
@@ -50,6 +65,7 @@ def report_page(publication: Publication, *, reloads: bool = False) -> str:
         ],
         "notable": [publication.game(*game) for game in highlights.items()],
         "samples": list(samples.values()),
+        "curves": [_curve(publication, each) for each in ranked_learners],
         "records": _records(publication, ranked),
     }
     if isinstance(result, GauntletResult):
@@ -91,6 +107,24 @@ def _agent(publication: Publication, agent: Standing, held: Container[int]) -> J
     return publication.standing(agent) | {"faults": faults}
 
 
+def _curve(publication: Publication, learner: int) -> Json:
+    """A learner's results in each stretch of its series, over all of its lineups."""
+    terms, schedule = publication.terms, publication.archive.schedule
+    stretch = math.ceil(terms.deals / _POINTS_OF_A_CURVE)
+    sums: Counter[tuple[Lineup, int]] = Counter()
+    lineups = [lineup for lineup in schedule.lineups if learner in lineup]
+    for number, played in publication.archive.games(lineups=lineups):
+        lineup, deal, _ = schedule.locate(number)
+        gains = shares_of(played.winners, terms.seats) if terms.metric == WINS else played.scores
+        sums[lineup, deal] += gains[schedule.seating(number).index(learner)]
+    stretches: dict[int, Samples] = defaultdict(lambda: samples_for(terms.metric, terms.seats))
+    for (_, deal), total in sums.items():
+        last_deal = min((deal // stretch + 1) * stretch, terms.deals)
+        stretches[last_deal * terms.seats].add(total)
+    points = [[games, *rounded(each.estimate())] for games, each in sorted(stretches.items())]
+    return {"name": publication.name(learner), "points": points}
+
+
 def _records(publication: Publication, ranked: Sequence[int]) -> Json:
     """A row for each ranked agent, with its results against each opponent; `None` if none.
 
@@ -122,7 +156,10 @@ def _gauntlet(result: GauntletResult, names: Sequence[str], opponents: Sequence[
             for name in names
         ],
         "differences": [
-            [each and rounded(each) for each in map(result.differences.get(name, {}).get, names[place:])]
+            [
+                each and rounded(each)
+                for each in map(result.differences.get(name, {}).get, names[place:])
+            ]
             for place, name in enumerate(names, start=1)
         ],
     }

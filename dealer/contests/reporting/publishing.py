@@ -5,7 +5,6 @@ from typing import NamedTuple, Self
 
 from cardhall.dealer.common.wording import duration, options_in_words
 from cardhall.dealer.contests.reporting.redaction import Redactor, kind_of, without_cards
-from cardhall.dealer.contests.scheduling.manifest import Manifest
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import ContestResult, LadderResult, Standing
@@ -49,11 +48,11 @@ class Publication:
     """A contest as its pages see it. A `reader` is the entrant whose own page it is."""
 
     def __init__(
-        self, result: ContestResult, tally: Tally, manifest: Manifest, shown: ShownGames
+        self, result: ContestResult, tally: Tally, archive: Archive, shown: ShownGames
     ) -> None:
-        self.result, self.tally, self.manifest, self.shown = result, tally, manifest, shown
-        self.terms = manifest.terms
-        self.redactor = Redactor(manifest.entries)
+        self.result, self.tally, self.archive, self.shown = result, tally, archive, shown
+        self.manifest, self.terms = archive.manifest, archive.manifest.terms
+        self.redactor = Redactor(self.manifest.entries)
         self.numbers = {name: number for number, name in enumerate(self.terms.names)}
         self.is_unrated = self.terms.unrated is not None
 
@@ -79,7 +78,9 @@ class Publication:
     def standing(self, agent: Standing, reader: int | None = None) -> Json:
         # JavaScript rounds some halves otherwise, so the figures are rounded here.
         over = "over " if Cause.TIMEOUT in agent.forfeit_causes else ""
-        return {key: each for key, each in vars(agent).items() if key not in ("spec", "numbers")} | {
+        return {
+            key: each for key, each in vars(agent).items() if key not in ("spec", "numbers")
+        } | {
             "name": self.name(self.numbers[agent.name], reader),
             "score": round(agent.score, _SCORE_DIGITS),
             "payoff": round(agent.payoff, _SCORE_DIGITS),
@@ -101,10 +102,12 @@ class Publication:
         return offences
 
     def told(self, forfeit: Forfeit, offender: int, reader: int | None = None) -> Forfeit:
-        """A detail holds a traceback and the agent's own output, and a summary may hold its name."""
+        """A detail holds a traceback and the agent's output, and a summary may hold its name."""
         if offender == reader:
             own, name = self.redactor.for_author, self.terms.names[offender]
-            return forfeit._replace(summary=own(name, forfeit.summary), detail=own(name, forfeit.detail))
+            return forfeit._replace(
+                summary=own(name, forfeit.summary), detail=own(name, forfeit.detail)
+            )
         if reader is not None:
             return forfeit._replace(summary=_ON_ITS_OWN_PAGE, detail="")
         summary = kind_of(forfeit) if self.terms.aliases else self.redactor.public(forfeit.summary)
@@ -127,17 +130,24 @@ class Publication:
     def game_key(self, number: int) -> int | str:
         """For a game's address. Its number would tell where in the field an alias stands."""
         is_secret = self.terms.aliases
-        return seeds.derive(self.terms.seed, f"game {number}")[:_KEY_LENGTH] if is_secret else number
+        return (
+            seeds.derive(self.terms.seed, f"game {number}")[:_KEY_LENGTH] if is_secret else number
+        )
 
     def game_label(self, number: int, reader: int | None = None) -> str:
         label = "game" if self.terms.aliases else f"game {number}"
         if reader is not None:
-            label = self.shown.archive.schedule.game_name(number, reader, self.manifest.public_names)
+            label = self.shown.archive.schedule.game_name(
+                number, reader, self.manifest.public_names
+            )
         return f"Unrated {label}" if self.is_unrated else label[0].upper() + label[1:]
 
     def game(self, number: int, title: str, reader: int | None = None) -> Json:
         """A game to watch. Only the reader's own faults are told in full, and only its notes."""
-        seating, stored = self.shown.archive.schedule.seating(number), self.shown.archive.record(number)
+        seating, stored = (
+            self.shown.archive.schedule.seating(number),
+            self.shown.archive.record(number),
+        )
         record = replace(
             stored,
             names=tuple(self.name(entrant, reader) for entrant in seating),

@@ -28,9 +28,9 @@ _CLIENT_LOG = logging.getLogger("distributed.client")
 
 
 class Cluster:
-    """A pool whose units run on the workers of a Dask cluster."""
+    """An executor whose units run on the workers of a Dask cluster."""
 
-    unit_seconds = 6.0
+    task_seconds = 6.0
     """Each unit starts its agents anew, so it should be longer than a local one."""
 
     def __init__(self, config: WorkerConfig, address: str) -> None:
@@ -40,7 +40,7 @@ class Cluster:
             raise CardhallError(
                 "--scheduler needs Dask: install cardhall's extra 'cluster'"
             ) from None
-        self._config = replace(config, unit_seconds=self.unit_seconds)
+        self._config = config
         self._lost = CardhallError(f"lost the Dask scheduler at {address}")
         self._task = _checked_task()
         # Dask's nanny sets a hash seed of its own, which would change the order of agents' sets.
@@ -71,15 +71,17 @@ class Cluster:
         return threads
 
     def submit(self, unit: Unit) -> Future[UnitResult]:
-        bundles = {number: self._bundles[number] for part in unit for number in part.lineup}
+        bundles = {number: self._bundles[number] for part in unit.parts for number in part.lineup}
         # Entrants that this unit does not seat keep their place in the list, and no more.
         entrants = [
             entrant if number in bundles else entrant.absent(None)
             for number, entrant in enumerate(self._config.entrants)
         ]
-        job = ClusterTask(
-            replace(self._config, entrants=entrants), bundles, unit, self._environment
-        )
+        options = self._config.run_options
+        if options.concurrency:
+            options = replace(options, concurrency=max(options.concurrency // max(self.size, 1), 1))
+        config = replace(self._config, entrants=entrants, run_options=options)
+        job = ClusterTask(config, bundles, unit, self._environment)
         with self._asking_scheduler():
             task = self._executor.submit(self._task, dumps(job))
         future: Future[UnitResult] = Future()

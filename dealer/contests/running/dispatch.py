@@ -1,10 +1,11 @@
 """Cut a schedule into units, keep an executor busy, and give back the games in order."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from itertools import islice
+from math import inf
 from time import sleep
 
 from cardhall.dealer.contests.running.work import Unit, UnitResult
@@ -49,8 +50,15 @@ class Dispatcher:
         self,
         executor: Executor[Unit, UnitResult],
         seats_withdrawn: Callable[[Lineup], bool] = lambda lineup: False,
+        learners: Set[int] = frozenset(),
+        least_deals: int = 1,
     ) -> None:
-        """`seats_withdrawn` changes as the caller counts games. Such a lineup is not played."""
+        """`seats_withdrawn` changes as the caller counts games. Such a lineup is not played.
+
+        A lineup with one of the `learners` is a unit of its own, however long that takes.
+        """
+        self._learners = learners
+        self._least_deals = least_deals
         self._executor = executor
         self._seats_withdrawn = seats_withdrawn
         self._unit_deals = _FIRST_UNIT_DEALS
@@ -72,10 +80,13 @@ class Dispatcher:
             # Near the end, leave something for the other workers.
             fair_share = deals_left // self._workers
             room = min(self._unit_deals, max(fair_share, self._shortest_unit_deals))
+            room = max(room, self._least_deals)
+            if self._is_series(waiting[0]):
+                room = len(waiting[0].deals)
             parts: list[Part] = []
             while waiting:
                 lineup, deals, first_game = waiting[0]
-                if parts and len(deals) > room:
+                if parts and (len(deals) > room or self._is_series(waiting[0])):
                     break
                 waiting.popleft()
                 taken, rest = deals[:room], deals[room:]
@@ -100,6 +111,9 @@ class Dispatcher:
                 sleep(_LOOK_SECONDS)  # A cluster that has no worker yet.
             self._running = {future for future in self._running if not future.done()}
 
+    def _is_series(self, part: Part) -> bool:
+        return not self._learners.isdisjoint(part.lineup)
+
     def _is_awaited(self, job: _Job) -> bool:
         return job.sent is None or (job.future in self._running and bool(self._wanted(job.sent)))
 
@@ -117,7 +131,8 @@ class Dispatcher:
             if (job := self._jobs[place]).sent is None:
                 job.sent = self._wanted(job.parts)
                 if job.sent:
-                    job.future = self._executor.submit(Unit(job.sent, self._executor.task_seconds))
+                    seconds = inf if self._is_series(job.sent[0]) else self._executor.task_seconds
+                    job.future = self._executor.submit(Unit(job.sent, seconds, self._least_deals))
                     self._running.add(job.future)
         return True
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import tee
+from itertools import count, tee
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
@@ -13,8 +13,8 @@ from cardhall.dealer.contests.scheduling.lineups import Lineup
 from cardhall.dealer.contests.scheduling.schedule import Part
 from cardhall.dealer.contests.scheduling.terms import Terms
 from cardhall.dealer.contests.scoring.withdrawal import Streaks
-from cardhall.dealer.entrants.data_files import data_of
 from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.identity import data_of
 from cardhall.dealer.processes.output import Collector, Output
 from cardhall.dealer.records.packing import PackedOutcome, pack_moves
 from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
@@ -44,6 +44,8 @@ class Unit(NamedTuple):
     parts: tuple[Part, ...]
     seconds: float
     """How long it should take."""
+    least_deals: int = 1
+    """So many are played however long they take."""
 
 
 class UnitResult(NamedTuple):
@@ -58,6 +60,8 @@ class UnitResult(NamedTuple):
     """An entrant, and why it cannot start."""
     written: tuple[tuple[int, str], ...] = ()
     """Entrants, each with a file of its own that has changed while it played."""
+    learners: tuple[int, ...] = ()
+    """Of the entrants whose start was tried."""
 
 
 class UnitRunner:
@@ -85,8 +89,11 @@ class UnitRunner:
         before = self._data_files(unit)
         # Where lineups share their deals, each needs processes of its own, and withdraws by itself.
         apart = [unit._replace(parts=(part,)) for part in unit.parts]
-        batches = apart if config.terms.grows else [unit]
-        games = {part: found for batch in batches for part, found in self._play(batch).items()}
+        games: dict[Part, list[PackedOutcome]] = {}
+        for batch in apart if config.terms.grows else [unit]:
+            if self._is_overdue(unit):
+                break
+            games |= self._play(batch)
         self._runner.pool.await_ends()
         changed = sorted(self._data_files(unit) - before)
         written = tuple((entrant, printable(file.name)) for entrant, file, _ in changed)
@@ -100,13 +107,18 @@ class UnitRunner:
     def _data_files(self, unit: Unit) -> set[tuple[int, Path, str]]:
         """Each with its entrant and its digest. In the sandbox no game can change one."""
         entrants, options = self._config.entrants, self._config.run_options
-        seated = () if options.sandbox else {n for part in unit.parts for n in part.lineup}
         return {
-            (n, *found) for n in seated for found in data_of(entrants[n], options.private).items()
+            (number, *found)
+            for number in {each for part in unit.parts for each in part.lineup}
+            if not options.confines(is_handed_in=entrants[number].is_handed_in)
+            for found in data_of(entrants[number], options.private).items()
         }
 
     def _seconds(self) -> float:
         return perf_counter() - self._began if self._began else 0.0
+
+    def _is_overdue(self, unit: Unit) -> bool:
+        return self._seconds() > _OVERTIME_FACTOR * unit.seconds
 
     def _try_start(self, part: Part) -> UnitResult:
         began = perf_counter()
@@ -116,14 +128,15 @@ class UnitRunner:
         allowed = self._config.run_options.start_seconds(is_remote=False)
         if failed_start and perf_counter() - began < allowed:
             failed_start = self._runner.try_start(part.lineup)
-        return UnitResult({part: []}, self._output.take(), 0.0, failed_start)
+        learners = tuple(filter(self._runner.learns, part.lineup))
+        return UnitResult({part: []}, self._output.take(), 0.0, failed_start, learners=learners)
 
     def _schedule(self, unit: Unit) -> Iterator[tuple[Part, ScheduledGame]]:
         """Whole deals, until the unit has taken far longer than it should."""
-        terms = self._config.terms
+        terms, begun = self._config.terms, count()
         for part in unit.parts:
             for deal in part.deals:
-                if self._seconds() > _OVERTIME_FACTOR * unit.seconds:
+                if next(begun) >= unit.least_deals and self._is_overdue(unit):
                     return
                 if terms.grows and self._last_lineup not in (None, part.lineup):
                     self._runner.pool.start_afresh()

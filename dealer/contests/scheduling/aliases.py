@@ -9,11 +9,11 @@ _COLOURS = """
     Amber Azure Bronze Cedar Cobalt Copper Coral Crimson Emerald Golden Hazel Indigo Ivory Jade
     Lemon Lilac Maple Mint Misty Olive Opal Pearl Plum Ruby Russet Saffron Sandy Scarlet Silver
     Teal Topaz Violet
-""".split()  # noqa: SIM905 - a list would take a line for each word
+""".split()
 _ANIMALS = """
     Badger Beaver Bison Condor Crane Dolphin Eagle Falcon Finch Fox Gazelle Gecko Heron Ibis Jaguar
     Koala Lark Lemur Lynx Marten Orca Otter Owl Panda Puffin Raven Robin Salmon Seal Swan Tiger Wren
-""".split()  # noqa: SIM905
+""".split()
 _PLAIN_TRIES = 8
 """After so many taken aliases, the next has a number, so that a field of any size gets enough."""
 

@@ -96,7 +96,9 @@ def differences_by_deal(
 
 def places_by_mean(tally: Tally) -> Places:
     sign, totals = tally.signs[tally.terms.metric], tally.totals
-    return _idle_last(tally, {n: (sign * totals[n].samples.mean,) for n in tally.schedule.contenders})
+    return _idle_last(
+        tally, {n: (sign * totals[n].samples.mean,) for n in tally.schedule.contenders}
+    )
 
 
 def at_place(places: Places, place: int) -> list[int]:

@@ -56,6 +56,7 @@ class Tally:
         """What the sequential test found of the first entrant, once it has."""
         self.written: dict[int, str] = {}
         """By entrant, a file of its own that changed while it played."""
+        self.learners: set[int] = set()
         self._tested = Samples(whole) if self.terms.metric == WINS else Payoffs(self.terms.seats**2)
         self._counted: Counter[Lineup] = Counter()
         self._streaks: dict[Lineup, Streaks] = defaultdict(Streaks)
@@ -214,6 +215,8 @@ class Tally:
             totals.slowest = max(totals.slowest, timing.slowest)
         for forfeit in played.forfeits:
             self.totals[seating[forfeit.seat]].add_forfeit(number, forfeit)
+        for entrant, seconds in zip(seating, played.waiting, strict=False):
+            self.totals[entrant].waiting += seconds
         for note in played.notes:
             for name, value in note.numbers.items():
                 self.totals[seating[note.seat]].numbers[name] += Fraction(value)

@@ -99,6 +99,8 @@ class Totals(Results):
     decisions: int = 0
     seconds: float = 0.0
     slowest: float = 0.0
+    waiting: float = 0.0
+    """The seconds of its decisions that it spent asleep, in the games of this run."""
 
     @property
     def games(self) -> int:

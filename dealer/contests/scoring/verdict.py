@@ -6,7 +6,10 @@ from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.scheduling.terms import PAIR, PAYOFF, WINS, Gauntlet, Match
 from cardhall.dealer.contests.scoring.ranking import Ranking
 from cardhall.dealer.contests.scoring.statistics import ERROR_RATE
+from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.protocol.text import counted
+
+_NOTICEABLE_SECONDS = 1.0
 
 
 def verdict(ranking: Ranking, names: Sequence[str]) -> str:
@@ -25,7 +28,23 @@ def verdict(ranking: Ranking, names: Sequence[str]) -> str:
     ]:
         reason = f"own files changed during play: {', '.join(writers)}"
         sentences.append(f"Games were not independent, as {reason}.")
+    if learners := sorted(names[number] for number in tally.learners):
+        reason = f"{listed(learners)} learn{'s' * (len(learners) == 1)} from one to the next"
+        sentences.append(f"Games are not independent, as {reason}, so intervals may be too narrow.")
     return " ".join(sentences)
+
+
+def advice_on_waiting(tally: Tally) -> str:
+    """A sentence, if an agent mostly waits and so could play many games at once."""
+    names = [
+        tally.terms.names[number]
+        for number, totals in tally.totals.items()
+        if totals.waiting > max(totals.seconds / 2, _NOTICEABLE_SECONDS)
+        and number not in tally.learners
+    ]
+    verb = "waits" if len(names) == 1 else "wait"
+    advice = f"{listed(names)} mostly {verb}: --concurrency 40 would play 40 games at once."
+    return advice if names else ""
 
 
 class _Verdict:
@@ -117,7 +136,7 @@ class _Verdict:
         return bool(self._tally.forfeits) and any(map(self._forfeits_make_lead_over, others))
 
     def _forfeits_make_lead_over(self, other: int) -> bool:
-        """Without the deals that had one, a clear lead would halve, or another leave its interval."""
+        """Without those deals, a clear lead would halve, or any other leave its interval."""
         tally, metric = self._tally, self._terms.metric
         ours, theirs = tally.totals[self._best].played_out, tally.totals[other].played_out
         played_out = tally.signs[metric] * (ours.mean - theirs.mean)

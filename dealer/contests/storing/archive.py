@@ -139,7 +139,7 @@ class Archive:
                 _joined(game.scores),
                 _joined(game.winners),
                 game.moves,
-                b"".join([_TIMING.pack(*timing[:3]) for timing in game.timings]),
+                b"".join([_TIMING.pack(*timing) for timing in game.timings]),
             )
             for row, game in by_row.items()
         ]
@@ -164,17 +164,39 @@ class Archive:
                 {"INSERT INTO written VALUES (?, ?, ?)": [(name, fingerprint, file)]}
             )
 
+    def note_learner(self, entrant: int) -> None:
+        name, _, fingerprint, *_ = self.manifest.entries[entrant]
+        with _writing(self._path):
+            self._database.write({"INSERT INTO learners VALUES (?, ?)": [(name, fingerprint)]})
+
+    def drop(self, lineups: Sequence[Lineup]) -> None:
+        """Remove the games of these lineups, which are about to be played again."""
+        terms, firsts = self.manifest.terms, map(self.schedule.first_game, lineups)
+        starts = [first + self._offset(first) for first in firsts]
+        spans = [(start, start + terms.deals * terms.seats - 1) for start in starts]
+        with _writing(self._path):
+            self._database.write(
+                {
+                    "DELETE FROM notes WHERE game BETWEEN ? AND ?": spans,
+                    "DELETE FROM forfeits WHERE game BETWEEN ? AND ?": spans,
+                    "DELETE FROM games WHERE number BETWEEN ? AND ?": spans,
+                }
+            )
+        self.flush()
+
     def flush(self) -> None:
         """Wait until every game is stored."""
         with _writing(self._path):
             self._database.flush()
 
-    def games(self, deals: int | None = None) -> Iterator[tuple[int, PackedOutcome]]:
-        """Every game with its number, in order; or only each lineup's first `deals`."""
+    def games(
+        self, deals: int | None = None, lineups: Sequence[Lineup] | None = None
+    ) -> Iterator[tuple[int, PackedOutcome]]:
+        """Every game with its number, in order; or only the first `deals` of some `lineups`."""
         terms = self.manifest.terms
         count = (terms.deals if deals is None else deals) * terms.seats
         has_notes = self._database.has("notes")
-        for lineup in self.schedule.lineups:
+        for lineup in self.schedule.lineups if lineups is None else lineups:
             start = self.schedule.first_game(lineup)
             for first in range(start, start + count, _PAGE_GAMES):
                 last = min(first + _PAGE_GAMES, start + count) - 1
@@ -189,7 +211,10 @@ class Archive:
             for number, played in deal.items() if replays else ():
                 self.verified(number, played)
             tally.add_stored(min(deal), list(deal.values()))
-        tally.written = self._written()
+        with self._reading():
+            written = self._rows_by_entrant("written")
+            tally.written = {n: one_line(file, MAX_REASON_LENGTH) for n, (file,) in written.items()}
+            tally.learners = set(self._rows_by_entrant("learners"))
         return tally
 
     def results_between(self, first: int, second: int) -> list[tuple[Lineup, Lineup, Lineup]]:
@@ -280,15 +305,16 @@ class Archive:
         if count > self.schedule.games:
             raise InputError("it has more games than its terms allow")
 
-    def _written(self) -> dict[int, str]:
-        with self._reading():
-            has_table = self._database.has("written")
-            rows = self._database.read("SELECT * FROM written") if has_table else []
-            files = {
-                (name, version): one_line(file, MAX_REASON_LENGTH) for name, version, file in rows
-            }
-        versions = [(entry.name, entry.fingerprint) for entry in self.manifest.entries]
-        return {number: files[each] for number, each in enumerate(versions) if each in files}
+    def _rows_by_entrant(self, table: str) -> dict[int, Row]:
+        """Of a table whose rows begin with a version's name and fingerprint."""
+        query = f"SELECT * FROM {table}"  # noqa: S608 - our own names
+        rows = (
+            {row[:2]: row[2:] for row in self._database.read(query)}
+            if self._database.has(table)
+            else {}
+        )
+        keys = [(entry.name, entry.fingerprint) for entry in self.manifest.entries]
+        return {number: rows[key] for number, key in enumerate(keys) if key in rows}
 
     def _read_games(self, first: int, last: int, *, has_notes: bool) -> dict[int, PackedOutcome]:
         """By their numbers. `first` and `last` belong to one lineup."""
@@ -299,11 +325,13 @@ class Archive:
             rows = read("SELECT * FROM games WHERE number BETWEEN ? AND ? ORDER BY number", *span)
             for row in read("SELECT * FROM forfeits WHERE game BETWEEN ? AND ?", *span):
                 forfeits.setdefault(row[0], []).append(row[1:])
-            notes = read("SELECT * FROM notes WHERE game BETWEEN ? AND ?", *span) if has_notes else []
+            notes = (
+                read("SELECT * FROM notes WHERE game BETWEEN ? AND ?", *span) if has_notes else []
+            )
             is_whole = first == last or len(rows) % self.schedule.terms.seats == 0
             if rows and not (is_whole and rows[-1][0] == span[0] + len(rows) - 1):
                 raise InputError("games are missing")
-        games, notes_of = {}, dict(notes)
+        games, notes_of = {}, {row[0]: row[1] for row in notes}
         for row, *columns in rows:
             try:
                 played = self._outcome(row - offset, columns, forfeits.get(row, ()))
@@ -325,7 +353,7 @@ class Archive:
                 [Forfeit.of(seat, Fault(Cause(cause), *texts)) for seat, cause, *texts in forfeits]
             ),
             moves,
-            tuple([Timing(*each) for each in _TIMING.iter_unpack(timings)]),
+            tuple(map(Timing._make, _TIMING.iter_unpack(timings))),
         )
         _check_outcome(played, self.schedule.terms)
         return played

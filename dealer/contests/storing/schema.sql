@@ -46,6 +46,10 @@ CREATE TABLE IF NOT EXISTS notes (
     game INTEGER PRIMARY KEY REFERENCES games,
     notes BLOB NOT NULL
 );
+CREATE TABLE IF NOT EXISTS learners (
+    name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL
+);
 CREATE TABLE IF NOT EXISTS written (
     name TEXT NOT NULL,
     fingerprint TEXT NOT NULL,

@@ -63,6 +63,17 @@ function faultList(faults) {
   return html("div", {}, ...items);
 }
 
+function lessonList({ decisions, lessons }) {
+  const judged = `The built-in expert has judged ${counted(decisions, "decision")} of your agent`;
+  if (lessons.length === 0) {
+    return html("p.sheet.all-clear", {}, `${judged}, and would change none.`);
+  }
+  const items = lessons.map(({ finding, advice }) =>
+    problem(html("p", {}, html("b", {}, `It ${finding}.`), ` ${advice}`)),
+  );
+  return html("div", {}, html("p.note", {}, `${judged}. The costliest habit comes first.`), ...items);
+}
+
 function recordTable(feedback) {
   const { opponents } = feedback;
   const rangeOf = ({ score: [value, low, high] }) => ({ low, value, high });
@@ -76,11 +87,12 @@ function recordTable(feedback) {
 }
 
 function ownSections(feedback) {
-  const { name, marks, refusal, faults, games, opponents, versions, log } = feedback;
+  const { name, marks, refusal, faults, coach, games, opponents, versions, log } = feedback;
   return {
     marks: marks.length > 0 && markTable(marks),
     refusal: refusal && problem(html("p", {}, refusal.reason), refusal.detail),
     faults: faults?.length > 0 && faultList(faults),
+    coach: coach && lessonList(coach),
     notable: games?.length > 0 && gameTickets(games),
     record: opponents && recordTable(feedback),
     versions: versions.length > 0 && historyTable([{ name, versions }]),

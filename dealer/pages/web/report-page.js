@@ -7,7 +7,7 @@ import { comparison, opponentsTable } from "pages/gauntlet.js";
 import { followAddress } from "pages/navigation.js";
 import { agentRecord } from "pages/record.js";
 import { showColophon, showHeading, showSections } from "pages/sections.js";
-import { standingsTable } from "pages/standings.js";
+import { curveTables, standingsTable } from "pages/standings.js";
 import { historyTable } from "pages/versions.js";
 import { pageData } from "viewer/dom.js";
 import { introduce } from "viewer/names.js";
@@ -31,6 +31,7 @@ function sectionsOf(report, games) {
     "cross-table": isRated && crossTable(report, games),
     opponents: gauntlet && records.opponents.length > 1 && opponentsTable(report),
     comparison: gauntlet && agents.length > 1 && comparison(agents, gauntlet),
+    curves: report.curves.some(({ points }) => points.length > 0) && curveTables(report),
     versions: histories.length > 0 && historyTable(histories),
     notable: notable.length > 0 && gameTickets(notable),
     forfeits: forfeitTable(agents),

@@ -1,8 +1,10 @@
 // The standings, with a plot of whatever decides the places.
 
-import { countColumns, estimateCell, roundTicks, withMargin } from "pages/figures.js";
+import { countColumns, estimateCell, measureName, roundTicks, withMargin } from "pages/figures.js";
 import { grid, plotColumn, RANKED_AGENT_COLUMN } from "pages/grid.js";
 import { html } from "viewer/dom.js";
+import { nameTag } from "viewer/names.js";
+import { grouped } from "viewer/words.js";
 
 const SCORE = measure("Score", ({ score, interval }) => [score, ...interval]);
 const PAYOFF = measure("Payoff", ({ payoff, payoff_interval: ends }) => [payoff, ...ends]);
@@ -33,6 +35,25 @@ export function standingsTable({ agents, isRated, metric, histories }) {
     ...countColumns("Wins", "Ties", "Losses", "Forfeits"),
   ];
   return grid("Standings", columns, agents);
+}
+
+/** Each learner's results from its first games to its last, on one scale. */
+export function curveTables(report) {
+  const column = measure(measureName(report), ({ estimate }) => estimate);
+  const curves = report.curves.map(({ name, points }) => ({
+    name,
+    rows: points.map(([last, ...estimate], place) => {
+      const first = place === 0 ? 1 : points[place - 1][0] + 1;
+      return { games: `${grouped(first)}–${grouped(last)}`, estimate };
+    }),
+  }));
+  const ticks = roundTicks(curves.flatMap(({ rows }) => rows.map(column.rangeOf)));
+  const tables = curves.map(({ name, rows }) => {
+    const games = { head: html("span", {}, "Games of ", nameTag(name)), kind: "agent" };
+    const columns = [{ ...games, cell: (row) => row.games }, column, plotColumn(ticks, column.rangeOf)];
+    return grid(`Learning of ${name}`, columns, rows);
+  });
+  return html("div.curves", {}, ...tables);
 }
 
 /** An entrant of a ladder is marked if its newest version cannot start. */
