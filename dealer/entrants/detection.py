@@ -8,10 +8,11 @@ from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-from cardhall.agents.hosting import all_players
+from cardhall.agents.hosting import RANDOM, all_players, players_of
 from cardhall.dealer.entrants.files import module_paths, modules_imported
 from cardhall.dealer.entrants.languages import text_of
 from cardhall.dealer.entrants.python_files import imports, is_notebook, parse_python
+from cardhall.protocol.games import GAMES
 
 _KIT_CLASSES = frozenset(
     name
@@ -33,6 +34,12 @@ def defines_agent(file: Path) -> bool:
     if (tree := parse_python(file)) is None or _has_agent(file, tree):
         return True
     return is_module and any(map(_is_meant_as_agent, _classes(tree))) and not _is_helper(file)
+
+
+def starter_text(game: str, suffix: str) -> str:
+    text = players_of(game).starters()[suffix].read_text("utf-8")
+    opponents = " ".join([RANDOM] * (GAMES[game].seats[0] - 1))
+    return re.sub(r"\bGAME\b", game, text).replace("OPPONENTS", opponents)
 
 
 def is_starter(file: Path) -> bool:

@@ -53,6 +53,12 @@ class Submission(NamedTuple):
         attempt = max(upload.label.attempt for upload in self.uploads)
         return [upload for upload in self.uploads if upload.label.attempt == attempt]
 
+    @property
+    def return_as(self) -> str:
+        """What stands before the name of one of its files in the download."""
+        entry, label, _ = min(self.latest, key=lambda upload: not upload.label.own_name)
+        return entry.removesuffix(label.own_name) if label.own_name else f"{entry}/"
+
     def files(self) -> Files:
         """Unpacked, and under their own names. No file replaces another."""
         unpacker = Unpacker()

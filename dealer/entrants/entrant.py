@@ -32,6 +32,8 @@ class Entrant:
     student: str = ""
     """Who handed it in: their number in the course system, or what there is instead."""
     is_late: bool = False
+    return_as: str = ""
+    """How the name of a file must begin for the course system to take it back."""
     chosen: str = ""
     """The path within `home` of the file that plays."""
     remark: str = ""

@@ -181,6 +181,7 @@ def student_entrant(download: Path, submission: Submission, entry: str) -> Entra
         name=name,
         origins=tuple(uploads) if download.is_dir() else (download,),
         student=printable(submission.student),
+        return_as=submission.return_as,
         is_late=any(upload.label.is_late for upload in submission.latest),
     )
 

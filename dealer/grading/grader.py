@@ -1,0 +1,111 @@
+"""Grade bots by an assignment: one gauntlet against its opponents, and a check of each."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+
+from cardhall.agents.hosting import RANDOM
+from cardhall.dealer.checking.cases import DEFAULT_SEED
+from cardhall.dealer.checking.field import AgentCheck, Checker
+from cardhall.dealer.common.files import write_whole
+from cardhall.dealer.contests.api import arrange_tournament
+from cardhall.dealer.contests.contest_runner import OnProgress
+from cardhall.dealer.contests.reporting.feedback import Marks
+from cardhall.dealer.contests.scoring.statistics import Estimate
+from cardhall.dealer.contests.settings import Settings
+from cardhall.dealer.contests.standings import ContestResult, GauntletResult
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.identity import fingerprint
+from cardhall.dealer.entrants.specs import parse_entrant
+from cardhall.dealer.grading.assignment import Assignment
+from cardhall.dealer.grading.marks import Findings, StudentGrade, grade_of
+
+_CHECKS_FILE = "checks.json"
+_GAMES_TO_WATCH = 10
+"""An assignment without an opponent still has some games on its feedback pages."""
+
+
+class Grader:
+    """The grading of some entrants. With an `out` folder, it does only what that lacks."""
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        entrants: Sequence[Entrant],
+        opponents: Mapping[str, Entrant],
+        settings: Settings,
+    ) -> None:
+        self.result: GauntletResult
+        self.grades: list[StudentGrade] = []
+        self._assignment, self._settings = assignment, settings
+        rivals = list(opponents.values()) or [parse_entrant(RANDOM, assignment.game.name)]
+        settings = replace(settings, games=assignment.games if opponents else _GAMES_TO_WATCH)
+        self.contest = arrange_tournament(entrants, settings, rivals, assignment.seats)
+        self.entrants, self._rivals, self._specs = list(entrants), rivals, list(opponents)
+
+    def run(self, on_progress: OnProgress) -> None:
+        """Leaves `result` and `grades`."""
+        self.contest.run(on_progress, self._grade)
+        if not self._settings.out:  # Then the contest has no pages, and asks for no marks.
+            self._grade(self.contest.result())
+
+    def scores_of(self, name: str) -> dict[str, Estimate]:
+        """By the opponent's spec. One that cannot start has none."""
+        against = self.result.against.get(name, {})
+        rivals = zip(
+            self._specs, self.contest.manifest.terms.names[len(self.entrants) :], strict=False
+        )
+        return {spec: against[rival] for spec, rival in rivals if rival in against}
+
+    def close(self) -> None:
+        self.contest.close()
+
+    def _grade(self, result: ContestResult) -> Marks:
+        assert isinstance(result, GauntletResult)
+        self.result, self.grades = result, []
+        # The gauntlet settles the names: a student keeps the one under which they first came.
+        named = zip(self.entrants, self.contest.manifest.terms.names, strict=False)
+        self.entrants = [replace(entrant, name=name) for entrant, name in named]
+        checks = self._checks([each for each in self.entrants if each.name not in result.absent])
+        forfeits = {agent.name: agent.forfeit_causes for agent in result.agents}
+        for entrant in self.entrants:
+            name = entrant.name
+            found = checks.get(name), self.scores_of(name), forfeits.get(name, {})
+            findings = Findings(result.absent.get(name), *found)
+            self.grades.append(grade_of(entrant, findings, self._assignment))
+        return {grade.name: grade.criteria for grade in self.grades}
+
+    def _checks(self, entrants: Sequence[Entrant]) -> dict[str, AgentCheck]:
+        """By name. The folder keeps them by fingerprint, and refuses other rules by itself."""
+        if all(criterion.against for criterion in self._assignment.criteria):
+            return {}
+        options, out = self._settings.options_for([]), self._settings.out
+        keys = {each.name: f"{each.name} {fingerprint(each, options.private)}" for each in entrants}
+        known = _stored_checks(out / _CHECKS_FILE) if out else {}
+        due = [each for each in entrants if keys[each.name] not in known]
+        others = [each for each in (*self.entrants, *self._rivals) if each not in due]
+        options = options.hiding(
+            *(path for each in others for path in (*each.paths, *each.origins))
+        )
+        game, seats = self._assignment.game.name, [self._assignment.seats]
+        checker = Checker(game, seats, self._assignment.options, DEFAULT_SEED, options)
+        try:
+            for check in (
+                checker.run_all(due, self._settings.contest_options.workers) if due else ()
+            ):
+                known[keys[check.name]] = check
+        finally:
+            if out and due:
+                write_whole(out / _CHECKS_FILE, msgspec.json.encode(known).decode())
+        return {name: known[key] for name, key in keys.items()}
+
+
+def _stored_checks(file: Path) -> dict[str, AgentCheck]:
+    """Without those that could not start, which may have been for want of something here."""
+    with suppress(OSError, msgspec.DecodeError):
+        stored = msgspec.json.decode(file.read_bytes(), type=dict[str, AgentCheck])
+        return {key: check for key, check in stored.items() if check.cases}
+    return {}

@@ -1,0 +1,129 @@
+"""The zip that students get, and the one that Gradescope gets."""
+
+import re
+import shlex
+from collections.abc import Mapping
+from pathlib import Path, PurePosixPath
+from string import Template
+
+from cardhall.agents.hosting import players_of
+from cardhall.dealer.common.files import file_stem
+from cardhall.dealer.common.log import notify
+from cardhall.dealer.common.wording import options_in_words
+from cardhall.dealer.entrants.copies import AgentBundle, File, Files
+from cardhall.dealer.entrants.detection import starter_text
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.grading.assignment import Assignment, Criterion
+from cardhall.dealer.grading.wheel import place_of, wheel
+from cardhall.dealer.referee import seeds
+from cardhall.protocol.games import BUILT_IN
+
+SEED_FILE = "seed.txt"
+"""Lies beside the assignment in an autograder. A seed in a command could be read by any user."""
+
+_QUOTED_SECTIONS = {
+    "A bot in Python": ("agents", "The class", "The view", "When it goes wrong"),
+    "A bot in C, C++, Java or JavaScript": ("languages", "The lines", "When it goes wrong"),
+}
+"""By their heading in the handout: a page of the manual, and its sections."""
+_EXAMPLE = re.compile(r"^```python$.*?^```\n\n", re.MULTILINE | re.DOTALL)
+"""The manual's bot would be a solution to many assignments."""
+_LINK = re.compile(r"\[([^\]]+)\]\([\w./#-]+\)")
+
+
+def handout(assignment: Assignment) -> Files:
+    """The instructor's own opponents stay out of it, since they may be the solution."""
+    for spec, opponent in assignment.opponents().items():
+        if not opponent.is_built_in:
+            notify(f"The opponent {spec} is not in the handout. Add it, unless it is a secret.")
+    name, data = wheel()
+    game = assignment.game.name
+    stem = f"starters/{file_stem(Path(assignment.entry).stem or 'bot')}"
+    texts = {stem + suffix: starter_text(game, suffix) for suffix in players_of(game).starters()}
+    texts["README.md"] = _readme(assignment, name, starter=f"{stem}.py")
+    return _files(texts) | _basics(assignment, name, data)
+
+
+def autograder(assignment: Assignment) -> Files:
+    """All submissions play the same deals, whose seed is made here."""
+    name, data = wheel()
+    blanks = {"wheel": name, "assignment": shlex.quote(assignment.file.name)}
+    scripts = {"setup.sh": "setup.sh", "run_autograder": "run_autograder.sh"}
+    files = {
+        PurePosixPath(name): File(_filled(source, blanks).encode(), is_executable=True)
+        for name, source in scripts.items()
+    }
+    folder = assignment.file.resolve().parent
+    for spec, opponent in assignment.opponents().items():
+        own, content = AgentBundle.of(opponent)
+        if own and content:
+            if opponent.origins or Path(spec).is_absolute() or not own.is_relative_to(folder):
+                raise InputError(
+                    f"for Gradescope, the opponent {spec} must be a file or a folder beside "
+                    f"{assignment.file.name} or below it, and be named from there"
+                )
+            inner = PurePosixPath(own.relative_to(folder).as_posix())
+            files |= {inner / path: file for path, file in content.items()}
+    return files | _files({SEED_FILE: seeds.resolve(None)}) | _basics(assignment, name, data)
+
+
+def _basics(assignment: Assignment, wheel_name: str, wheel_data: bytes) -> Files:
+    if assignment.game.name not in BUILT_IN:
+        notify(f"The package of {assignment.game.title} is not in the zip: add its wheel.")
+    return {
+        PurePosixPath(assignment.file.name): File(assignment.file.read_bytes()),
+        PurePosixPath(wheel_name): File(wheel_data),
+    }
+
+
+def _files(texts: Mapping[str, str]) -> Files:
+    return {PurePosixPath(name): File(text.encode()) for name, text in texts.items()}
+
+
+def _filled(template: str, blanks: Mapping[str, object]) -> str:
+    """A script's own variables stay as they are."""
+    return Template(Path(__file__).with_name(template).read_text("utf-8")).safe_substitute(blanks)
+
+
+def _readme(assignment: Assignment, wheel_name: str, starter: str) -> str:
+    game, name = assignment.game, assignment.file.name
+    blanks = {
+        "title": assignment.title,
+        "game": game.title,
+        "terms": options_in_words(assignment.options),
+        "seats": assignment.seats,
+        "timeout": f"{assignment.timeout:g}",
+        "games": assignment.games,
+        "criteria": "\n".join(map(_criterion_row, assignment.criteria)),
+        "late": f" Late work loses {assignment.late_penalty:.0%} of its points."
+        * bool(assignment.late_penalty),
+        "wheel": wheel_name,
+        "assignment": f'"{name}"' if " " in name else name,
+        "starter": starter,
+        "others": " random" * (assignment.seats - 1),
+        "flags": assignment.flags,
+    }
+    parts = [_filled("readme.txt", blanks)]
+    if game.name in BUILT_IN:
+        parts.append("## The rules\n" + _sections(game.name)[""])
+    for heading, (page, *wanted) in _QUOTED_SECTIONS.items():
+        sections = _sections(page)
+        parts += [f"## {heading}\n", *(f"### {title}\n{sections[title]}" for title in wanted)]
+    return "\n".join(parts)
+
+
+def _criterion_row(criterion: Criterion) -> str:
+    how = "It makes no mistake in a set of games that lead into the corners of the rules."
+    if criterion.against:
+        how = (
+            f"Its score against `{criterion.against}`: no points at {criterion.zero_at:g}, "
+            f"rising evenly to all at {criterion.full_at:g}."
+        )
+    return f"| {criterion.name} | {criterion.points:g} | {how} |"
+
+
+def _sections(page: str) -> dict[str, str]:
+    """By their titles, and the opening by none. Links go, since students have no other page."""
+    text = (place_of("manual") / f"{page}.md").read_text("utf-8").partition("\n")[2]
+    opening, *rest = re.split(r"(?m)^## (.*)\n", _LINK.sub(r"\1", _EXAMPLE.sub("", text)))
+    return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}

@@ -1,0 +1,45 @@
+"""Find the students whose bots make the same moves."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import combinations
+
+from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.entrants.detection import is_starter
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.folders import BOTS, way_of
+
+_DEALS = 50
+"""Of each opponent's. More would change nothing, and a class of copies makes many pairs."""
+_NEARLY_ALL = 0.9
+_FEWEST_GAMES = 4
+
+
+def same_play(archive: Archive, entrants: Sequence[Entrant]) -> dict[str, list[str]]:
+    """By name. Games with a forfeit do not count, since bots that crash at once all play alike."""
+    terms = archive.manifest.terms
+    players = defaultdict[tuple[object, ...], list[str]](list)
+    finished = Counter[str]()
+    for number, game in archive.games(min(_DEALS, terms.deals)):
+        (entrant, opponent, *_), deal, rotation = archive.schedule.locate(number)
+        if not game.forfeits:
+            players[opponent, deal, rotation, game.moves].append(terms.names[entrant])
+            finished[terms.names[entrant]] += 1
+    shared = Counter(pair for names in players.values() for pair in combinations(names, 2))
+    alike: dict[str, list[str]] = {entrant.name: [] for entrant in entrants}
+    for (one, other), games in shared.items():
+        if games >= max(_FEWEST_GAMES, _NEARLY_ALL * max(finished[one], finished[other])):
+            alike[one].append(other)
+            alike[other].append(one)
+    # A starter that has only gained its author's name is no copy of anybody's work either.
+    starters = {entrant.name for entrant in entrants if _is_untouched(entrant)}
+    return {
+        name: sorted(others) if starters.isdisjoint([name, *others]) else []
+        for name, others in alike.items()
+    }
+
+
+def _is_untouched(entrant: Entrant) -> bool:
+    """A makefile may be all that is new beside the starter."""
+    sources = [file for file in entrant.files() if way_of(file) in BOTS]
+    return bool(sources) and all(map(is_starter, sources))

@@ -1,0 +1,65 @@
+"""The files in which grades leave cardhall."""
+
+import json
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from cardhall.dealer.common.files import file_stem, write_whole
+from cardhall.dealer.common.spreadsheets import as_text, table_text
+from cardhall.dealer.contests.out_folder import FEEDBACK
+from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.entrants.copies import File
+from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.grading.assignment import Assignment
+from cardhall.dealer.grading.likeness import same_play
+from cardhall.dealer.grading.marks import StudentGrade, figure
+from cardhall.dealer.grading.zips import zipped
+
+GRADES, GRADEBOOK, PAGES = "grades.csv", "gradebook.csv", "feedback.zip"
+
+
+def write_class_files(
+    out: Path, assignment: Assignment, entrants: Sequence[Entrant], grades: Sequence[StudentGrade]
+) -> list[StudentGrade]:
+    """Write the table and the zip of pages. Returns the grades, now with `same_play_as`."""
+    with closing(Archive(out)) as archive:
+        alike, names = same_play(archive, entrants), archive.manifest.lasting_names
+    grades = [replace(grade, same_play_as=alike[grade.name]) for grade in grades]
+    criteria = [as_text(criterion.name) for criterion in assignment.criteria]
+    table = [["student", "name", "points", *criteria, "late", "same_play_as", "note", "feedback"]]
+    pages = {}
+    for entrant, grade in zip(entrants, grades, strict=True):
+        page = PurePosixPath(FEEDBACK, f"{file_stem(grade.name, names)}.html")
+        place = f"{entrant.return_as}feedback.html" if entrant.return_as else page.name
+        pages[PurePosixPath(place)] = File((out / page).read_bytes())
+        student = grade.student if grade.student.isalnum() else as_text(grade.student)
+        points = [grade.points, *(mark.points for mark in grade.criteria[: len(criteria)])]
+        texts = ["late" * entrant.is_late, ", ".join(grade.same_play_as)]
+        texts.append(grade.problem or entrant.remark)
+        cells = [as_text(grade.name), *map(figure, points), *map(as_text, texts)]
+        table.append([student, *cells, str(page)])
+    write_whole(out / PAGES, zipped(pages))
+    write_whole(out / GRADES, table_text(table))
+    return grades
+
+
+def gradescope_results(grade: StudentGrade, entrant: Entrant, scores: Mapping[str, float]) -> str:
+    """The text of `results.json`. `scores` are by opponent, for the leaderboard."""
+    tests = [
+        {
+            "name": mark.name,
+            "score": mark.points,
+            "max_score": mark.max_points,
+            "status": "passed" if mark.points == mark.max_points else "failed",
+            "output": mark.text,
+            "visibility": "visible",
+        }
+        for mark in grade.criteria
+    ]
+    ranks = {"Points": grade.points}
+    ranks |= {f"Score against {name}": round(score, 3) for name, score in scores.items()}
+    leaderboard = [{"name": name, "value": value} for name, value in ranks.items()]
+    results = {"score": grade.points, "output": entrant.choice, "tests": tests}
+    return json.dumps(results | {"leaderboard": leaderboard}, indent=2) + "\n"

@@ -1,0 +1,152 @@
+"""Put points into a course system's list of students, in the form that it imports."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from cardhall.dealer.common.files import read_input
+from cardhall.dealer.common.spreadsheets import as_text, table_text
+from cardhall.dealer.entrants.names import name_from
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.grading.marks import StudentGrade, figure
+
+_MAX_BYTES = 32 * 1024**2
+_DELIMITERS = ",;\t|"
+_CANVAS_PERSON = (
+    *("student", "lastname", "firstname", "id", "sis user id", "sis login id"),
+    *("integration id", "root account", "section"),
+)
+_POSSIBLE = "Points Possible"
+_PARTICIPANT = re.compile(r"\D+?(\d+)")
+"""Moodle's first column, as in `Participant 52001`. The word is in the teacher's language."""
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_FORMULA = re.compile(r"(?:^|[;|])\s*[-+=@].")
+
+Row = list[str]
+
+
+class Person(NamedTuple):
+    """A student's row."""
+
+    name: str
+    ids: set[str]
+    """What a submission of theirs may be marked with."""
+    cells: Row
+    group: set[str] = set()  # noqa: RUF012 - never changed
+    """The cells of which one may be their group's name."""
+
+
+class Gradebook(NamedTuple):
+    """The file to import, and who is not in it."""
+
+    text: str
+    missing: list[str]
+    """The students who handed in nothing."""
+    unmatched: list[str]
+    """The submissions that match no row, or whose row another matches too."""
+
+
+@dataclass(frozen=True)
+class Roster:
+    """A course's students, with only those columns that go back."""
+
+    heading: list[Row]
+    people: list[Person]
+    grade_column: int
+    max_points: float | None
+    """What the course system has for this assignment, if it says."""
+
+    def filled(self, grades: Sequence[StudentGrade]) -> Gradebook:
+        """A student without a grade is left out, since an empty cell may erase one."""
+        found = [(grade, self._rows_of(grade)) for grade in grades]
+        uses = Counter(row for _, rows in found for row in rows)
+        points: dict[int, float] = {}
+        unmatched = []
+        for grade, rows in found:
+            if rows and all(uses[row] == 1 for row in rows):
+                points |= dict.fromkeys(rows, grade.points)
+            else:
+                unmatched.append(f"{grade.name} ({grade.student})")
+        table = list(self.heading)
+        for row, value in sorted(points.items()):
+            cells = [as_text(c) if _FORMULA.search(c) else c for c in self.people[row].cells]
+            cells[self.grade_column] = figure(value)
+            table.append(cells)
+        missing = [person.name for row, person in enumerate(self.people) if row not in uses]
+        return Gradebook(table_text(table), missing, unmatched)
+
+    def _rows_of(self, grade: StudentGrade) -> list[int]:
+        """A group's number in Moodle may also be some participant's, so its name goes first."""
+        people, student = list(enumerate(self.people)), grade.student.casefold()
+        members = [row for row, person in people if grade.name in person.group]
+        return members or [row for row, person in people if student in person.ids]
+
+
+def read_roster(file: Path, title: str, max_points: float) -> Roster:
+    """Canvas's export of the gradebook or Moodle's worksheet, also as a spreadsheet saves them."""
+    text = read_input(file, "roster", _MAX_BYTES)
+    for delimiter in _DELIMITERS:
+        try:
+            table = list(csv.reader(io.StringIO(text, newline=None), delimiter=delimiter))
+        except csv.Error:
+            continue
+        width = max((n for row in table for n, cell in enumerate(row, 1) if cell), default=0)
+        rows = [(row + [""] * width)[:width] for row in table if "".join(row).strip()]
+        for number, heading in enumerate(rows):  # A title may stand above the heading.
+            body = rows[number + 1 :]
+            if roster := _canvas(heading, body, title, max_points) or _moodle(heading, body):
+                return roster
+    raise InputError(
+        f"{file} is no roster: export Canvas's gradebook (with the columns Student and ID), "
+        "or download the assignment's grading worksheet from Moodle, as CSV"
+    )
+
+
+def _canvas(heading: Row, body: list[Row], title: str, max_points: float) -> Roster | None:
+    keys = [cell.strip().casefold() for cell in heading]
+    if "id" not in keys or {"student", "lastname"}.isdisjoint(keys):
+        return None
+    kept = [column for column, key in enumerate(keys) if key in _CANVAS_PERSON]
+    ours = re.compile(rf"{re.escape(title.casefold())}(?: \(\d+\))?")
+    columns = [column for column, key in enumerate(keys) if ours.fullmatch(key)]
+    if len(columns) > 1:
+        raise InputError(f"the roster has several columns for {title}: remove all but one")
+    people, possible = [], None
+    for row in body:
+        cells = dict(zip(keys, (cell.strip() for cell in row), strict=True))
+        name = cells.get("student") or f"{cells.get('lastname')}, {cells.get('firstname')}"
+        if _POSSIBLE.casefold() in map(str.casefold, cells.values()):
+            possible = _number(row[columns[0]]) if columns else None
+        elif cells["id"]:
+            # A spreadsheet may have written the id as 41,001 or 41001.0.
+            user = row[keys.index("id")] = re.sub(r"[.,]00?$|[.,\s]", "", cells["id"])
+            login = cells.get("sis login id", "").casefold()
+            ids = {user} if login.isdecimal() else {user, login}  # A number is a user's id alone.
+            people.append(Person(name, ids, [*(row[column] for column in kept), ""]))
+    top = [*(heading[column].strip() for column in kept), heading[columns[0]] if columns else title]
+    second = [f"    {_POSSIBLE}", *[""] * (len(kept) - 1), figure(possible or max_points)]
+    return Roster([top, second], people, len(kept), possible)
+
+
+def _moodle(heading: Row, body: list[Row]) -> Roster | None:
+    """Its headings may be in any language. The grade stands before the maximum, which all share."""
+    numbers = [_PARTICIPANT.fullmatch(row[0].strip()) for row in body]
+    columns = [{_number(cell) for cell in column} for column in zip(*body, strict=True)]
+    shared = [n for n, values in enumerate(columns) if len(values) == 1 and all(values)]
+    if not (shared and shared[-1] > 1 and all(numbers)):
+        return None
+    grade, people = shared[-1] - 1, []
+    for row, number in zip(body, filter(None, numbers), strict=True):
+        # Without the student's own name, which another student may have too.
+        group = {name_from(cell.replace(", ", " ")) for cell in row[2:grade] if cell != row[1]}
+        people.append(Person(row[1], {number[1]}, row, group))
+    return Roster([heading], people, grade, *columns[shared[-1]])
+
+
+def _number(cell: str) -> float | None:
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
