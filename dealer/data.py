@@ -11,7 +11,7 @@ from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.records.game_result import ending_of, result_fields
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import open_record, steps
-from cardhall.dealer.referee.outcome import share_of_win
+from cardhall.dealer.referee.outcome import reward
 from cardhall.protocol.common import TURN
 from cardhall.protocol.games import GAMES
 
@@ -82,6 +82,6 @@ def _decision_rows(number: int, record: Record, seats: list[int]) -> Iterator[Ro
             "action_mask": np.array(encoder.action_mask(), np.bool_),
             "action": encoder.action(move),
             "score": record.scores[seat],
-            "reward": share_of_win(seat, record.winners),
+            "reward": reward(GAMES[record.game], seat, record.scores, record.winners),
             "ending": ending,
         }

@@ -26,10 +26,10 @@ METRICS = ("wins", "payoff")
 """Whether only winning counts, or the game's own scores, as chips do in poker."""
 
 RESERVED_OPTIONS = frozenset(
-    "after against agent agents as_json at csv csv_path deck game games help in_process json "
-    "listen log_json margin out players record record_path render_mode results results_path "
-    "sandbox scheduler seats seed specs sprt start_timeout tables tickets timeout verbose watch "
-    "workers".split()
+    "after against agent agents as_json at concurrency csv csv_path deck game games help "
+    "in_process json listen log_json margin metric opponents out players record record_path "
+    "render_mode results results_path sandbox scheduler seats seed specs sprt start_timeout "
+    "tables tickets timeout verbose watch workers".split()
 )
 """The commands' and the functions' own options, which a game's would take the place of."""
 
@@ -146,11 +146,11 @@ class Game(ABC):
         """
 
     def describe_rules(self, started: Any) -> str:
-        """The rules and the moves' lines, for a language model; by default, the class's docstring.
+        """The rules in words, for a language model.
 
         `started` is a seat's first event, which has the options.
         """
-        return inspect.cleandoc(type(self).__doc__ or "")
+        return self.scene.how_to_play or inspect.cleandoc(type(self).__doc__ or "")
 
     def complete_options(self, players: int, chosen: dict[str, Any]) -> Options:
         """A value for every option, given those that the user chose. May raise `SetupError`."""

@@ -12,7 +12,7 @@ from pettingzoo.utils import OrderEnforcingWrapper  # type: ignore[import-untype
 from cardhall.dealer.envs.rendering import RENDER_MODES, RenderMode, checked_mode, render
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import find_game, settle_options
-from cardhall.dealer.referee.outcome import Forfeit, game_over, share_of_win
+from cardhall.dealer.referee.outcome import Forfeit, game_over, reward
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.common import TURN, GameOver
 from cardhall.protocol.faults import Fault
@@ -160,7 +160,7 @@ class TableEnv(AECEnv[str, Observation, SupportsIndex | None]):  # type: ignore[
         scores, best, reasons = result.scores, result.winners, dict(result.forfeits)
         for seat, agent in enumerate(self.possible_agents):
             self.terminations[agent] = True
-            self.rewards[agent] = share_of_win(seat, best)
+            self.rewards[agent] = reward(self._game, seat, scores, best)
             self.infos[agent] = {"score": scores[seat], "forfeit": reasons.get(seat)}
         self._accumulate_rewards()
 

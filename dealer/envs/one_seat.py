@@ -16,7 +16,7 @@ from cardhall.dealer.envs.rendering import RENDER_MODES, RenderMode, checked_mod
 from cardhall.dealer.errors import CardhallError, InputError, cannot_start
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import find_game, settle_options
-from cardhall.dealer.referee.outcome import Outcome, game_over, share_of_win
+from cardhall.dealer.referee.outcome import Outcome, game_over, reward
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.dealer.referee.table import Seat, Table
 from cardhall.dealer.runner.in_process import InProcessHost, source_in_process
@@ -35,7 +35,8 @@ _REBUILT = ("_hosts", "_learner", "_outcome", "_table")
 
 
 def against(
-    *opponents: AgentSpec,
+    *agents: AgentSpec,
+    opponents: "AgentSpec | list[AgentSpec] | tuple[AgentSpec, ...]" = (),
     game: str = DEFAULT_GAME,
     render_mode: RenderMode | None = None,
     **options: object,
@@ -43,8 +44,10 @@ def against(
     """An episode is one game against these agents, and each moves you on by one seat.
 
     If the game needs more players, the opponents are repeated. They play in this process.
+    `opponents` names them where only keywords can, as in `gymnasium.register`.
     """
-    return SeatEnv(opponents, game, render_mode, options)
+    named = opponents if isinstance(opponents, list | tuple) else [opponents]
+    return SeatEnv([*agents, *named], game, render_mode, options)
 
 
 class _LearnerSeat:
@@ -139,7 +142,8 @@ class SeatEnv(Env[Observation, SupportsIndex]):
         self._warn_of_forfeits(outcome)
         own = (each.reason for each in outcome.forfeits if each.seat == self._seat)
         info |= {"score": outcome.scores[self._seat], "forfeit": next(own, None)}
-        return observation, share_of_win(self._seat, outcome.winners), True, False, info
+        earned = reward(self._game, self._seat, outcome.scores, outcome.winners)
+        return observation, earned, True, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """For each action, whether it is legal now."""
@@ -209,7 +213,8 @@ class SeatEnv(Env[Observation, SupportsIndex]):
         if self.render_mode == "human":
             self.render()
         observation = np.array(self._learner.encoder.observation(), np.float32)
-        return observation, {"seat": self._seat, "action_mask": self.action_masks()}
+        mask = self.action_masks().astype(np.int8)  # A space's `sample` takes no other type.
+        return observation, {"seat": self._seat, "action_mask": mask}
 
     def _warn_of_forfeits(self, outcome: Outcome) -> None:
         """A learner that wins only because its opponent is broken learns nothing."""

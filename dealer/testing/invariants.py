@@ -1,12 +1,13 @@
 """What must hold in every game, as one test for the author of a new one."""
 
 import pickle
+import warnings
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from itertools import zip_longest
 from random import Random
-from typing import get_args
+from typing import Any, get_args
 
 from msgspec import ValidationError
 
@@ -16,7 +17,7 @@ from cardhall.dealer.referee.outcome import are_whole
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.codec import Reader, pack
 from cardhall.protocol.common import TURN, Stalemate
-from cardhall.protocol.derived import piles_seen
+from cardhall.protocol.derived import PileEncoder, piles_seen
 from cardhall.protocol.envelopes import End
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game, Options
@@ -50,19 +51,49 @@ def check_game(game: str | type[Game], *, games: int = DEFAULT_GAMES) -> None:
             tables.append((size, settle_options(definition, size, {})))
     tables += [(case.players, case.options) for case in definition.cases]
     Random(0).shuffle(tables)
+    observations = _Observations(definition)
     for number in range(games):
-        played = _RandomGame(definition, *tables[number % len(tables)], seed=number)
+        played = _RandomGame(definition, *tables[number % len(tables)], number, observations)
         try:
             played.check()
         except Exception as error:
+            if isinstance(error, TypeError) and "abstract" in str(error):
+                error.add_note("`scores` and `legal_moves` must be properties or class attributes.")
             error.add_note(played.place())
             raise
+    if hidden := " and ".join(sorted(observations.fields_left_out)):
+        warnings.warn(
+            f"views that differ in {hidden} give the same observation, so a policy cannot tell "
+            "them apart: return what matters of that from `extra_numbers`",
+            stacklevel=2,
+        )
+
+
+class _Observations:
+    """What a policy is given at decisions, where the game leaves that to `PileEncoder`."""
+
+    def __init__(self, game: Game) -> None:
+        self.fields_left_out: set[str] = set()
+        self._game = game
+        self._views: dict[Hashable, Any] = {}
+
+    def add(self, events: Sequence[Event], view: Any) -> None:
+        if type(encoder := self._game.encoder()) is not PileEncoder:
+            return
+        for event in events:
+            encoder.observe(event)
+        first = self._views.setdefault((view.seat, *encoder.observation()), view)
+        fields = set(view._fields) - {"legal_moves"}  # The mask has those.
+        self.fields_left_out |= {n for n in fields if getattr(first, n) != getattr(view, n)}
 
 
 class _RandomGame:
     """One game of random moves, and the checks on it."""
 
-    def __init__(self, game: Game, players: int, options: Options, seed: int) -> None:
+    def __init__(
+        self, game: Game, players: int, options: Options, seed: int, observations: _Observations
+    ) -> None:
+        self._observations = observations
         self._game, self._rng = game, Random(seed)
         self._setup = Setup(tuple(f"Seat {seat}" for seat in range(players)), options, str(seed))
         self._seats = range(players)
@@ -206,6 +237,7 @@ class _RandomGame:
             is_alike = (sample.seat, sample.prompt) == (seat, state.prompt)
             _require(is_alike, f"in a sample it is not the move of seat {seat}")
             sample.apply(state.legal_moves[0])
+            self._observations.add(events, view)
 
     def _check_secrecy(self, seat: int) -> None:
         """Swap two cards of the deck. While `seat` sees the same piles, it must hear the same."""

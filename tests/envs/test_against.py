@@ -41,6 +41,19 @@ def test_gymnasium_accepts_it(opponents, options):
     check_env(envs.against(*opponents, render_mode="ansi", **options))
 
 
+@pytest.mark.parametrize("opponents", ["memory", ["memory", "random"]])
+def test_it_can_be_registered_and_its_mask_sampled(opponents, monkeypatch):
+    monkeypatch.setattr(gymnasium.envs.registration, "registry", {})
+    entry_point = "cardhall.dealer.envs:against"
+    gymnasium.register("GoFish-v0", entry_point, kwargs={"opponents": opponents})
+    env = gymnasium.make("GoFish-v0", rules="classic")
+    (_, info), is_over = env.reset(seed=1), False
+    while not is_over:
+        _, _, is_over, _, info = env.step(env.action_space.sample(info["action_mask"]))
+    assert info["forfeit"] is None
+    assert env.action_space.n == (13 if opponents == "memory" else 26)
+
+
 def test_the_seats_rotate():
     env = envs.against("random", "random")
     assert [env.reset(seed=seed)[1]["seat"] for seed in (4, None, None, None)] == [1, 2, 0, 1]

@@ -3,7 +3,7 @@
 import importlib.util
 import sys
 import tomllib
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from tests.support.bots import write
@@ -29,12 +29,15 @@ def install_hearts(old="", new=""):
 
 
 @cache
-def import_hearts(old="", new=""):
+def import_example(example, old="", new=""):
     """The example as a module, which is not installed; perhaps with one change to its text."""
-    text = (HEARTS / "hearts.py").read_text("utf-8")
+    text = (HEARTS.with_name(example) / f"{example}.py").read_text("utf-8")
     assert old in text
-    name = f"hearts_{abs(hash((old, new)))}"
+    name = f"{example}_{abs(hash((old, new)))}"
     spec = importlib.util.spec_from_file_location(name, write(f"{name}.py", text.replace(old, new)))
     sys.modules[name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
+
+
+import_hearts = partial(import_example, "hearts")
