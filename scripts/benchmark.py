@@ -7,6 +7,7 @@ docs/performance.md has the figures.
 import argparse
 import itertools
 import os
+import runpy
 import statistics
 import subprocess
 import sys
@@ -17,9 +18,13 @@ from pathlib import Path
 from measuring import Run, measure
 from sample_bots import BOTS, SLOW_LOADER, source, thinker, write_field
 
+from cardhall.dealer import decisions
+
 ROOT = Path(__file__).resolve().parents[1]
 RELEASE = "390ff64"
 OPENSPIEL = [sys.executable, str(Path(__file__).with_name("openspiel_games.py"))]
+MODEL_SERVER = ROOT / "tests" / "support" / "model_server.py"
+WAITING_GAMES = 40
 PLAY_RUNS = 15
 MATCH_GAMES = 2000
 TOURNAMENTS = ((100, 2), (40, 100))
@@ -106,9 +111,12 @@ class Benchmark:
             self._compare(name, ["match", name, "random", "--seed", 1], self._options.rounds)
 
     def habits(self) -> None:
-        for name in ("remembers", "has_globals", "loads_slowly", "hoards", "leaks", "crashes"):
+        for name in ("loads_slowly", "remembers", "has_globals", "hoards", "leaks", "crashes"):
             words = ["match", self._bots / f"{name}.py", "random", "--seed", 1]
-            now, release = (self._run(each, words) for each in (self._now, self._release))
+            now = self._run(self._now, words)
+            if name == "loads_slowly":
+                print(f"{name}: {len(list(self._folder.glob('load-*')))} loads")
+            release = self._run(self._release, words)
             share = now.seconds / release.seconds
             print(f"{name}: {now.seconds:.1f} s, {share:.2f} of the release's time")
             print(f"  forfeits {now.forfeits}, {now.memory}")
@@ -123,6 +131,19 @@ class Benchmark:
             share = f"{busy / len(os.sched_getaffinity(0)):.0%} of the cores' time"
             forfeits = f"{sum(run.forfeits.values())} forfeits in {run.result['games']} games"
             print(f"thinking, {title}: {run.seconds:.0f} s, {share}, {forfeits}")
+
+    def waiting(self) -> None:
+        """The example of a language model, on a mock server that takes a second for each reply."""
+        subprocess.run([self._now.with_name("pip"), "install", "--quiet", "openai"], check=True)
+        model_server = runpy.run_path(str(MODEL_SERVER))["model_server"]
+        agent, out = f"{ROOT / 'docs/examples/language_model.py'}(model='mock')", next(self._outs)
+        words = ["match", agent, "random", "--games", WAITING_GAMES, "--seed", 1, "--out", out]
+        with model_server(lambda chat: chat[0]["content"].splitlines()[-1], seconds=1) as server:
+            os.environ.update(OPENAI_BASE_URL=server.url, OPENAI_API_KEY="none")
+            run = self._run(self._now, [*words, "--concurrency", WAITING_GAMES])
+        rows = decisions(self._folder / out)
+        ideal = max(row["decision"] for row in rows if row["player"] != "random")
+        print(f"waiting: {run.seconds:.1f} s, where {ideal} s is ideal; {run.memory}")
 
     def scale(self) -> None:
         for games in (10_000, 100_000):

@@ -67,7 +67,8 @@ BOTS = {
         choose="if self.is_doomed: time.sleep(999)",
     ),
 }
-SLOW_LOADER = source("time.sleep(2)")
+SLOW_LOADER = source("time.sleep(2); os.mkdir(f'load-{os.getpid()}')")
+"""It leaves a folder for each load."""
 EARN_FORFEITS = ("crashes", "hangs")
 
 

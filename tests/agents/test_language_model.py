@@ -25,7 +25,7 @@ def use(server, monkeypatch):
 def chatty(chat):
     """It means the last legal move, and at times needs a reminder to say so."""
     lines = [line for line in chat[0]["content"].splitlines() if line.startswith("ask ")]
-    if len(chat) == 1 and len(lines) == 2:
+    if len(chat) == 1 and len(lines) % 2:
         return "What a fine game!"
     return f"I could {lines[0]}, or ask 1 99.\nBut I choose **{lines[-1].upper()}**. Good luck!"
 
