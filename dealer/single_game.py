@@ -107,6 +107,8 @@ class SingleGame:
                 # People take their time over the result, and the files must not wait for that.
                 record, is_written = self._write(outcome), True
                 yield record
+                if any(each.is_person and not each.is_human for each in self.entrants):
+                    notify("To end, close the page or press Ctrl-C.")
                 if not (again and runner.pool.offer_game()):
                     break
                 self._prepare_next_game()

@@ -9,7 +9,10 @@ class PageOpener:
 
     def __init__(self, sink: OutputSink) -> None:
         self._sink = sink
+        self.has_spoken = False
+        """The address is the first thing that the seat prints."""
 
     def write(self, name: str, data: bytes) -> None:
         self._sink.write(name, data)
+        self.has_spoken = True
         follow_invitation(data.decode(errors="replace"))

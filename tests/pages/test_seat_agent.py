@@ -199,7 +199,7 @@ def test_only_its_own_page_reaches_the_server_and_only_a_valid_choice_counts():
                 page.choose(turn, move)
             page.wait()
             page.give_up()
-        assert dealer.finish().stderr == ""
+        assert dealer.finish().stderr == "To end, close the page or press Ctrl-C.\n"
     chosen = [each["move"] for each in page.messages if each["type"] == "played"]
     assert chosen == [turn["moves"][1]]
 
@@ -227,6 +227,17 @@ def test_two_people_have_no_clock_and_one_may_join_by_ticket():
             assert (name, ends) == ("Ben", [(0, [{"seat": 2}]), (1, [{"seat": 2}])])
             assert "Played 1 game." in agent.finish().stderr
         assert list(json.loads(dealer.finish().stdout)["forfeits"]) == ["bot"]
+
+
+def test_a_page_is_live_while_a_person_at_the_terminal_thinks():
+    with command("play", "Ann=human", "Ben=browser", *RECORDED) as dealer:
+        with bare_page(next_address(dealer)[1]) as page:
+            assert page.wait(["frames"])["frames"][0]["turn"] == 0
+            dealer.process.stdin.write("queens\n")
+            dealer.process.stdin.flush()
+            while "Ben gives Ann" not in json.dumps(page.messages):
+                page.wait(["frames"])
+        assert "Ann forfeits: resigned" in dealer.finish(stdin="quit\n").stdout
 
 
 def test_a_remote_seat_notices_in_mid_turn_that_the_dealer_has_gone():

@@ -13,6 +13,7 @@ from time import monotonic
 
 import msgspec
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 from websockets.sync.server import ServerConnection, serve
 
@@ -25,7 +26,10 @@ _SECRET_BYTES = 16
 _MAX_WISH_BYTES = 1024
 _CLOSE_SECONDS = 0.5
 _RELOAD_SECONDS = 3.0
-"""A page that has been gone for so long was closed, and not only reloaded."""
+"""A page that has left, and stays away for so long, was closed and not only reloaded."""
+_ABSENCE_SECONDS = 15.0
+"""The same for one that has not said goodbye: its line is cut, or the browser is still starting."""
+_GOODBYES = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY)
 _PAGE_HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
     "Cache-Control": "no-store",
@@ -68,6 +72,7 @@ class SeatServer:
         self._history: list[Json] = []
         self._offer: list[Json] = []
         self._seen_at = monotonic()
+        self._patience = _ABSENCE_SECONDS
         self._server = serve(
             self._converse,
             _LOOPBACK,
@@ -85,7 +90,7 @@ class SeatServer:
 
     @property
     def is_deserted(self) -> bool:
-        return not self._copies and monotonic() > self._seen_at + _RELOAD_SECONDS
+        return not self._copies and monotonic() > self._seen_at + self._patience
 
     def begin_game(self) -> None:
         with self._lock:
@@ -140,6 +145,8 @@ class SeatServer:
         finally:
             with self._lock:
                 self._seen_at = monotonic()
+                has_left = copy.close_code in _GOODBYES
+                self._patience = _RELOAD_SECONDS if has_left else _ABSENCE_SECONDS
                 self._copies.remove(copy)
 
 

@@ -90,7 +90,7 @@ export class LiveGame {
   loseLine() {
     this.#isConnected = false;
     this.#withdrawTurn();
-    this.#rematch.show("closed");
+    this.#rematch.show(null);
     this.#showState();
   }
 

@@ -33,11 +33,11 @@ export class Rematch {
     }
   }
 
-  /** `state` is the type of one of the agent's messages about another game. */
+  /** `state` is the type of one of the agent's messages about another game, or `null`. */
   show(state) {
     this.#state = state;
     this.#button.hidden = state !== "offer";
-    this.#remark.textContent = REMARKS[state];
+    this.#remark.textContent = REMARKS[state] ?? "";
   }
 
   /** The next game has been dealt. In a match, that happens without the person's asking. */
