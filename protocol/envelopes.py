@@ -88,10 +88,12 @@ class Failure(Envelope):
 
 
 @final
-class Done(Envelope):
+class Done(Envelope, omit_defaults=True):
     """A host has dealt with a table's `Start` or `End`."""
 
     table: int
+    pid: int = 0
+    """Of the process of a game that goes on side by side with others."""
 
 
 @final

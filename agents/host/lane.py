@@ -101,8 +101,8 @@ class Lane:
         if isinstance(message, Request):
             answer = self._answer(message)
         else:
-            answer = Done(table)
             self._start(message) if isinstance(message, Start) else self._end(message)
+            answer = Done(table, 0 if self._is_alone else min(self._children.pids, default=0))
         self._outbox.append(answer)
         # Tracebacks and notes are long, and many would overfill a frame.
         is_long = type(answer) is Failure or (type(answer) is Reply and answer.numbers is not None)

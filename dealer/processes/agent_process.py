@@ -1,6 +1,7 @@
 """A local agent's process: hear its output, measure it, pause it, and learn how it ended."""
 
 import shutil
+from collections.abc import Container
 
 from cardhall.agents.hosting import KEPT_OUTPUT_LENGTH, TABLE_MARK, output_detail
 from cardhall.dealer.processes.output import LineBuffer, OutputSink
@@ -32,6 +33,9 @@ class AgentProcess:
 
     def activity(self) -> Activity:
         return self._child.activity()
+
+    def activities(self, pids: Container[int]) -> dict[int, Activity]:
+        return self._child.activities(pids)
 
     def footprint(self, *, reserved: bool) -> Footprint:
         return self._child.footprint(reserved=reserved)

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cardhall.protocol.faults import Fault
@@ -104,6 +104,10 @@ class Child(ABC):
 
     @abstractmethod
     def activity(self) -> Activity: ...
+
+    def activities(self, pids: Container[int]) -> dict[int, Activity]:
+        """Of those descendants that know themselves by these ids, where the system tells."""
+        return {}
 
     @abstractmethod
     def footprint(self, *, reserved: bool) -> Footprint:

@@ -67,6 +67,9 @@ class _Lane:
     steps: deque[Envelope] = field(default_factory=deque)
     """All that a host has been sent and has not answered. It is working on the first."""
     has_been_told_to_stop: bool = False
+    game_clock: Clock | None = None
+    """For a game beside others. `clock` is lenient while any of the host's processes waits for a
+    core, and so says only when to stop the game. This one follows its own, and times its moves."""
 
 
 class AgentSession:
@@ -120,6 +123,12 @@ class AgentSession:
     @property
     def running_clocks(self) -> list[Clock]:
         return [lane.clock for lane in self._lanes if lane.clock.limit is not None]
+
+    @property
+    def game_clocks(self) -> list[tuple[int, Clock]]:
+        """Those of games that go on side by side, each with the id of its game's process."""
+        lanes = [(self.seats.get(table), lane) for table, lane in self._side_lanes.items()]
+        return [(seat.pid, lane.game_clock) for seat, lane in lanes if seat and lane.game_clock]
 
     @property
     def ending_tables(self) -> int:
@@ -233,7 +242,8 @@ class AgentSession:
     def _add_side_steps(self, frame: Sequence[Envelope], now: float) -> None:
         for step in frame:
             if isinstance(step, _STEPS):
-                lane = self._side_lanes.setdefault(step.table, _Lane(Clock(None, now)))
+                new = _Lane(Clock(None, now), game_clock=Clock(None, now))
+                lane = self._side_lanes.setdefault(step.table, new)
                 lane.steps.append(step)
                 if len(lane.steps) == 1:
                     self._restart_clock(lane, now)
@@ -242,6 +252,8 @@ class AgentSession:
         for message in messages:
             table = getattr(message, "table", -1)
             lane = self._side_lanes.get(table, self._main)
+            if type(message) is Done and table in self.seats:
+                self.seats[table].pid = message.pid
             self._take_replies([message], lane, now)
             self._restart_clock(lane, now)
             if not lane.steps:
@@ -253,7 +265,8 @@ class AgentSession:
         return Fault(Cause.TIMEOUT, f"no move within {self._timeout:g} s")
 
     def _take_replies(self, messages: Sequence[FromAgent], lane: _Lane, now: float) -> None:
-        owed, steps, charged = self.batcher.owed, lane.steps, lane.clock.reading(now)
+        clock = lane.game_clock or lane.clock
+        owed, steps, charged = self.batcher.owed, lane.steps, clock.reading(now)
         lane.has_been_told_to_stop = False
         self._replies += len(messages)
         self._seconds_charged += charged
@@ -275,14 +288,14 @@ class AgentSession:
                 fault.is_from_outside = message.from_outside and self.hello.hosts_games
                 seat.table.forfeit(seat.seat, fault)
             elif (micros := message.micros) is None or micros < 0:
-                seat.table.note_waiting(min(lane.clock.asleep, charged) / len(messages))
+                seat.table.note_waiting(min(clock.asleep, charged) / len(messages))
                 seat.table.advance(message.move, charged / len(messages))
             elif micros < _SHORTEST_SAMPLED_MICROS and micros < self._timeout * 1e6:
                 seat.table.advance(message.move, micros / 1e6)
             else:
                 # The agent reads a wall clock, which also runs while it waits for a core.
                 seconds = min(micros / 1e6, charged)
-                seat.table.note_waiting(min(lane.clock.asleep, seconds))
+                seat.table.note_waiting(min(clock.asleep, seconds))
                 self._take_slow_move(seat, message, seconds)
         if not owed:
             self.batcher.note_all_answered()
@@ -316,6 +329,8 @@ class AgentSession:
     def _restart_clock(self, lane: _Lane, now: float) -> None:
         is_idle = lane is self._main and self._side_lanes
         lane.clock.restart(None if is_idle else self._allowance(lane), now)
+        if lane.game_clock:
+            lane.game_clock.restart(None, now)
 
     def _allowance(self, lane: _Lane) -> float | None:
         """The seconds for what the agent has to do next."""
@@ -334,12 +349,14 @@ class AgentSession:
 class SessionSeat:
     """A seat whose moves come over a connection. Tables and requests are numbered for it alone."""
 
-    __slots__ = ("_held_back", "_session", "_table_number", "answered", "seat", "table")
+    __slots__ = ("_held_back", "_session", "_table_number", "answered", "pid", "seat", "table")
 
     def __init__(self, session: AgentSession, table_number: int, table: Table, seat: int) -> None:
         self.table = table
         self.seat = seat
         self.answered = 0
+        self.pid = 0
+        """See `Done.pid`."""
         self._session = session
         self._table_number = table_number
         self._held_back: list[Event] = []

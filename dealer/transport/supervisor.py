@@ -21,6 +21,8 @@ from cardhall.protocol.ticket import Ticket
 
 _PAUSE_AFTER_SECONDS = 0.03
 """Quick rivals move within this time, and pausing for each of their moves would gain nothing."""
+_SAMPLING_SECONDS_A_GAME = 0.002
+"""Between two samples of games that go on side by side. Each game makes a sample take longer."""
 _END_SECONDS = TERM_SECONDS + 2.0
 """If a terminated agent's end has not been reported by then, whatever watches it is stuck too."""
 
@@ -115,10 +117,15 @@ class Supervisor:
             may_compute = not (child.is_built_in or session.hello.hosts_games)
             if may_compute and now - session.clock.sampled_at > _PAUSE_AFTER_SECONDS:
                 child.process.set_paused(True)
-        elif any(now - clock.sampled_at >= self._time.tick / 2 for clock in clocks):
-            activity = child.process.activity()
+        elif now - min(clock.sampled_at for clock in clocks) >= max(
+            self._time.tick / 2, _SAMPLING_SECONDS_A_GAME * len(clocks)
+        ):
+            activity, games = child.process.activity(), session.game_clocks
             for clock in clocks:
                 clock.add_sample(activity, now, len(clocks))
+            own = child.process.activities({pid for pid, _ in games}) if games else {}
+            for pid, clock in games:
+                clock.add_sample(own.get(pid, activity), now, 1 if pid in own else len(clocks))
 
     def end(self, session: AgentSession, now: float) -> bool:
         """Terminate the process of a session that has gone. True once it is no more."""

@@ -11,6 +11,7 @@ from cardhall.dealer.runner.runner import GameRunner, ScheduledGame
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
 from tests.support.bots import bot, write
+from tests.support.commands import needs_bubblewrap
 from tests.support.programs import script
 from tests.support.system import needs_fork
 
@@ -93,12 +94,22 @@ def test_side_by_side_a_hang_a_spin_or_a_crash_costs_only_its_own_game():
 
 
 @needs_fork
-def test_sleeping_is_told_from_thinking():
-    once = "if not vars(self).setdefault('done', []): self.done.append(1); {}"
-    spin = "exec('t = time.process_time()\\nwhile time.process_time() < t + 0.4: pass')"
-    agents = [bot("a.py", once.format("time.sleep(0.4)")), bot("b.py", once.format(spin))]
-    sleeper, thinker = outcomes_of(agents, [(0, 1)], 1)[0].waiting
-    assert sleeper > 0.2 > thinker
+@pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_bubblewrap)])
+def test_a_game_that_sleeps_is_told_from_its_neighbour_that_thinks(sandbox):
+    choose = """
+        pause, self.pause = self.pause, 0
+        time.sleep(pause * self.sleeps)
+        until = time.process_time() + pause * (not self.sleeps)
+        while time.process_time() < until:
+            pass
+        self.note(sleeps=self.sleeps)
+    """
+    methods = "def __init__(self): self.sleeps, self.pause = self.rng.random() < 0.7, 0.6"
+    specs = [bot(choose=choose, methods=methods), "random"]
+    found = outcomes_of(specs, [(0, 1)], 3, concurrency=6, sandbox=sandbox)
+    sleeps = [bool(each.notes[0].numbers["sleeps"]) for each in found]
+    assert [sum(each.waiting) > 0.15 for each in found] == sleeps
+    assert set(sleeps) == {True, False}
 
 
 def test_a_learner_has_a_process_for_each_lineup_and_rotation():

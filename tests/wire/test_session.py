@@ -221,6 +221,20 @@ def test_games_side_by_side_have_a_clock_each_and_may_answer_in_any_order():
     assert session.ending_tables == 1
 
 
+def test_side_by_side_a_move_is_timed_by_its_own_process_however_busy_the_others_are():
+    session, (first, _), outcomes = hosted(2, side_by_side=True)
+    session.receive([Done(0, pid=100), Done(1, pid=101)], 0)
+    assert [pid for pid, _ in session.game_clocks] == [100, 101]
+    for now in (0, 6):
+        for clock in session.running_clocks:
+            clock.add_sample(Activity(0, busy_threads=1), now, games=2)
+        session.game_clocks[0][1].add_sample(Activity(0, busy_threads=0), now)
+    assert session.check_clocks(6) == []
+    first.micros = 6_000_000
+    session.receive([first], 6)
+    assert [outcome.forfeits[0].cause for outcome in outcomes] == [Cause.TIMEOUT]
+
+
 def test_the_dealer_gives_the_later_forced_replies_of_an_agent_that_wants_only_turns():
     told = {}
     for only_turns in (False, True):

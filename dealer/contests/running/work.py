@@ -88,9 +88,11 @@ class UnitRunner:
         config, self._began = self._config, None
         before = self._data_files(unit)
         # Where lineups share their deals, each needs processes of its own, and withdraws by itself.
+        # Agents that wait need more games at once than one lineup may have.
+        is_apart = config.terms.grows and not config.run_options.concurrency
         apart = [unit._replace(parts=(part,)) for part in unit.parts]
         games: dict[Part, list[PackedOutcome]] = {}
-        for batch in apart if config.terms.grows else [unit]:
+        for batch in apart if is_apart else [unit]:
             if self._is_overdue(unit):
                 break
             games |= self._play(batch)

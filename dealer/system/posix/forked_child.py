@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Container
 from contextlib import suppress
 
 from cardhall.agents.system import ending_of, family
@@ -50,6 +51,11 @@ class ForkedChild(Child):
 
     def activity(self) -> Activity:
         return usage.activity_of(self._pid or self._server.pid)
+
+    def activities(self, pids: Container[int]) -> dict[int, Activity]:
+        members = family.family_of(self._pid or self._server.pid)
+        known_as = {usage.inner_pid(each) if self._sandboxed else each: each for each in members}
+        return {pid: usage.activity_of(member) for pid, member in known_as.items() if pid in pids}
 
     def footprint(self, *, reserved: bool) -> Footprint:
         return usage.footprint_of(self._pid or self._server.pid, reserved=reserved)

@@ -21,6 +21,7 @@ _OWN_AND_REAPED_TIMES = slice(11, 15)
 _THREADS = 17
 _RESIDENT_PAGES, _SHARED_PAGES, _DATA_PAGES = 1, 2, 5
 _OWN_SHARE_KILOBYTES = re.compile(rb"^Pss: *(\d+)", re.MULTILINE)
+_PIDS_BY_NAMESPACE = re.compile(rb"^NSpid:(.+)", re.MULTILINE)
 _RUNNING_OR_HELD_UP = (b"R", b"D")
 
 
@@ -34,6 +35,12 @@ def activity_of(pid: int) -> Activity:
                 state = b"".join(_stat(f"{member}/task/{thread}")[:1])
                 busy_threads += state in _RUNNING_OR_HELD_UP
     return Activity(ticks / _TICKS_PER_SECOND, busy_threads, is_known=sys.platform == "linux")
+
+
+def inner_pid(pid: int) -> int:
+    """The id that a process has within its sandbox, or 0 if it has gone."""
+    found = _PIDS_BY_NAMESPACE.search(family.read_proc(f"{pid}/status"))
+    return int(found[1].split()[-1]) if found else 0
 
 
 def footprint_of(pid: int, *, reserved: bool) -> Footprint:
