@@ -16,8 +16,7 @@ from cardhall.dealer.cli.suggestions import command_line
 from cardhall.dealer.common.files import require_outputs, write_whole
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.storing.archive import FILE_NAME
-from cardhall.dealer.contests.storing.opening import is_out_folder, open_archive
+from cardhall.dealer.contests.storing.archive import FILE_NAME, is_out_folder, open_archive
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.names import find_name
 from cardhall.dealer.entrants.specs import parse_entrant

@@ -264,7 +264,7 @@ def test_a_note_stands_beside_its_move_for_its_author_alone(watch):
     page.keyboard.press("End")
     seen = []
     for _ in ("Everything", "Onlooker", *NAMES[:2]):
-        seen.append(page.locator(".log li:nth-child(2) .note").all_text_contents())
+        seen.append(page.locator(".log li:nth-child(2) .agent-note").all_text_contents())
         page.keyboard.press("v")
     note = [f"{HOSTILE_TEXT}\ntokens 1,412, cost 0.5"]
     assert seen == [note, [], note, []]

@@ -63,7 +63,7 @@ export class Log {
     const number = html("span.step", {}, this.#replay.stepName(step));
     const lines = html("div", {}, ...lineElements(this.#replay, step, this.#view));
     const note = this.#replay.noteSeen(step, this.#view);
-    const noted = note ? html(`p.note.seat-${note.seat}`, { dir: "auto" }, note.text) : "";
+    const noted = note ? html(`p.agent-note.seat-${note.seat}`, { dir: "auto" }, note.text) : "";
     const entry = html("li", {}, number, lines, noted, this.#remark(step, this.#view));
     this.#entries.push(entry);
     this.#sheets.lastElementChild.append(entry);

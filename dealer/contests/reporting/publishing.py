@@ -152,8 +152,8 @@ class Publication:
             stored,
             names=tuple(self.name(entrant, reader) for entrant in seating),
             forfeits=tuple(self.told(each, seating[each.seat], reader) for each in stored.forfeits),
-            notes=tuple(note for note in stored.notes if seating[note.seat] == reader),
         )
+        own_seats = [seat for seat, entrant in enumerate(seating) if entrant == reader]
         offenders = {forfeit.seat for forfeit in record.forfeits}
         return {
             "key": self.game_key(number),
@@ -169,7 +169,7 @@ class Publication:
                 }
                 for seat, name in enumerate(record.names)
             ],
-            "replay": packed_frames(record, with_seed=False),
+            "replay": packed_frames(record, with_seed=False, notes_of=own_seats),
         }
 
 
