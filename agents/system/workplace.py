@@ -46,7 +46,8 @@ def _fill(workplace: str, original: str, parent: str) -> None:
             copy, size = os.path.join(target, entry.name), entry.stat(follow_symlinks=False).st_size  # noqa: PTH118 - pathlib triples the cost
             is_small = size <= min(_MAX_COPIED_FILE_BYTES, bytes_left)
             entries_left -= 1
-            if entries_left < 0 or entry.is_symlink() or not os.access(entry, os.R_OK):
+            is_hidden = entry.name.startswith(".") and entry.is_dir()  # Such as .git or .venv.
+            if entries_left < 0 or is_hidden or entry.is_symlink() or not os.access(entry, os.R_OK):
                 _link(entry, copy)
             elif entry.is_dir():
                 os.mkdir(copy)  # noqa: PTH102

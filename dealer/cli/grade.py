@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -120,9 +120,8 @@ def grade(
         entrants = whole_class(agents, assignment, out)
     else:
         entrants = [one_bot(agents[0], assignment, is_one=not is_own)]
-        if entrants[0].choice:
-            notify(entrants[0].choice)
-    options = _confined(options, entrants, is_own=is_own).hiding(roster, gradescope, seed_file)
+    options, entrants = _confined(options, entrants, is_own=is_own)
+    options = options.hiding(roster, gradescope, seed_file)
     game, rules = assignment.game, assignment.options
     settings = Settings(game, rules, seed, None, options, contest_options, "wins", aliases)
     opponents = assignment.opponents(skips_missing=is_own)
@@ -143,24 +142,26 @@ def grade(
     elif out:
         _show_class(grades, result.played, out, has_gradebook=bool(people))
     else:
-        _show_one(grades[0], [error.detail for error in grader.contest.start_errors])
+        _show_one(grades[0], entrants[0], [error.detail for error in grader.contest.start_errors])
     return 1 if is_own and grades[0].problem else 0
 
 
 grade.params = [each for each in grade.params if each.name not in (*REMOTE_OPTIONS, "timeout")]
 
 
-def _confined(options: RunOptions, entrants: list[Entrant], *, is_own: bool) -> RunOptions:
-    """Students may try their own bot where there is no sandbox, but no download."""
+def _confined(
+    options: RunOptions, entrants: list[Entrant], *, is_own: bool
+) -> tuple[RunOptions, list[Entrant]]:
+    """Where there is no sandbox, students may still try their own bot, but no download."""
     if options.user:
         require_user(options.user)
-        return replace(options, sandbox=True, spares_named=True)
-    try:
-        return settle_sandbox(options, entrants)
-    except InputError:
-        if not is_own or entrants[0].return_as:
-            raise
-    return replace(options, sandbox=False)
+        return replace(options, sandbox=True, spares_named=True), entrants
+    if not is_own or entrants[0].return_as:
+        return settle_sandbox(options, entrants), entrants
+    with suppress(InputError):
+        options = settle_sandbox(options, entrants)
+    # Outside the sandbox it plays where it lies, which may be among too many files to copy.
+    return options, entrants if options.sandbox else [replace(entrants[0], student="")]
 
 
 def _write_gradebook(
@@ -191,7 +192,9 @@ def _show_class(grades: list[StudentGrade], played: int, out: Path, *, has_grade
     show(printable(f"{out} has {files} and report.html."))
 
 
-def _show_one(found: StudentGrade, details: list[str]) -> None:
+def _show_one(found: StudentGrade, entrant: Entrant, details: list[str]) -> None:
+    if entrant.choice and not entrant.remark:  # The gauntlet has told any remark.
+        notify(entrant.choice)
     for mark in found.criteria:
         points = f"{figure(mark.points)} of {figure(mark.max_points)}"
         colour = "green" if mark.points == mark.max_points else "yellow" if mark.points else "red"

@@ -95,7 +95,7 @@ def choose_file(folder: Path, entry: str = "") -> Choice:
             f"{folder.name} holds several {kind} ({', '.join(within(folder, left))}): "
             f"name one {entry or 'bot'}{left[0].suffix}, and put it at the top"
         )
-    others = {*bots, *starters} - {*left, *(() if way in BOTS else programs)}
+    others = set(bots) - {*left, *(() if way in BOTS else programs)}
     rivals = [file for file in outermost([*left, *sorted(others)]) if file in others]
     return Choice(left[0], way, rivals, left[0] in starters)
 

@@ -18,8 +18,10 @@ from cardhall.protocol.text import printable
 
 def whole_class(specs: Sequence[str], assignment: Assignment, out: Path) -> list[Entrant]:
     field = Field(specs, assignment.game.name, out, assignment.entry)
+    remarks = {entrant.choice for entrant in field.entrants}  # The gauntlet tells these.
     for note in field.notes:
-        notify(note)
+        if note not in remarks:
+            notify(note)
     return [_handed_in(entrant) for entrant in field.entrants]
 
 

@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,8 +29,10 @@ class Mounts:
         self._copies: dict[Path, Path] = {}
         """The first copy of each file. Other stand-ins get a hard link to it."""
 
-    def show(self, path: Path, hidden: set[Path], *, always_filter: bool = False) -> list[str]:
-        """The options that mount `path` read-only."""
+    def show(
+        self, path: Path, hidden: set[Path], later: Sequence[Path], *, always_filter: bool = False
+    ) -> list[str]:
+        """The options that mount `path` read-only, with room for the `later` mounts within it."""
         # Each of a class's sandboxes compares every student's folder, so this goes by text.
         beginning = str(path.resolve()).rstrip(os.sep) + os.sep
         inside = {secret for secret in hidden if str(secret).startswith(beginning)}
@@ -45,8 +48,13 @@ class Mounts:
             stand_in.mkdir()
             options = ["--ro-bind", str(stand_in), str(path)]
             mounted = [entry for entry in entries if not self._place(entry, stand_in / entry.name)]
+            for inner in later:  # Such as the .venv that the dealer itself runs from.
+                if path in inner.parents and set(entries).isdisjoint([inner, *inner.parents]):
+                    place = stand_in / inner.relative_to(path)
+                    place.parent.mkdir(parents=True, exist_ok=True)
+                    place.mkdir(exist_ok=True) if inner.is_dir() else place.touch()
         _require_at_most(MAX_MOUNTS_IN_A_FOLDER, mounted, path)
-        return options + [word for entry in mounted for word in self.show(entry, inside)]
+        return options + [word for entry in mounted for word in self.show(entry, inside, later)]
 
     def _place(self, entry: Path, place: Path) -> bool:
         """False if `place` is only made ready for a mount."""

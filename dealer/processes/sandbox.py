@@ -168,8 +168,9 @@ class _Namespaces(Sandbox):
         libraries = [path for path in _python_path() if not _is_within(path.resolve(), hidden)]
 
         options = []
-        for path in _outermost([*runtime, *libraries, *filter(None, [folder])]):
-            options += self._mounts.show(path, hidden, always_filter=path in (folder, *libraries))
+        for path in (shown := _outermost([*runtime, *libraries, *filter(None, [folder])])):
+            is_shared = path in (folder, *libraries)
+            options += self._mounts.show(path, hidden, shown, always_filter=is_shared)
         if command and command.built:
             options += [
                 "--bind" if is_build else "--ro-bind",

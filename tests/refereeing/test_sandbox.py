@@ -11,9 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from cardhall.dealer import play
 from cardhall.dealer.processes.bubblewrap import max_tasks
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs_bubblewrap, started
+from tests.support.programs import script
 from tests.support.system import not_on_windows
 
 PROBE = """
@@ -224,3 +226,13 @@ def test_java_starts_within_the_caps(cardhall):
     heap = re.search(r"Max. Heap Size.*: ([\d.]+)G", output.err)
     assert float(heap[1]) < 1.5
     assert "status 0" in output.err
+
+
+@needs_bubblewrap
+def test_a_runtime_may_lie_in_a_hidden_folder_beside_the_agent():
+    for folder in ("bin", "lib"):
+        Path("hw/.venv", folder).mkdir(parents=True)
+    runner = Path(write("hw/.venv/bin/run", f'#!/bin/sh\nexec {sys.executable} "$@"\n'))
+    runner.chmod(0o755)
+    script(name="hw/bot.py")
+    assert play(f"stdio:{runner.absolute()} hw/bot.py", "random", sandbox=True).forfeits == {}
