@@ -89,6 +89,9 @@ class Checker:
         game = GAMES[self.game]
         return Check(game, cases_for(game, self.seats, self.options), entrant, self.seed, options)
 
+    def for_worker(self, cores: int) -> "Checker":
+        return self
+
     def run(self, entrant: Entrant, /) -> AgentCheck:
         if entrant.absence:
             return AgentCheck(entrant.name, False, [], [], entrant.absence, "")
@@ -110,7 +113,7 @@ class Checker:
         size = min(workers or default_workers(), len(entrants))
         if not stays_here:  # A function could not be sent to the workers.
             checker = replace(checker, run_options=replace(options, tickets=None))
-        executor = LocalExecutor(lambda _: checker, options.log_style, 1 if stays_here else size)
+        executor = LocalExecutor(checker.for_worker, options.log_style, 1 if stays_here else size)
         futures = map(executor.submit, entrants)
         try:
             yield from map(result_of, list(futures) if executor.size > 1 else futures)

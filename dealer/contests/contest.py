@@ -104,6 +104,10 @@ class Contest:
             self._store_description(start_output)
             tally = self._with_whole_series(tally, self._archive)
             self.tally, self._games_before = tally, tally.games
+            if tally.games and not self._terms.grows:
+                done = "all its" if tally.is_complete else "resuming after its"
+                folder = printable(str(self._settings.out))
+                notify(f"{folder} holds this run: {done} {tally.games:,} games.")
             if not tally.is_complete:
                 self._play(runner, tally, entrants, on_progress)
             self._play_unrated(runner, entrants, tally.learners)
@@ -303,10 +307,6 @@ class Contest:
     def _play(
         self, runner: ContestRunner, tally: Tally, entrants: list[Entrant], on_progress: OnProgress
     ) -> None:
-        if tally.games and not self._terms.grows:
-            folder = printable(str(self._settings.out))
-            notify(f"{folder} holds this run: resuming after its {tally.games:,} games.")
-
         def show_progress(tally: Tally) -> None:
             on_progress(tally)
             if self._folder:

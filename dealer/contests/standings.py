@@ -1,5 +1,6 @@
 """What a contest found: the result objects, whose fields are the keys of `--json`."""
 
+import math
 from dataclasses import dataclass, field
 
 from cardhall.dealer.contests.scoring.statistics import Estimate, Finding
@@ -26,11 +27,16 @@ class Standing:
     slowest_decision_seconds: float
     place: int = field(default=0, kw_only=True)
     """From 1. Equals share a place, and the places after it are skipped: 1, 1, 3."""
-    payoff: float = field(default=0.0, kw_only=True)
+    payoff: float = field(kw_only=True)
     """The mean of the game's own scores, such as books or chips."""
-    payoff_interval: list[float] = field(default_factory=list, kw_only=True)
-    numbers: dict[str, float] = field(default_factory=dict, kw_only=True)
+    payoff_interval: list[float] = field(kw_only=True)
+    numbers: dict[str, float] = field(kw_only=True)
     """The totals of the numbers in its notes, by their names."""
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        """One that an earlier release pickled does not know its payoff."""
+        unknown = {"payoff": math.nan, "payoff_interval": [math.nan] * 2, "numbers": {}}
+        vars(self).update(unknown | state)
 
 
 @dataclass(frozen=True)
