@@ -130,7 +130,7 @@ class Table:
     def note_waiting(self, seconds: float) -> None:
         """The agent has spent so much of the decision that is being made asleep."""
         state = self.referee.state
-        if seconds and state.prompt is TURN:
+        if state.prompt is TURN:
             self._waiting = self._waiting or [0.0] * len(state.names)
             self._waiting[state.seat] += seconds
 

@@ -11,6 +11,9 @@ from cardhall.dealer.system.interface import Activity
 BACKSTOP_FACTOR = 20
 """After this many times its limit an agent is out of time, however little of a core it got."""
 
+GLANCE_SECONDS = 0.005
+"""A slow agent gets a first glance after so long, since its move may come before a sample."""
+
 _TICKS_PER_TIMEOUT = 30
 _SHORTEST_TICK_SECONDS, _LONGEST_TICK_SECONDS = 0.01, 0.05
 _LATE_TICK_SECONDS = 0.02
@@ -59,8 +62,9 @@ class Clock:
         """Without a limit, the clock only measures."""
         self.limit = limit
         self.sampled_at = self._started = now
-        self.asleep = 0.0
-        """The seconds in which it was seen to want no core."""
+        self.glances = 0
+        self.share_asleep = 0.0
+        """Of those glances, at which it wanted no core."""
         self._excused = 0.0
         self._cpu_seconds: float | None = None
 
@@ -72,10 +76,15 @@ class Clock:
             return False
         return self.reading(now) > self.limit or now - self._started > BACKSTOP_FACTOR * self.limit
 
+    def add_glance(self, activity: Activity) -> None:
+        """This charges nothing. It only tells an agent that waits from one that thinks."""
+        self.glances += 1
+        is_asleep = activity.is_known and not activity.busy_threads
+        self.share_asleep += (is_asleep - self.share_asleep) / self.glances
+
     def add_sample(self, activity: Activity, now: float, games: int = 1) -> None:
         """So many `games` have their threads in `activity`. Each is charged what one thread got."""
-        if activity.is_known and not activity.busy_threads:
-            self.asleep += now - self.sampled_at
+        self.add_glance(activity)
         if self._cpu_seconds is not None:
             # On a quiet machine, threads that are busy together would have a core each.
             side_by_side = min(max(activity.busy_threads, 1), games * usable_cores())

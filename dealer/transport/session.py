@@ -10,7 +10,7 @@ from cardhall.agents.hosting import wrong_game
 from cardhall.dealer.referee.table import Table
 from cardhall.dealer.system.interface import Footprint
 from cardhall.dealer.transport.batcher import Batcher
-from cardhall.dealer.transport.clock import Clock
+from cardhall.dealer.transport.clock import GLANCE_SECONDS, Clock
 from cardhall.protocol.codec import FromAgent
 from cardhall.protocol.common import TURN
 from cardhall.protocol.envelopes import (
@@ -114,6 +114,12 @@ class AgentSession:
         """Whether its replies so far took next to no time."""
         allowed = _QUICK_REPLY_SECONDS * (self._replies - _REPLIES_TO_PROVE_QUICK)
         return self._seconds_charged < allowed
+
+    @property
+    def wants_glance(self) -> bool:
+        """Whether it is slow, and at work, and we cannot tell yet whether it thinks or waits."""
+        is_slow = self._seconds_charged > GLANCE_SECONDS * self._replies
+        return is_slow and not self.clock.glances and bool(self.clock.limit)
 
     @property
     def is_working(self) -> bool:
@@ -287,16 +293,8 @@ class AgentSession:
                 fault = Fault(Cause(message.cause), message.summary, message.detail)
                 fault.is_from_outside = message.from_outside and self.hello.hosts_games
                 seat.table.forfeit(seat.seat, fault)
-            elif (micros := message.micros) is None or micros < 0:
-                seat.table.note_waiting(min(clock.asleep, charged) / len(messages))
-                seat.table.advance(message.move, charged / len(messages))
-            elif micros < _SHORTEST_SAMPLED_MICROS and micros < self._timeout * 1e6:
-                seat.table.advance(message.move, micros / 1e6)
             else:
-                # The agent reads a wall clock, which also runs while it waits for a core.
-                seconds = min(micros / 1e6, charged)
-                seat.table.note_waiting(min(clock.asleep, seconds))
-                self._take_slow_move(seat, message, seconds)
+                self._take_move(seat, message, clock, charged, len(messages))
         if not owed:
             self.batcher.note_all_answered()
 
@@ -310,11 +308,23 @@ class AgentSession:
             seat.table.forfeit(seat.seat, Fault(Cause(message.cause), message.summary))
         return True
 
-    def _take_slow_move(self, seat: "SessionSeat", reply: Reply[Move], seconds: float) -> None:
-        if seconds > self._timeout and not self.is_human:
-            seat.table.forfeit(seat.seat, self._overdue())
+    def _take_move(
+        self, seat: "SessionSeat", reply: Reply[Move], clock: Clock, charged: float, replies: int
+    ) -> None:
+        """`charged` is for a whole frame of so many replies."""
+        if (micros := reply.micros) is None or micros < 0:
+            seconds = charged / replies
+        elif micros < _SHORTEST_SAMPLED_MICROS and micros < self._timeout * 1e6:
+            seconds = micros / 1e6
         else:
-            seat.table.advance(reply.move, seconds)
+            # The agent reads a wall clock, which also runs while it waits for a core.
+            seconds = min(micros / 1e6, charged)
+            if seconds > self._timeout and not self.is_human:
+                seat.table.forfeit(seat.seat, self._overdue())
+                return
+        if clock.share_asleep:
+            seat.table.note_waiting(seconds * clock.share_asleep)
+        seat.table.advance(reply.move, seconds)
 
     def _describe_stray(self, message: FromAgent) -> str:
         if isinstance(message, Hello):

@@ -127,6 +127,10 @@ class Supervisor:
             for pid, clock in games:
                 clock.add_sample(own.get(pid, activity), now, 1 if pid in own else len(clocks))
 
+    def glance_at(self, session: AgentSession) -> None:
+        if child := self._children.get(session):
+            session.clock.add_glance(child.process.activity())
+
     def end(self, session: AgentSession, now: float) -> bool:
         """Terminate the process of a session that has gone. True once it is no more."""
         child = self._children.get(session)

@@ -12,7 +12,7 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.sandbox import ENDPOINT_INSIDE, Sandbox
 from cardhall.dealer.processes.usage import usable_cores
-from cardhall.dealer.transport.clock import DealerTime
+from cardhall.dealer.transport.clock import GLANCE_SECONDS, DealerTime
 from cardhall.dealer.transport.server import Packet, Server
 from cardhall.dealer.transport.session import AgentSession, Stage
 from cardhall.dealer.transport.supervisor import Supervisor
@@ -132,11 +132,20 @@ class AgentTransport:
         """
         self._note_hang_ups()
         self._send_frames()
-        has_news = self._server.wait(self.supervisor.fileno(), self.time.tick)
+        unseen = [
+            each.session
+            for each in self._connections
+            if each.session.wants_glance and not each.is_remote
+        ]
+        seconds = GLANCE_SECONDS if unseen else self.time.tick
+        has_news = self._server.wait(self.supervisor.fileno(), seconds)
         # Read the time first: a reply that was there by now is never late.
         now = self.time.now()
         for packet in self._server.receive():
             self._route(packet, now)
+        for session in unseen:
+            if session.wants_glance and session.clock.reading(now) >= GLANCE_SECONDS:
+                self.supervisor.glance_at(session)
         if has_news or now >= self._next_look:
             self.supervisor.poll_processes()
             self._next_look = now + self.time.tick / 2
