@@ -5,9 +5,10 @@ from statistics import pvariance
 
 import pytest
 
-from cardhall.dealer.contests.scoring.ratings import ELO_PER_LOGIT
+from cardhall.dealer.contests.scoring.ranking import Ranking
+from cardhall.dealer.contests.scoring.ratings import ELO_PER_LOGIT, Rating
 from cardhall.dealer.contests.scoring.statistics import Samples, sequential_test
-from cardhall.dealer.contests.scoring.verdict import rated_lead
+from cardhall.dealer.contests.scoring.verdict import verdict
 from tests.support.tallies import rate_pairings, result, tallied
 
 
@@ -61,9 +62,15 @@ def test_any_number_of_winners_share_a_whole_win(winners):
 
 
 def test_a_rating_is_clearly_ahead_only_of_all_that_share_second_place():
-    ratings = {0: (1600, 1560, 1640), 1: (1500, 1450, 1550), 2: (1500, 1430, 1570)}
-    assert not rated_lead({0: 1, 1: 2, 2: 2}, ratings).is_clear
-    assert rated_lead({0: 1, 1: 2, 2: 3}, ratings).is_clear
+    ratings = {
+        0: Rating(1600, 1560, 1640),
+        1: Rating(1500, 1450, 1550),
+        2: Rating(1500, 1430, 1570),
+    }
+    for places, is_clear in (({0: 1, 1: 2, 2: 2}, False), ({0: 1, 1: 2, 2: 3}, True)):
+        ranking = Ranking(tallied("tournament", "abc", list("aaaabb")))
+        ranking.ratings, ranking.places = ratings, places
+        assert ("clearly ahead" in verdict(ranking, "abc")) == is_clear
 
 
 def test_a_score_is_clearly_ahead_only_of_all_that_share_second_place():
@@ -73,10 +80,12 @@ def test_a_score_is_clearly_ahead_only_of_all_that_share_second_place():
     assert found.verdict.startswith("No clear difference between a, b and c")
 
 
-def test_a_first_place_that_one_forfeit_decides_rests_on_it():
-    verdict = result("tournament", "ab", ["a", "b"] * 10 + ["b", "ab", "!b", "!b"]).verdict
-    assert verdict.startswith("This result rests on forfeits")
-    assert "a comes first" in verdict
+def test_a_first_place_that_one_forfeit_decides_is_not_claimed():
+    found = result("tournament", "ab", ["a", "b"] * 10 + ["b", "ab", "!b", "!b"]).verdict
+    assert found == (
+        "a comes first, but its rating's interval overlaps that of b. "
+        "That counts 2 forfeits in 24 games."
+    )
 
 
 def test_ratings_that_only_round_alike_do_not_share_a_place():

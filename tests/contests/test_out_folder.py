@@ -61,7 +61,7 @@ def test_the_same_command_resumes_after_a_full_disk(cardhall):
         1,
         "--in-process",
     )
-    small_disk = ("/bin/sh", "-c", 'ulimit -f 128 && exec "$@"', "sh")
+    small_disk = ("/bin/sh", "-c", 'ulimit -f 192 && exec "$@"', "sh")
     with started(*command, "--out", "out", prefix=small_disk) as run:
         [line] = run.finish(1).stderr.splitlines()
     assert "cannot write out/games.sqlite" in line
@@ -143,7 +143,7 @@ def test_a_different_run_is_refused(cardhall, change, cause):
 @pytest.mark.parametrize(
     ("damage", "cause"),
     [
-        ("PRAGMA user_version = 3", "upgrade cardhall"),
+        ("PRAGMA user_version = 4", "upgrade cardhall"),
         ("PRAGMA application_id = 0", "not written by cardhall"),
         ("DELETE FROM games WHERE number = 2", "games are missing"),
         ("UPDATE games SET scores = 'x'", "damaged"),

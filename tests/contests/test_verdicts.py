@@ -10,19 +10,21 @@ import pytest
 
 from cardhall.dealer import match, tournament
 from cardhall.dealer.contests.reporting.spreadsheet import standings_csv
-from cardhall.dealer.contests.scoring.withdrawal import Streaks
-from cardhall.dealer.referee.outcome import Forfeit
-from cardhall.protocol.faults import Cause
 from tests.support.bots import bot
 from tests.support.results import untimed
 from tests.support.system import needs_terminal
-from tests.support.tallies import result, tallied
+from tests.support.tallies import manifest_of, result, tallied
 from tests.support.terminal import on_terminal
 
 QUICKLY = {"seed": 1, "in_process": True}
 ON_FORFEITS = "This result rests on forfeits"
 STEADY = "return view.legal_moves[view.pack_size % len(view.legal_moves)]"
 """Twins that play so, with no chance of their own, score exactly alike."""
+
+
+def csv_of(*names):
+    tally = tallied("match", names, ["b", "b"])
+    return standings_csv(result("match", names, ["b", "b"]), tally, manifest_of(tally), {})
 
 
 def places(found):
@@ -78,15 +80,6 @@ def test_withdrawal_takes_twenty_in_a_row_and_waits_for_a_rival_that_fails_too(g
     assert tallied("match", "ab", games).withdrawn == withdrawn
 
 
-def test_a_withdrawal_that_an_earlier_release_stored_within_a_deal_stands():
-    streaks = Streaks()
-    for seating in [(0, 1), (1, 0)] * 19:
-        streaks.note(seating, [Forfeit(0, Cause.EXITED, "")])
-    streaks.note((0, 1), [Forfeit(0, Cause.EXITED, "")])
-    streaks.note((1, 0), [Forfeit(1, Cause.WITHDRAWN, "")])
-    assert streaks.withdrawn == {0}
-
-
 @pytest.mark.parametrize(
     ("kind", "margin"), [("match", None), ("match", 0.1), ("tournament", None)]
 )
@@ -103,6 +96,15 @@ def test_a_withdrawal_that_an_earlier_release_stored_within_a_deal_stands():
 def test_forfeits_come_first_only_if_the_verdict_rests_on_them(kind, margin, games, rests):
     verdict = result(kind, "ab", games, margin).verdict
     assert verdict.startswith(ON_FORFEITS) == rests, verdict
+
+
+@pytest.mark.parametrize("kind", ["match", "tournament", "gauntlet"])
+def test_a_few_forfeits_in_a_close_contest_are_counted_and_make_no_headline(kind):
+    close = ["a", "b", "b", "b", "a", "a"] * 149 + ["!b"] * 6
+    games = {"gauntlet": ["a", "c"] * 450 + ["b", "c"] * 446 + ["!b"] * 7 + ["c"]}.get(kind, close)
+    verdict = result(kind, "abc" if kind == "gauntlet" else "ab", games).verdict
+    assert not verdict.startswith(ON_FORFEITS)
+    assert re.search(r"That counts [67] forfeits in [\d,]+ games.$", verdict)
 
 
 def test_a_win_by_forfeits_is_not_called_better_play():
@@ -155,7 +157,9 @@ def test_equals_share_a_place(kind, names, games, verdict, expected):
 def test_a_shared_place_reaches_the_terminal_and_the_files(cardhall):
     twins = bot("a.py", STEADY), bot("b.py", STEADY)
     report = cardhall("tournament", *twins, "--games", 8, "--in-process", "--out", "out").out
-    assert re.findall(r"^ *(\d) +([ab]) ", report, re.MULTILINE) == [("1", "a"), ("1", "b")] * 2
+    rows = re.findall(r"^ *(\w) +([ab]) ", report, re.MULTILINE)
+    assert rows == [("1", "a"), ("1", "b"), ("A", "a"), ("B", "b")]
+    assert re.search(r"agent +A +B\n", report)
     stored = json.loads(Path("out/standings.json").read_text())
     assert [agent["place"] for agent in stored["agents"]] == [1, 1]
     rows = csv.DictReader(Path("out/standings.csv").read_text().splitlines())
@@ -173,12 +177,12 @@ def test_the_progress_bar_names_no_single_leader_among_equals():
     "name", ["y;@SUM(1+1);", 'y;"+1";', "y; - 1;", "y|-1+1|", "y @SUM(1) z", "-1;-1", "y;;+1"]
 )
 def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_on(name, separator):
-    text = standings_csv(result("match", [name, "b"], ["b", "b"]))
+    text = csv_of(name, "b")
     cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
     assert [cell for cell in cells if re.match(r'[ "]*[-+=@].', cell)] == []
 
 
 @pytest.mark.parametrize("name", ["Ann - Ben", "bot-2", "a;b", "C++ bot", "me@home"])
 def test_a_harmless_name_is_written_as_it_is(name):
-    text = standings_csv(result("match", [name, "b"], ["b", "b"]))
+    text = csv_of(name, "b")
     assert next(csv.DictReader(io.StringIO(text)))["name"] == name

@@ -7,11 +7,16 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
 from cardhall.dealer import ladder, tournament
+from cardhall.dealer.contests.api import arrange_tournament, settings_of
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT
 from tests.pages.test_report import rows
+from tests.pages.test_report_access import data_of
 from tests.support.bots import bot, write
+from tests.support.downloads import source, write_zip
 
 QUICKLY = {"seed": 1, "in_process": True, "out": "out"}
 
@@ -66,23 +71,52 @@ def test_feedback_speaks_of_unplayed_games_only_if_there_are_any(visit):
         assert visit(f"{out}/feedback/ann.html").get_by_text("without play").count() == times
 
 
-def test_feedback_gives_no_slowest_decision_beside_a_timeout(visit):
-    hangs = bot("ann.py", "view.pack_size < 36 and time.sleep(999)")
-    tournament(hangs, against="random", games=2, seed=1, timeout=0.3, workers=1, out="out")
-    assert json.loads(Path("out/standings.json").read_text())["agents"][0]["forfeit_causes"]
-    assert visit("out/feedback/ann.html").get_by_text("slowest decision").count() == 0
+def test_a_timeout_counts_as_the_slowest_decision(visit):
+    field = (
+        bot("ann.py", "view.pack_size < 36 and time.sleep(999)"),
+        bot("bob.py", "time.sleep(999)"),
+    )
+    result = tournament(*field, against="random", games=2, seed=1, timeout=0.3, out="out")
+    assert [agent.slowest_decision_seconds for agent in result.agents] == [0.3, 0.3]
+    assert "over 300.0 ms" in visit("out/feedback/ann.html").locator("#figures").text_content()
+    times = rows(visit("out/report.html"), "times")
+    assert [(row[0], row[2]) for row in times] == [
+        ("bob", "over 300.0 ms"),
+        ("ann", "over 300.0 ms"),
+    ]
 
 
-def test_feedback_holds_nothing_of_anybody_else(tmp_path):
+def test_feedback_keeps_the_authors_own_words_and_tells_two_exceptions_apart():
+    choose = """
+        n = self.rng.randrange(30); print("worth", 100)
+        p = len(view.hand)/n/4
+        if n == 1: view.hand[100]
+    """
+    uploads = {"ann_41001_9000001_bot.py": source(choose), "bob_100_9000002_bot.py": source()}
+    tournament(write_zip("class.zip", uploads), games=20, sandbox=False, **QUICKLY)
+    feedback = data_of("out/feedback/ann.html")
+    faults = {each["summary"].partition(":")[0]: each for each in feedback["faults"]}
+    assert faults.keys() == {"ZeroDivisionError", "IndexError"}
+    assert sum(each["count"] for each in faults.values()) == feedback["standing"]["forfeits"]
+    assert "p = len(view.hand)/n/4" in faults["ZeroDivisionError"]["detail"]
+    assert "worth 100" in feedback["log"]
+
+
+@pytest.mark.parametrize("contest", [tournament, ladder])
+def test_feedback_holds_nothing_of_anybody_else(tmp_path, contest):
     flaky("ann"), flaky("bob")
     write("class/cid.py", "import ann\nclass Mine(ann.Bot): pass\n")
     bot("class/dee.py", top="raise ValueError('dee' + \"'s message\")")
-    tournament("class", "random", seats=3, games=30, seed=1, out="out")
+    if contest is ladder:
+        ladder("class", "random", games=10, seed=1, out="out")
+    else:
+        tournament("class", "random", seats=3, games=30, seed=1, out="out")
     for name in ("ann", "bob", "dee", "random"):
         text = all_text(f"out/feedback/{name}.html")
         assert set(re.findall(r"(\w{3})'s (?:output|message|code)", text)) <= {name}
         assert (f"{name}'s message" in text) == (name != "random")
         assert tmp_path.name not in text
+    assert 'ann.py\\", line' in all_text("out/feedback/cid.html")
     assert "ann's code" not in all_text("out/feedback/cid.html")
 
 
@@ -98,9 +132,11 @@ def test_an_entrant_that_cannot_start_gets_the_reason_as_text(visit):
 
 
 def test_a_gauntlets_report_compares_any_two(visit):
-    result = tournament("a=random", "b=memory", "c=expert", against="random", games=60, **QUICKLY)
+    field = "a=random", "b=memory", "c=expert"
+    result = tournament(*field, against=["random", "memory"], games=40, **QUICKLY)
     page = visit("out/report.html")
-    for name, score in rows(page, "opponents"):
+    assert len(rows(page, "opponents")) == 3
+    for name, score, _ in rows(page, "opponents"):
         assert score.startswith(f"{result.against[name]['random'].value:.3f}")
     page.select_option("select >> nth=0", "a")
     page.select_option("select >> nth=1", "c")
@@ -124,6 +160,8 @@ def test_a_ladder_shows_versions_and_nothing_of_its_deals(visit):
 
     page = visit("out/report.html")
     versions = {name: cells for name, *cells in rows(page, "versions")}
+    marked = page.locator("#standings tr", has_text="old version").locator(".name")
+    assert marked.all_text_contents() == ["ann"]
     assert versions["bob"][1].startswith("better: +")
     assert re.search("in place.*cannot start SyntaxError", versions["ann"][0])
     assert all(
@@ -152,3 +190,84 @@ def test_a_fault_of_a_rated_game_is_shown_without_its_message():
     assert "KeyError (no more is shown of a rated game)" in text
     assert "raise KeyError(" in text
     assert "asecret" not in text + all_text("out/report.html")
+
+
+def test_an_illegal_move_of_a_rated_game_is_shown_with_its_rule():
+    rare = "if len(view.hand) == 7 and self.rng.random() < 0.02: return Ask(123456, 1)"
+    ladder(bot(choose=rare), "random", games=400, **QUICKLY)
+    [fault] = data_of("out/feedback/bot.html")["faults"]
+    assert (fault["summary"], fault["detail"]) == ("asked seat …, but the seats are 0 to 1", "")
+
+
+def test_a_gauntlets_pages_hold_only_its_first_deals_and_an_authors_own_faults():
+    late = "print('hand', *view.hand); self.note('secret', calls=1); assert self.rng.random() > 0.002, view.hand"
+    options = QUICKLY | {"seed": "top secret", "games": 100, "against": "random"}
+    tournament(bot("ann.py", late), "memory", **options)
+    report, own, other = map(
+        data_of, ("out/report.html", "out/feedback/ann.html", "out/feedback/memory.html")
+    )
+    with closing(Archive(Path("out"))) as archive:
+        deal_of = {number: archive.schedule.locate(number)[1] for number, _ in archive.games()}
+    public = report["notable"] + report["samples"] + other["games"]
+    assert max(deal_of[game["key"]] for game in public) < 5
+    assert [game["title"] for game in own["games"] if deal_of[game["key"]] >= 5] == [
+        "A forfeit: exception"
+    ]
+    assert {int(n) for n in re.findall(r"\[game (\d+) against random\] hand", own["log"])} == set(
+        range(1, 11)
+    )
+    [fault] = next(agent for agent in report["agents"] if agent["name"] == "ann")["faults"]
+    assert (fault["game"], fault["summary"]) == (
+        None,
+        "AssertionError (no more is shown of a rated game)",
+    )
+    assert own["numbers"]["calls"] > 1000
+    assert own["coach"]["lessons"][0]["finding"].startswith("passed over a sure ask in ")
+    for file in Path("out").rglob("*.html"):
+        text = all_text(file)
+        assert "top secret" not in text
+        assert ('"secret"' in text, '"calls"' in text) == (file.stem == "ann",) * 2
+
+
+@pytest.mark.parametrize("contest", [tournament, ladder])
+def test_a_download_is_reported_under_aliases_that_only_their_owners_learn(contest, visit):
+    uploads = {
+        "doejan_41001_9000001_doejan.py": source(
+            "print(view.names); assert self.rng.random() > 0.05, __file__"
+        ),
+        "roeben_41002_9000002_roeben.py": source("print(view.names)"),
+        "poecid_41003_9000003_poecid.py": "(",
+    }
+    options = QUICKLY | {"games": 6, "sandbox": False}
+    contest(write_zip("class.zip", uploads), "memory", **options)
+    names = {"doejan", "roeben", "poecid"}
+    aliases = {name: data_of(f"out/feedback/{name}.html")["alias"] for name in names}
+    assert len(set(aliases.values())) == 3
+    assert not [name for name in names if name in all_text("out/report.html")]
+    assert all(alias in all_text("out/report.html") for alias in aliases.values())
+    assert data_of("out/report.html")["seed"] is None
+    for name in names:
+        assert {each for each in names if each in all_text(f"out/feedback/{name}.html")} == {name}
+    assert f"you are {aliases['doejan']}." in visit("out/feedback/doejan.html").inner_text(
+        "#verdict"
+    )
+    contest("class.zip", "memory", **options, aliases=False)
+    assert all(name in all_text("out/report.html") for name in names)
+
+
+def test_the_report_shows_the_standings_so_far_and_reloads_until_the_end(visit, monkeypatch):
+    monkeypatch.setattr("cardhall.dealer.contests.out_folder._PROGRESS_SECONDS", 0)
+    pages = []
+
+    def open_it(tally):
+        if not pages and Path("out/report.html").exists():
+            pages.append(visit("out/report.html"))
+            assert pages[0].inner_text("#verdict").startswith("Unfinished, after ")
+            assert len(rows(pages[0], "standings")) == 3
+
+    settings = settings_of("gofish", 1, 8, in_process=True, out="out")
+    field = ["random", "a=memory", "expert"]
+    with closing(arrange_tournament(field, settings, ["memory", "b=random"], None)) as contest:
+        contest.run(open_it)
+        pages[0].get_by_text(contest.result().verdict).wait_for()
+    assert not data_of("out/report.html")["reloads"]

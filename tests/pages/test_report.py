@@ -5,7 +5,8 @@ import pytest
 
 from cardhall.dealer import match, tournament
 from cardhall.dealer.contests.reporting.highlights import find_highlights
-from cardhall.dealer.contests.reporting.redaction import without_folders
+from cardhall.dealer.contests.reporting.redaction import Redactor
+from cardhall.dealer.contests.scheduling.manifest import Entry
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT
 from tests.support.bots import bot
@@ -30,7 +31,8 @@ def test_a_tournament_shows_its_figures(visit):
     page = visit(REPORT)
     assert page.locator("#verdict").text_content() == result.verdict
     for agent, row in zip(result.agents, rows(page, "standings"), strict=True):
-        name, rating, _, score, *tallies = row
+        name, rating, _, score, payoff, *tallies = row
+        assert float(payoff.split()[0]) == pytest.approx(agent.payoff, abs=0.001)
         assert (name, tallies) == (agent.name, counts(agent))
         assert rating.startswith(f"{int(agent.rating + 0.5)} ±")
         assert float(score.split()[0]) == pytest.approx(agent.score, abs=0.001)
@@ -104,14 +106,14 @@ def test_forfeits_and_absences_are_text_without_folders_or_tracebacks(visit, tmp
     tournament(f"{HOSTILE_NAME}={tmp_path / failing}", "random", broken, games=4, **QUICKLY)
     page = visit(REPORT)
     [[name, cause, games, first_game, summary]] = rows(page, "forfeits")
-    assert (name, cause, games, first_game) == (HOSTILE_NAME, "exception", "4", "1")
+    assert (name, cause, games, first_game) == (HOSTILE_NAME, "exception", "4", "Game 1")
     assert f"{HOSTILE_TEXT} in failing.py" in summary
     [[name, reason]] = rows(page, "absent")
     assert name == "broken"
     assert "'broken.py.weights'" in reason
     assert tmp_path.name not in Path(REPORT).read_text("utf-8")
 
-    page.get_by_role("button", name="The first forfeit").click()
+    page.locator("#forfeits").get_by_role("link", name="Game 1").click()
     page.get_by_role("button", name="Go to the result").click()
     assert f"{HOSTILE_NAME} forfeits: exception: {summary}" in page.locator(".result").inner_text()
     assert page.locator("pre, img").count() == 0
@@ -154,11 +156,16 @@ def test_notable_games_deserve_their_titles():
 @pytest.mark.parametrize(
     ("text", "published"),
     [
-        ("No such file: '/home/Ada King/my class/x.txt'", "No such file: 'x.txt'"),
-        ("/home/Ada King/class/bot.py defines no agent", "bot.py defines no agent"),
-        ("from 'm' (/usr/lib/m.py) and ~/class/n.py", "from 'm' (m.py) and n.py"),
-        ("got 1/2 and/or 3 / 4 <b>x</b>", "got 1/2 and/or 3 / 4 <b>x</b>"),
+        ("No such file: '{bots}/ann/x.txt'", "No such file: 'x.txt'"),
+        ("{bots}/bob.py defines no agent", "bob.py defines no agent"),
+        ('File "/usr/lib/some where/m.py", line 3', 'File "m.py", line 3'),
+        ("doe_100_9000001_bot.zip is damaged", "doe_…_9000001_bot.zip is damaged"),
+        ("got 1/2 and/or 3 / 4 <b>x</b>", None),
+        ("p = len(view.hand)/n/4 + 100", None),
     ],
 )
-def test_only_paths_lose_their_folders(text, published):
-    assert without_folders(text) == published
+def test_only_the_paths_that_we_know_lose_their_folders(text, published):
+    bots = Path("Ada King/my class").resolve()
+    paths = (str(bots / "ann"), str(bots / "bob.py"))
+    redactor = Redactor([Entry("ann", "", "", trusted=False, student="100", paths=paths)])
+    assert redactor.public(text.format(bots=bots.as_posix())) == (published or text)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from cardhall.dealer import ladder, tournament
-from cardhall.dealer.contests.reporting import samples
+from cardhall.dealer.contests.reporting import page as report_page
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import ALIKE_NAMES, ARABIC, HEBREW
 from tests.pages.looking import PHONE, left_to_right, resize, uncut_texts
@@ -113,7 +113,7 @@ def test_back_returns_to_where_the_reader_was(visit, contest):
 
 
 def test_a_game_has_a_link_of_its_own(visit, contest):
-    number = data_of(contest.report)["notable"][0]["number"]
+    number = data_of(contest.report)["notable"][0]["key"]
     page = visit(contest.report, f"#/game={number}")
     assert page.locator(".facts").text_content().startswith(f"Game {number} ·")
     page.get_by_role("button", name="Back to the report").click()
@@ -161,7 +161,7 @@ def test_right_to_left_names_leave_the_report_in_its_order(visit):
 
 
 def test_the_games_of_a_large_field_stay_within_bounds_and_serve_everybody(monkeypatch):
-    monkeypatch.setattr(samples, "MAX_SAMPLE_BYTES", 60_000)
+    monkeypatch.setattr(report_page, "MAX_SAMPLE_BYTES", 60_000)
     result = tournament(*(f"a{number}=random" for number in range(12)), games=2, **QUICKLY)
     data = data_of(REPORT)
     assert 55_000 < sum(len(game["replay"]) for game in data["samples"]) <= 60_000
@@ -193,7 +193,7 @@ def test_a_ladders_records_show_only_unrated_games():
     assert games
     with closing(Archive(Path("out/unrated"))) as archive:
         assert [game["moves"] for game in games] == [
-            len(archive.record(game["number"]).moves) for game in games
+            len(archive.record(game["key"]).moves) for game in games
         ]
 
 

@@ -104,9 +104,7 @@ PRINTS = {
 
 @pytest.mark.parametrize("way", [{"workers": 2}, {"in_process": True}], ids=str)
 def test_each_line_of_a_log_names_its_game(way):
-    tournament(
-        bot(**PRINTS), "memory", against=["random", "expert"], games=6, seed=1, out="out", **way
-    )
+    tournament(bot(**PRINTS), "random", "expert", games=6, seed=1, out="out", **way)
     log = Path("out/logs/bot.log").read_text()
     assert {line for line in log.splitlines() if not re.match(r"\[game \d+\] ", line)} == {
         "loading"

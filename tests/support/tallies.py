@@ -1,10 +1,11 @@
 """Contests whose games end as a test says, without being played."""
 
 from dataclasses import replace
+from functools import partial
 
 from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest
 from cardhall.dealer.contests.scheduling.schedule import Schedule
-from cardhall.dealer.contests.scheduling.terms import Match, RoundRobin
+from cardhall.dealer.contests.scheduling.terms import Gauntlet, Match, RoundRobin
 from cardhall.dealer.contests.scoring.ratings import rate
 from cardhall.dealer.contests.scoring.statistics import TableSamples
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -13,6 +14,8 @@ from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.dealer.referee.outcome import Forfeit, Timing, winners
 from cardhall.protocol.faults import Cause
 
+KINDS = {"match": Match, "tournament": RoundRobin, "gauntlet": partial(Gauntlet, opponents=1)}
+
 
 def tallied(kind, names, games, margin=None, deals=None):
     """Each game is the names of its best scorers, or `!` and the name of one that forfeits.
@@ -20,9 +23,7 @@ def tallied(kind, names, games, margin=None, deals=None):
     In game n, each agent makes one decision, which takes 1/n seconds. With `deals` for each
     lineup, the games may end before the contest does.
     """
-    terms = {"match": Match, "tournament": RoundRobin}[kind](
-        "gofish", {"rules": "pairs"}, tuple(names), "1", 1, margin
-    )
+    terms = KINDS[kind]("gofish", {"rules": "pairs"}, tuple(names), "1", 1, margin)
     deals = deals or len(games) // Schedule(terms).games
     tally = Tally(Schedule(replace(terms, deals=deals)))
     outcomes = []

@@ -3,13 +3,13 @@
 import json
 import os
 import shutil
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
 from cardhall.dealer import match, play, tournament
 from cardhall.dealer.common.files import file_stem
-from cardhall.dealer.contests.reporting.redaction import without_folders
+from cardhall.dealer.contests.reporting.redaction import folder_pattern
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, run, started
 from tests.support.programs import script
@@ -146,7 +146,8 @@ def test_where_nothing_is_forked_one_python_plays_game_after_game():
     ],
 )
 def test_a_page_shows_no_folder_of_windows(text):
-    shown = without_folders(text)
+    known = (r"C:\Users\Jan Doe", r"C:\Users\Jan", r"\\server\home\Jan Doe")
+    shown = folder_pattern(map(PureWindowsPath, known)).sub("", text)
     assert "bot.py" in shown
     assert not any(word in shown for word in ("Jan", "Users", "server", "C:"))
 
