@@ -217,7 +217,7 @@ def test_report_writes_the_same_files_with_no_agent_at_hand(cardhall):
     again = json.loads(cardhall("report", "out", "--json").out)
     assert (first["played"], again["played"], again.keys()) == (24, 0, first.keys())
     # Timings are stored with fewer digits than they are measured with.
-    untimed_page = partial(re.sub, rb'"\w+_decision\w*":[^,}]+', b"")
+    untimed_page = partial(re.sub, rb'"\w+_decision\w*":[^,}]+|nonce[-="]+\w+', b"")
     for file, content in before.items():
         assert untimed_page(file.read_bytes()) == untimed_page(content), file
     assert "is not an --out folder" in cardhall("report", "bots", status=2).err

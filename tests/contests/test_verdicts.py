@@ -179,7 +179,7 @@ def test_the_progress_bar_names_no_single_leader_among_equals():
 def test_no_cell_is_a_formula_whatever_the_spreadsheet_splits_on(name, separator):
     text = csv_of(name, "b")
     cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row]
-    assert [cell for cell in cells if re.match(r'[ "]*[-+=@].', cell)] == []
+    assert [cell for cell in cells if re.match(r'(?!-\d\.\d+$)[ "]*[-+=@].', cell)] == []
 
 
 @pytest.mark.parametrize("name", ["Ann - Ben", "bot-2", "a;b", "C++ bot", "me@home"])

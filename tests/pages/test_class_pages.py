@@ -200,9 +200,12 @@ def test_an_illegal_move_of_a_rated_game_is_shown_with_its_rule():
 
 
 def test_a_gauntlets_pages_hold_only_its_first_deals_and_an_authors_own_faults():
-    late = "print('hand', *view.hand); self.note('secret', calls=1); assert self.rng.random() > 0.002, view.hand"
+    late = """
+        print("hand", *view.hand); self.note("secret", calls=1); turns.append(1)
+        assert len(turns) != 1000, view.hand
+    """
     options = QUICKLY | {"seed": "top secret", "games": 100, "against": "random"}
-    tournament(bot("ann.py", late), "memory", **options)
+    tournament(bot("ann.py", late, top="turns = []"), "memory", **options)
     report, own, other = map(
         data_of, ("out/report.html", "out/feedback/ann.html", "out/feedback/memory.html")
     )
@@ -222,7 +225,7 @@ def test_a_gauntlets_pages_hold_only_its_first_deals_and_an_authors_own_faults()
         "AssertionError (no more is shown of a rated game)",
     )
     assert own["numbers"]["calls"] > 1000
-    assert own["coach"]["lessons"][0]["finding"].startswith("passed over a sure ask in ")
+    assert re.search(r"passed over a sure ask in \d+ % of its chances", str(own["coach"]))
     for file in Path("out").rglob("*.html"):
         text = all_text(file)
         assert "top secret" not in text
@@ -255,19 +258,20 @@ def test_a_download_is_reported_under_aliases_that_only_their_owners_learn(conte
     assert all(name in all_text("out/report.html") for name in names)
 
 
-def test_the_report_shows_the_standings_so_far_and_reloads_until_the_end(visit, monkeypatch):
+def test_the_report_shows_the_standings_so_far_and_reloads_until_the_end(page, monkeypatch):
     monkeypatch.setattr("cardhall.dealer.contests.out_folder._PROGRESS_SECONDS", 0)
-    pages = []
+    report, seen = Path("out/report.html").resolve(), []
 
     def open_it(tally):
-        if not pages and Path("out/report.html").exists():
-            pages.append(visit("out/report.html"))
-            assert pages[0].inner_text("#verdict").startswith("Unfinished, after ")
-            assert len(rows(pages[0], "standings")) == 3
+        if not seen and report.exists():
+            page.goto(report.as_uri())
+            seen.extend([page.inner_text("#verdict").split()[0], len(rows(page, "standings"))])
 
     settings = settings_of("gofish", 1, 8, in_process=True, out="out")
     field = ["random", "a=memory", "expert"]
     with closing(arrange_tournament(field, settings, ["memory", "b=random"], None)) as contest:
         contest.run(open_it)
-        pages[0].get_by_text(contest.result().verdict).wait_for()
+        assert seen == ["Unfinished,", 3]
+        page.get_by_text(contest.result().verdict).wait_for()
+    page.goto("about:blank")
     assert not data_of("out/report.html")["reloads"]

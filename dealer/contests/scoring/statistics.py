@@ -124,7 +124,8 @@ class Payoffs(Samples):
 
     @property
     def caution(self) -> float:
-        return small_sample_factor(max(self.count, 1))
+        """Once for few deals, as in Student's t, and once for a large pot that they all missed."""
+        return small_sample_factor(max(self.count, 1)) ** 2
 
 
 @dataclass(slots=True)

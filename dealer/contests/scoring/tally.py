@@ -209,7 +209,6 @@ class Tally:
             for opponent in seating:
                 if opponent != seating[seat]:
                     totals.against[opponent].add_game(number, seat, played)
-            totals.finished += not played.forfeits
             totals.decisions += timing.decisions
             totals.seconds += timing.seconds
             totals.slowest = max(totals.slowest, timing.slowest)

@@ -66,10 +66,17 @@ class Results:
     wins: int = 0
     ties: int = 0
     losses: int = 0
+    finished: int = 0
+    """Games in which nobody forfeited."""
     first_losses: list[int] = field(default_factory=list)
     """The numbers of a few games that it lost, in which nobody forfeited."""
 
+    @property
+    def games(self) -> int:
+        return self.wins + self.ties + self.losses
+
     def add_game(self, number: int, seat: int, played: PackedOutcome) -> None:
+        self.finished += not played.forfeits
         if seat not in played.winners:
             self.losses += 1
             if len(self.first_losses) < KEPT_LOSSES and not played.forfeits:
@@ -91,8 +98,6 @@ class Totals(Results):
     """By the opponent, for the games in which both sat at the table."""
     lead: int = 0
     """How many shares of the win it is ahead of its opponents in all, which is exact."""
-    finished: int = 0
-    """Games in which nobody forfeited."""
     faults: dict[FaultKind, FaultGroup] = field(default_factory=dict)
     numbers: dict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
     """The sums of those in its notes. Fractions make them the same in any order of play."""
@@ -101,10 +106,6 @@ class Totals(Results):
     slowest: float = 0.0
     waiting: float = 0.0
     """The seconds of its decisions that it spent asleep, in the games of this run."""
-
-    @property
-    def games(self) -> int:
-        return self.wins + self.ties + self.losses
 
     @property
     def first_forfeit(self) -> tuple[int, Forfeit] | None:

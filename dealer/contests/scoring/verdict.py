@@ -7,6 +7,7 @@ from cardhall.dealer.contests.scheduling.terms import PAIR, PAYOFF, WINS, Gauntl
 from cardhall.dealer.contests.scoring.ranking import Ranking
 from cardhall.dealer.contests.scoring.statistics import ERROR_RATE
 from cardhall.dealer.contests.scoring.tally import Tally
+from cardhall.dealer.contests.scoring.totals import Results
 from cardhall.protocol.text import counted
 
 _NOTICEABLE_SECONDS = 1.0
@@ -63,7 +64,7 @@ class _Verdict:
             self._is_clear = bool(leads) and all(leads)
 
     def sentences(self) -> Iterator[str]:
-        tally, top = self._tally, self._leaders + self._rivals
+        tally = self._tally
         forfeits = f"{counted(tally.forfeits, 'forfeit')} in {tally.games:,} games"
         if on_forfeits := self._rests_on_forfeits():
             withdrawn = sorted(tally.withdrawn)
@@ -82,7 +83,7 @@ class _Verdict:
             case _:
                 finding = self._of_round_robin()
         yield finding if self._terms.metric == WINS else f"By payoff: {finding}"
-        if not on_forfeits and any(tally.totals[each].faults for each in top):
+        if not on_forfeits and any(each.finished < each.games for each in self._games_at_the_top()):
             yield f"That counts {forfeits}."
         if self._terms.metric == WINS:
             yield from self._contradiction()
@@ -127,12 +128,16 @@ class _Verdict:
         theirs = "that" if len(self._rivals) == 1 else "those"
         return f"{best} comes first, but its {figure}'s interval overlaps {theirs} of {rivals}."
 
+    def _games_at_the_top(self) -> list[Results]:
+        """Those between the best and its nearest rivals; in a gauntlet, all games of each."""
+        top = [self._tally.totals[each] for each in self._leaders + self._rivals]
+        return [*top] if self._terms.opponents else [each.against[self._best] for each in top[1:]]
+
     def _rests_on_forfeits(self) -> bool:
-        """Whether forfeits are most of what the top entrants did, or could account for the lead."""
-        best, *others = self._leaders + self._rivals
-        for totals in map(self._tally.totals.__getitem__, (best, *others)):
-            if not totals.played_out.count or 2 * totals.forfeits.total() >= totals.games:
-                return True
+        """Whether forfeits ended half of the games at the top, or could account for the lead."""
+        if any(2 * each.finished <= each.games for each in self._games_at_the_top()):
+            return True
+        others = (self._leaders + self._rivals)[1:]
         return bool(self._tally.forfeits) and any(map(self._forfeits_make_lead_over, others))
 
     def _forfeits_make_lead_over(self, other: int) -> bool:

@@ -1,6 +1,13 @@
 // The page for the author of one entrant.
 
-import { countColumns, estimateCell, measureName, roundTicks, standingFigures, withMargin } from "pages/figures.js";
+import {
+  countColumns,
+  estimateCell,
+  measureName,
+  roundTicks,
+  standingFigures,
+  withMargin,
+} from "pages/figures.js";
 import { gameTickets, theatre } from "pages/games.js";
 import { AGENT_COLUMN, grid, plotColumn } from "pages/grid.js";
 import { followAddress } from "pages/navigation.js";
@@ -28,7 +35,10 @@ function summaryOf({ title, standing, entrants, refusal }) {
 
 function ownFigures({ standing, isRated, marks, numbers }) {
   const total = (key) => pointsText(marks.reduce((sum, mark) => sum + mark[key], 0));
-  const totals = Object.entries(numbers ?? {}).map(([name, sum]) => [`${name} noted`, grouped(sum)]);
+  const totals = Object.entries(numbers ?? {}).map(([name, sum]) => [
+    `${name} noted`,
+    grouped(sum),
+  ]);
   return {
     ...(marks.length > 0 && { points: `${total("points")} / ${total("max_points")}` }),
     ...(standing && standingFigures(standing, isRated)),
@@ -71,7 +81,12 @@ function lessonList({ decisions, lessons }) {
   const items = lessons.map(({ finding, advice }) =>
     problem(html("p", {}, html("b", {}, `It ${finding}.`), ` ${advice}`)),
   );
-  return html("div", {}, html("p.note", {}, `${judged}. The costliest habit comes first.`), ...items);
+  return html(
+    "div",
+    {},
+    html("p.note", {}, `${judged}. The costliest habit comes first.`),
+    ...items,
+  );
 }
 
 function recordTable(feedback) {
@@ -79,7 +94,11 @@ function recordTable(feedback) {
   const rangeOf = ({ score: [value, low, high] }) => ({ low, value, high });
   const columns = [
     { ...AGENT_COLUMN, head: "Opponent" },
-    { head: `Your ${measureName(feedback).toLowerCase()}`, kind: "figure", cell: ({ score }) => estimateCell(score) },
+    {
+      head: `Your ${measureName(feedback).toLowerCase()}`,
+      kind: "figure",
+      cell: ({ score }) => estimateCell(score),
+    },
     plotColumn(roundTicks(opponents.map(rangeOf)), rangeOf),
     ...countColumns("Wins", "Ties", "Losses"),
   ];

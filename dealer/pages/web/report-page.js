@@ -48,7 +48,10 @@ function trustNotes({ trusted, agents }) {
 
 /** While the contest runs, it writes this file again and again. An open game is not disturbed. */
 function keepReloading() {
-  setInterval(() => document.querySelector("dialog[open]") || location.reload(), RELOAD_MILLISECONDS);
+  setInterval(
+    () => document.querySelector("dialog[open]") || location.reload(),
+    RELOAD_MILLISECONDS,
+  );
 }
 
 const report = pageData();

@@ -50,7 +50,11 @@ export function curveTables(report) {
   const ticks = roundTicks(curves.flatMap(({ rows }) => rows.map(column.rangeOf)));
   const tables = curves.map(({ name, rows }) => {
     const games = { head: html("span", {}, "Games of ", nameTag(name)), kind: "agent" };
-    const columns = [{ ...games, cell: (row) => row.games }, column, plotColumn(ticks, column.rangeOf)];
+    const columns = [
+      { ...games, cell: (row) => row.games },
+      column,
+      plotColumn(ticks, column.rangeOf),
+    ];
     return grid(`Learning of ${name}`, columns, rows);
   });
   return html("div.curves", {}, ...tables);
