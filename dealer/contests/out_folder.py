@@ -106,6 +106,8 @@ class OutFolder:
                     write_whole(self.path / name, text)
                 except FileInUse:
                     in_use.append(self.path / name)
+            if manifest.terms.grows:
+                publication.memo.save()
         if in_use:
             raise FileInUse(
                 f"{in_use[0]} is out of date, as it is open in another program, such "

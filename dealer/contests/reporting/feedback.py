@@ -17,6 +17,7 @@ LOSSES_TO_WATCH = 3
 MAX_LOG_LENGTH = 60_000
 
 _COACHED_GAMES = 24
+_COACHED_DECISIONS = 500
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,11 @@ def _results(publication: Publication, entrant: int, standing: Standing) -> Json
     ]
     lost = [(number, "A loss") for number in _losses(publication, entrant)]
     against = publication.tally.totals[entrant].against
+    is_ours = publication.manifest.entries[entrant].built_in
     return {
         "standing": publication.standing(standing, reader=entrant),
         "numbers": standing.numbers,
-        "coach": _coach(publication, entrant),
+        "coach": None if is_ours else _coach(publication, entrant),
         "entrants": len(publication.result.agents),
         "opponents": [
             {
@@ -113,16 +115,21 @@ def _coach(publication: Publication, entrant: int) -> Json | None:
     games = sorted(
         archive.games(deals, lineups), key=lambda game: archive.schedule.locate(game[0])[1]
     )
-    summary = summarize(
-        (archive.verified(number, played), archive.schedule.seating(number).index(entrant))
-        for number, played in games
-    )
-    return summary and {
-        "decisions": summary.decisions,
-        "lessons": [
+    seats_taken = [archive.schedule.seating(number).index(entrant) for number, _ in games]
+
+    def judge() -> Json | None:
+        records = (archive.verified(*game) for game in games)
+        summary = summarize(zip(records, seats_taken, strict=True), _COACHED_DECISIONS)
+        if summary is None:
+            return None
+        lessons = [
             {"finding": each.finding, "advice": each.habit.advice} for each in summary.lessons
-        ],
-    }
+        ]
+        return {"decisions": summary.decisions, "lessons": lessons}
+
+    deals_played = [(archive.schedule.scheduled_game(n).seed, each.moves) for n, each in games]
+    terms = publication.terms
+    return publication.memo.get((terms.game, terms.options, deals_played, seats_taken), judge)
 
 
 def _losses(publication: Publication, entrant: int) -> list[int]:

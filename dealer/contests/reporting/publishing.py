@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from typing import NamedTuple, Self
 
 from cardhall.dealer.common.wording import duration, options_in_words
+from cardhall.dealer.contests.reporting.memo import Memo
 from cardhall.dealer.contests.reporting.redaction import Redactor, kind_of, without_cards
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -53,6 +54,7 @@ class Publication:
         self.result, self.tally, self.archive, self.shown = result, tally, archive, shown
         self.manifest, self.terms = archive.manifest, archive.manifest.terms
         self.redactor = Redactor(self.manifest.entries)
+        self.memo = Memo(archive.folder, GAMES[self.terms.game])
         self.numbers = {name: number for number, name in enumerate(self.terms.names)}
         self.is_unrated = self.terms.unrated is not None
 
@@ -135,7 +137,7 @@ class Publication:
         )
 
     def game_label(self, number: int, reader: int | None = None) -> str:
-        label = "game" if self.terms.aliases else f"game {number}"
+        label = "replay" if self.terms.aliases else f"game {number}"
         if reader is not None:
             label = self.shown.archive.schedule.game_name(
                 number, reader, self.manifest.public_names
@@ -169,7 +171,10 @@ class Publication:
                 }
                 for seat, name in enumerate(record.names)
             ],
-            "replay": packed_frames(record, with_seed=False, notes_of=own_seats),
+            "replay": self.memo.get(
+                (record, own_seats),
+                lambda: packed_frames(record, with_seed=False, notes_of=own_seats),
+            ),
         }
 
 
