@@ -1,4 +1,4 @@
-"""Pins all that users' programs may rely on. The list may grow, but never shrink."""
+"""What the manual shows keeps working, and so do the games' messages and the built-ins' classes."""
 
 import dataclasses
 import inspect
@@ -9,9 +9,9 @@ from pathlib import Path
 
 import click
 
+from cardhall.agents import Agent
 from cardhall.agents.hosting import builtins_of
 from cardhall.dealer import cli, decisions, envs, games
-from cardhall.protocol import Game
 from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import BUILT_IN
@@ -31,21 +31,13 @@ MODULES = (
     "protocol.skipbo",
     "protocol.skipbo.encoding",
 )
-# The manual names none of these: the codec and the referee use them.
-INTERNAL = {"tag", "type"}
-GAME_INTERNALS = {
-    *("check_definition", "describe", "lineage", "low_score_wins", "messages"),
-    *("answers", "cases", "deck_in", "players_in", "prompts", "read_deck", "talk", "tracker"),
-    "view_lines",
-}
-INTERNAL_OF = {
-    "Deck": {"parse"},
-    "Game": GAME_INTERNALS,
-    "GoFish": GAME_INTERNALS | set(vars(Game)) | set(Game.__annotations__),
-    "Hand": {"add_unchecked", "remove_unchecked", "by_rank", "rank_bits"},
-    "Player": {"lay_unchecked"},
-    "Position": {"deal", "players"},
-}
+BUILT_IN_MODULES = (
+    "generic.search",
+    "gofish.baselines",
+    "gofish.expert",
+    "skipbo.baselines",
+    "skipbo.expert",
+)
 
 
 def parameters(function):
@@ -67,7 +59,6 @@ def members(value):
     )
     fields = [field for field in fields if not field.startswith("_")]
     names = {name for base in ours for name in vars(base) if not name.startswith("_")}
-    names -= INTERNAL | INTERNAL_OF.get(value.__name__, set())
     return fields + [
         f"{name}({','.join(parameters(member))})" if callable(member) else name
         for name in sorted(names - {field.partition("=")[0] for field in fields})
@@ -87,6 +78,10 @@ def names_and_flags():
         module = import_module(f"cardhall.{name}")
         for exported in module.__all__:
             yield f"cardhall.{name}.{exported}", members(getattr(module, exported))
+    for name in BUILT_IN_MODULES:
+        module = import_module(f"cardhall.agents.{name}")
+        classes = [each for each in vars(module).values() if inspect.isclass(each)]
+        yield module.__name__, sorted(each.__name__ for each in classes if issubclass(each, Agent))
     context = click.Context(cli.cardhall)
     for name in cli.cardhall.list_commands(context):
         yield f"command {name}", map(usage, cli.cardhall.get_command(context, name).params)
@@ -122,7 +117,9 @@ def outputs(cardhall):
     yield "check --json of a field", [*field, *field["agents"][0]]
     yield "check --csv", columns("a.csv")
     pair = ("random", "memory", "--games", 2)
-    gauntlet = keys("tournament", *pair, "--against", "expert", "--out", "gauntlet")
+    gauntlet = keys(
+        "tournament", *pair, "--against", "expert", "--against", "random", "--out", "gauntlet"
+    )
     yield "a gauntlet's difference", gauntlet["differences"]["random"]["memory"]
     yield "a gauntlet's standings.csv", columns("gauntlet/standings.csv")
     yield "a ladder's version", keys("ladder", *pair, "--out", "ladder")["versions"]["random"][0]
@@ -136,15 +133,18 @@ def outputs(cardhall):
     yield "an environment's observation and info", [*observation, *env.last()[-1]]
 
 
-def without_flag_order(line):
-    """A command takes its flags in any order, unlike its arguments."""
-    flags = [word for word in line.split() if word.startswith("-")]
-    return [word for word in line.split() if word not in flags], sorted(flags)
+def holds(promised, found):
+    """More may be added anywhere. Only flags, which have no positions, may change their order."""
+    remaining = iter(found)
+    return all(word in (found if word.startswith("-") else remaining) for word in promised)
 
 
 def test_the_public_names_flags_and_messages(cardhall):
-    surface = [*names_and_flags(), *messages(), *outputs(cardhall)]
-    found = [f"{name}: {' '.join(parts)}".removesuffix(": ") for name, parts in surface]
+    surface = {
+        name: list(parts) for name, parts in (*names_and_flags(), *messages(), *outputs(cardhall))
+    }
+    found = [f"{name}: {' '.join(parts)}".removesuffix(": ") for name, parts in surface.items()]
     Path("found.txt").write_text("\n".join(found) + "\n")
-    pinned = Path(__file__).with_name("public_surface.txt").read_text().splitlines()
-    assert list(map(without_flag_order, found)) == list(map(without_flag_order, pinned))
+    for line in Path(__file__).with_name("public_surface.txt").read_text().splitlines():
+        name, _, promised = line.partition(": ")
+        assert holds(promised.split(), " ".join(surface[name]).split()), line
