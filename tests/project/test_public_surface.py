@@ -118,7 +118,7 @@ def outputs(cardhall):
     yield "check --csv", columns("a.csv")
     pair = ("random", "memory", "--games", 2)
     gauntlet = keys(
-        "tournament", *pair, "--against", "expert", "--against", "random", "--out", "gauntlet"
+        "tournament", *pair, "--against", "expert", "--against", "b=random", "--out", "gauntlet"
     )
     yield "a gauntlet's difference", gauntlet["differences"]["random"]["memory"]
     yield "a gauntlet's standings.csv", columns("gauntlet/standings.csv")

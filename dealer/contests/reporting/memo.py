@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from cardhall import agents, dealer, protocol
 from cardhall.dealer.common.cache import cache_folder, make_room_in
 from cardhall.dealer.common.files import write_whole
 from cardhall.dealer.errors import CardhallError
@@ -24,7 +23,7 @@ class Memo:
     def __init__(self, out: Path, game: Game) -> None:
         self._file = cache_folder() / "pages" / f"{_digest(out.resolve())}.json"
         # Whatever other code has made is of no use.
-        layers = [Path(layer.__path__[0]) for layer in (agents, dealer, protocol)]
+        layers = [Path(__file__).parents[3] / name for name in ("agents", "dealer", "protocol")]
         sources = [file for layer in layers for file in layer.glob("*/*.py")]
         sources += [file for layer in layers for file in layer.glob("*.py")]
         with suppress(TypeError):  # A game from a notebook has no file.
