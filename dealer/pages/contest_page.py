@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from cardhall.agents.viewer.document import document
+from cardhall.protocol.viewer.document import document
 
 _WEB = Path(__file__).with_name("web")
 

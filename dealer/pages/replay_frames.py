@@ -8,7 +8,6 @@ import json
 import zlib
 from collections.abc import Container
 
-from cardhall.agents.viewer.frames import FrameBuilder, Json
 from cardhall.dealer.common.wording import note_in_words, options_in_words
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
@@ -17,6 +16,7 @@ from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.common import Stalemate
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event
+from cardhall.protocol.viewer.frames import FrameBuilder, Json
 
 __all__ = ["Json", "packed_frames"]
 

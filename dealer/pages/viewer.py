@@ -1,10 +1,10 @@
 """The page that replays one game."""
 
-from cardhall.agents.viewer.document import document
 from cardhall.dealer.pages.replay_frames import Json, packed_frames
 from cardhall.dealer.records.findings import Findings
 from cardhall.dealer.records.record import Record
 from cardhall.protocol.games import GAMES
+from cardhall.protocol.viewer.document import document
 
 
 def viewer_page(record: Record, debugging: Json | None = None) -> str:

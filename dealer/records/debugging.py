@@ -5,7 +5,6 @@ from time import perf_counter
 from typing import NamedTuple
 
 from cardhall.agents.hosting import AgentSource, GlobalGenerators
-from cardhall.agents.viewer.gestures import gesture_for
 from cardhall.dealer.common.wording import note_in_words
 from cardhall.dealer.errors import InputError, cannot_start
 from cardhall.dealer.records.record import Record
@@ -18,6 +17,7 @@ from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import State
+from cardhall.protocol.viewer.gestures import gesture_for
 
 
 class DecisionPoint(NamedTuple):

@@ -14,13 +14,13 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from cardhall.agents.generic.browser.seat_frames import SeatFrames
-from cardhall.agents.viewer.gestures import gesture_for
 from cardhall.dealer.records.replay import open_record, steps
 from cardhall.protocol.cards import ALL_CARDS, spell
 from cardhall.protocol.common import TURN
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Move
 from cardhall.protocol.scene import Gesture, Pile, Scene
+from cardhall.protocol.viewer.gestures import gesture_for
 from tests.pages.games import NAMES, played
 from tests.pages.seats import bare_page, command, next_address
 from tests.support.bots import bot, write

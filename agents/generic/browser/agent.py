@@ -28,14 +28,14 @@ from cardhall.agents.generic.browser.server import SeatServer, Wish
 from cardhall.agents.kit.agent import Agent, AgentMaker, Resignation, Seating
 from cardhall.agents.kit.client import LOOK_SECONDS
 from cardhall.agents.kit.history import SeatHistory
-from cardhall.agents.viewer.document import document
-from cardhall.agents.viewer.frames import Json
-from cardhall.agents.viewer.gestures import gesture_for
 from cardhall.protocol.common import GameOver, Stalemate
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.scene import Pile
 from cardhall.protocol.text import printable
+from cardhall.protocol.viewer.document import document
+from cardhall.protocol.viewer.frames import Json
+from cardhall.protocol.viewer.gestures import gesture_for
 
 _WEB = Path(__file__).with_name("web")
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
-from cardhall.agents.viewer.frames import FrameBuilder, Json, Piles
 from cardhall.protocol.common import GameOver, Stalemate
 from cardhall.protocol.derived import piles_seen
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event
+from cardhall.protocol.viewer.frames import FrameBuilder, Json, Piles
 
 
 class SeatFrames:

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from cardhall.agents.viewer.frames import Piles
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Move
 from cardhall.protocol.scene import Gesture
+from cardhall.protocol.viewer.frames import Piles
 
 
 def gesture_for(game: Game, move: Move, view: Any, piles: Piles) -> Gesture:
