@@ -5,9 +5,10 @@ events, so any one of them will do.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from random import Random
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 from cardhall.protocol.common import GameOver, Stalemate
 from cardhall.protocol.encoding import BaseEncoder, fraction
@@ -15,8 +16,8 @@ from cardhall.protocol.message import Event, Move
 from cardhall.protocol.scene import Pile, Scene
 from cardhall.protocol.state import State, Tracker
 
-if TYPE_CHECKING:
-    from cardhall.protocol.game import Game
+Sampler = Callable[[Random], State]
+"""Returns a new state at each call, with hidden cards that it draws from the generator."""
 
 
 def seen_in(pile: Pile, cards: Sequence[Hashable], seat: int) -> Sequence[Hashable]:
@@ -38,8 +39,8 @@ def piles_seen(scene: Scene, state: State, seat: int) -> dict[Pile, list[Hashabl
 class SampledTracker(Tracker):
     """A tracker that keeps the events, and takes the view from a state that fits them."""
 
-    def __init__(self, game: "Game") -> None:
-        self._game = game
+    def __init__(self, sampler_for: Callable[[Sequence[Event]], Sampler]) -> None:
+        self._sampler_for = sampler_for
         self._events: list[Any] = []
         self._state: State | None = None
 
@@ -50,7 +51,7 @@ class SampledTracker(Tracker):
     @property
     def state(self) -> State:
         if self._state is None:
-            self._state = self._game.sampler(self._events)(Random(0))
+            self._state = self._sampler_for(self._events)(Random(0))
         return self._state
 
     def follow(self, events: Iterable[Event]) -> None:
@@ -64,6 +65,7 @@ class SampledTracker(Tracker):
         return self.state.answer
 
 
+@dataclass
 class PileEncoder(BaseEncoder):
     """The piles of the game's scene as numbers. Actions number the game's `actions`.
 
@@ -73,24 +75,28 @@ class PileEncoder(BaseEncoder):
     is the n-th from the top. The game's `extra_numbers` come last.
     """
 
-    def __init__(self, game: "Game") -> None:
-        self._game = game
-        self._tracker = SampledTracker(game)
-        self._copies = Counter(game.cards)
+    _tracker: SampledTracker
+    _scene: Scene
+    _cards: Sequence[Hashable]
+    _actions: Sequence[Move]
+    _extra_numbers: Callable[[Any], Sequence[float]]
+
+    def __post_init__(self) -> None:
+        self._copies = Counter(self._cards)
 
     def observe(self, event: Event) -> None:
         self._tracker.follow((event,))
 
     def observation(self) -> list[float]:
         state, seat = self._tracker.state, self._tracker.seat
-        piles = self._game.scene.piles(state)
+        piles = self._scene.piles(state)
         order = [*range(seat, len(state.names)), *range(seat)]
         numbers = []
         for pile in sorted(piles, key=lambda p: -1 if p.seat is None else order.index(p.seat)):
-            numbers.append(fraction(len(piles[pile]), len(self._game.cards)))
-            if seen_in(pile, self._game.cards, seat):
+            numbers.append(fraction(len(piles[pile]), len(self._cards)))
+            if seen_in(pile, self._cards, seat):
                 numbers += self._rows(seen_in(pile, piles[pile], seat))
-        return [*numbers, *self._game.extra_numbers(state.view(seat))]
+        return [*numbers, *self._extra_numbers(state.view(seat))]
 
     def _rows(self, cards: Sequence[Hashable]) -> list[float]:
         seen = Counter(cards)
@@ -101,7 +107,7 @@ class PileEncoder(BaseEncoder):
         ]
 
     def _moves(self) -> Sequence[Move]:
-        return self._game.actions
+        return self._actions
 
     def _legal_moves(self) -> Sequence[Move]:
         legal_moves: Sequence[Move] = self._tracker.view().legal_moves

@@ -6,11 +6,10 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from random import Random
 from typing import Any, ClassVar, NamedTuple
 
 from cardhall.protocol.common import GameOver, Stalemate, Turn
-from cardhall.protocol.derived import PileEncoder, SampledTracker
+from cardhall.protocol.derived import PileEncoder, SampledTracker, Sampler
 from cardhall.protocol.encoding import BaseEncoder
 from cardhall.protocol.message import Event, Message, Move, Prompt
 from cardhall.protocol.scene import Scene
@@ -26,7 +25,7 @@ METRICS = ("wins", "payoff")
 """Whether only winning counts, or the game's own scores, as chips do in poker."""
 
 RESERVED_OPTIONS = frozenset(
-    "after against agent agents as_json at concurrency csv csv_path deck game games help "
+    "after against agent agents aliases as_json at concurrency csv csv_path deck game games help "
     "in_process json listen log_json margin metric opponents out players record record_path "
     "render_mode results results_path sandbox scheduler seats seed specs sprt start_timeout "
     "tables tickets timeout verbose watch workers".split()
@@ -39,9 +38,6 @@ Options = dict[str, str | int]
 
 Shuffle = Callable[[Sequence[Any], int], list[Any]]
 """Puts cards into a new order. It is given the number of the shuffle, and keeps no state."""
-
-Sampler = Callable[[Random], State]
-"""Returns a new state at each call, with hidden cards that it draws from the generator."""
 
 
 def seats_from(seat: int, players: int) -> list[int]:
@@ -179,11 +175,12 @@ class Game(ABC):
 
     def tracker(self) -> Tracker:
         """A new one, for one seat. A game needs its own only to be faster."""
-        return SampledTracker(self)
+        return SampledTracker(self.sampler)
 
     def encoder(self) -> BaseEncoder:
         """A new one, for one seat of a training environment."""
-        return PileEncoder(self)
+        tracker = SampledTracker(self.sampler)
+        return PileEncoder(tracker, self.scene, self.cards, self.actions, self.extra_numbers)
 
     def extra_numbers(self, view: Any) -> Sequence[float]:
         """What that encoder adds to the piles, such as a bid: always equally many, from 0 to 1."""

@@ -6,7 +6,8 @@ from random import Random
 from typing import Any
 
 from cardhall.protocol.common import GameOver, Stalemate
-from cardhall.protocol.game import Game, Sampler
+from cardhall.protocol.derived import Sampler
+from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event
 from cardhall.protocol.notes import Notepad
 from cardhall.protocol.state import State
