@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.hiding import HiddenPaths
@@ -34,6 +35,7 @@ ENDPOINT_INSIDE = "ipc:///run/dealer"
 
 _BUILD_INSIDE = Path("/run/build")
 """Where a program sees the folder of its build. It may write there only while it is built."""
+_OPEN_FOLDER = 0o755
 _FORK_SERVER = str(Path(__file__).parents[1] / "system" / "posix" / "fork_server.py")
 _SYSTEM = (
     "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime "
@@ -112,6 +114,10 @@ class _OtherUser(Sandbox):
         if is_build and command and command.built:  # It holds only what we have copied there.
             for path in (command.built, *command.built.rglob("*")):
                 shutil.chown(path, self._user[0])
+        for place in filter(None, [entrant.folder, command and command.built]):
+            for folder in (place, *place.parents):  # Our copies are private at first.
+                if folder.is_relative_to(cache_folder()):
+                    folder.chmod(_OPEN_FOLDER)
         user, group = self._user
         rights = [f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs"]
         limits = [f"--nproc={max_tasks()}", f"--data={MEMORY_BYTES}", f"--fsize={TEMP_BYTES}"]

@@ -13,9 +13,9 @@ import pytest
 
 from cardhall.dealer import play
 from cardhall.dealer.processes.bubblewrap import max_tasks
+from tests.support import programs
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs_bubblewrap, started
-from tests.support.programs import script
 from tests.support.system import not_on_windows
 
 PROBE = """
@@ -234,5 +234,5 @@ def test_a_runtime_may_lie_in_a_hidden_folder_beside_the_agent():
         Path("hw/.venv", folder).mkdir(parents=True)
     runner = Path(write("hw/.venv/bin/run", f'#!/bin/sh\nexec {sys.executable} "$@"\n'))
     runner.chmod(0o755)
-    script(name="hw/bot.py")
+    programs.script(name="hw/bot.py")
     assert play(f"stdio:{runner.absolute()} hw/bot.py", "random", sandbox=True).forfeits == {}
