@@ -17,6 +17,7 @@ def awaited(result: Any) -> Any:
     return _run(result) if type(result) is CoroutineType else result
 
 
+@atexit.register
 def close_loop() -> None:
     """Cancel the tasks that are left, so that none of them reaches another game."""
     while _runners:
@@ -29,7 +30,6 @@ def _run(coroutine: Coroutine[Any, Any, Any]) -> Any:
 
     if not _runners:
         _runners.append(asyncio.Runner(loop_factory=asyncio.new_event_loop))
-        atexit.register(close_loop)
     try:
         asyncio.get_running_loop()
     except RuntimeError:
