@@ -75,7 +75,7 @@ def handout(file: Path, out: Path, gradescope: bool) -> None:
     "--roster", type=PATH, metavar="FILE", help="Canvas's gradebook or Moodle's worksheet."
 )
 @click.option("--gradescope", type=PATH, metavar="FILE", help="Write Gradescope's results here.")
-@click.option("--user", metavar="NAME", help="As root: run bots as this user, without bubblewrap.")
+@click.option("--user", metavar="NAME", help="As root, for one bot: run it as this user.")
 @click.option("--aliases/--no-aliases", default=True, help="In the report.  [default: aliases]")
 @click.option("--seed", metavar="TEXT", help="Repeat the same deals and choices.")
 @running_options
@@ -105,8 +105,8 @@ def grade(
     out, seed_file = contest_options.folder, file.with_name(handouts.SEED_FILE)
     if not out and (roster or len(agents) > 1):
         raise InputError("to grade a whole class, add --out DIR")
-    if out and gradescope:
-        raise InputError("--gradescope is for one submission: leave out --out")
+    if out and (gradescope or user):
+        raise InputError("--gradescope and --user are for one submission: leave out --out")
     people = roster and read_roster(roster, assignment.title, assignment.max_points)
     outputs = {"results file": gradescope}
     if out and out.is_dir():

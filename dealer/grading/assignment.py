@@ -1,6 +1,7 @@
 """An assignment: the rules under which students and graders play, and what earns points."""
 
 import math
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from contextlib import chdir
@@ -90,7 +91,8 @@ def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and math.isfinite(value)
 
 
-_TEXT = _Kind("a text in quotes", lambda v: isinstance(v, str) and v.strip() and v.isprintable())
+_ONE_LINE = re.compile(r" *[^\0- \x7f][^\0-\x1f\x7f]*")
+_TEXT = _Kind("a text in quotes", lambda value: type(value) is str and _ONE_LINE.fullmatch(value))
 _COUNT = _Kind("a whole number above 0", lambda value: type(value) is int and value > 0)
 _SHARE = _Kind("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1)
 _KEYS = {

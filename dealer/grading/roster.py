@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -96,7 +97,9 @@ def read_roster(file: Path, title: str, max_points: float) -> Roster:
         except csv.Error:
             continue
         width = max((n for row in table for n, cell in enumerate(row, 1) if cell), default=0)
-        rows = [(row + [""] * width)[:width] for row in table if "".join(row).strip()]
+        rows = [
+            [*map(str.strip, row), *[""] * width][:width] for row in table if "".join(row).strip()
+        ]
         for number, heading in enumerate(rows):  # A title may stand above the heading.
             body = rows[number + 1 :]
             if roster := _canvas(heading, body, title, max_points) or _moodle(heading, body):
@@ -108,17 +111,17 @@ def read_roster(file: Path, title: str, max_points: float) -> Roster:
 
 
 def _canvas(heading: Row, body: list[Row], title: str, max_points: float) -> Roster | None:
-    keys = [cell.strip().casefold() for cell in heading]
+    keys = list(map(_key, heading))
     if "id" not in keys or {"student", "lastname"}.isdisjoint(keys):
         return None
-    kept = [column for column, key in enumerate(keys) if key in _CANVAS_PERSON]
-    ours = re.compile(rf"{re.escape(title.casefold())}(?: \(\d+\))?")
+    kept = [keys.index(key) for key in _CANVAS_PERSON if key in keys]
+    ours = re.compile(rf"{re.escape(_key(title))}(?: \(\d+\))?")
     columns = [column for column, key in enumerate(keys) if ours.fullmatch(key)]
     if len(columns) > 1:
         raise InputError(f"the roster has several columns for {title}: remove all but one")
     people, possible = [], None
     for row in body:
-        cells = dict(zip(keys, (cell.strip() for cell in row), strict=True))
+        cells = dict(zip(keys, row, strict=True))
         name = cells.get("student") or f"{cells.get('lastname')}, {cells.get('firstname')}"
         if _POSSIBLE.casefold() in map(str.casefold, cells.values()):
             possible = _number(row[columns[0]]) if columns else None
@@ -128,25 +131,29 @@ def _canvas(heading: Row, body: list[Row], title: str, max_points: float) -> Ros
             login = cells.get("sis login id", "").casefold()
             ids = {user} if login.isdecimal() else {user, login}  # A number is a user's id alone.
             people.append(Person(name, ids, [*(row[column] for column in kept), ""]))
-    top = [*(heading[column].strip() for column in kept), heading[columns[0]] if columns else title]
+    top = [*(heading[column] for column in kept), heading[columns[0]] if columns else title]
     second = [f"    {_POSSIBLE}", *[""] * (len(kept) - 1), figure(possible or max_points)]
     return Roster([top, second], people, len(kept), possible)
 
 
 def _moodle(heading: Row, body: list[Row]) -> Roster | None:
     """Its headings may be in any language. The grade stands before the maximum, which all share."""
-    numbers = [_PARTICIPANT.fullmatch(row[0].strip()) for row in body]
+    body = [row for row in body if _PARTICIPANT.fullmatch(row[0])]
     columns = [{_number(cell) for cell in column} for column in zip(*body, strict=True)]
     shared = [n for n, values in enumerate(columns) if len(values) == 1 and all(values)]
-    if not (shared and shared[-1] > 1 and all(numbers)):
+    if not (shared and shared[-1] > 1 and heading[shared[-1]]) or _number(heading[shared[-1]]):
         return None
     grade, people = shared[-1] - 1, []
-    for row, number in zip(body, filter(None, numbers), strict=True):
+    for row in body:
         # Without the student's own name, which another student may have too.
         group = {name_from(cell.replace(", ", " ")) for cell in row[2:grade] if cell != row[1]}
-        people.append(Person(row[1], {number[1]}, row, group))
+        people.append(Person(row[1], {_PARTICIPANT.sub(r"\1", row[0])}, row, group))
     return Roster([heading], people, grade, *columns[shared[-1]])
 
 
+def _key(heading: str) -> str:
+    return unicodedata.normalize("NFKC", heading).casefold()
+
+
 def _number(cell: str) -> float | None:
-    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell.strip()) else None
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None

@@ -128,7 +128,7 @@ def test_two_submissions_for_one_row_are_not_chosen_between():
     assert (len(book.text.splitlines()), len(book.unmatched)) == (2, 2)
 
 
-@pytest.mark.parametrize("save", [str, saved_again])
+@pytest.mark.parametrize("save", [str, saved_again, "Class of 2027\n{}Total,,,,55\n".format])
 def test_moodles_worksheet_is_filled_in_for_a_participant_or_a_group(save):
     def grades(*students):
         _, *rows = csv.reader(io.StringIO(filled(save(MOODLE), *students).text))
@@ -141,3 +141,5 @@ def test_moodles_worksheet_is_filled_in_for_a_participant_or_a_group(save):
 def test_another_table_is_no_roster():
     with pytest.raises(InputError, match="is no roster: export Canvas's"):
         filled("name,points\nann,3\n")
+    with pytest.raises(InputError, match="is no roster"):  # No student's row becomes the heading.
+        filled(MOODLE.replace('"100,00"', "n/a", 1))

@@ -84,8 +84,10 @@ def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
     assert {row["name"] for row in rows if row["reason"]} == {*result.absent, "doejan-2"}
     pages = list(Path("out").rglob("*.html"))
     assert len(pages) == 11
-    for text in (page.read_text("utf-8") for page in pages):
-        assert not re.search(rf"(?<![\d.])({'|'.join(students.values())})\b", text)
+    readers = {Path("out", row["feedback"]): row["student"] for row in rows}
+    for page in pages:  # A student's own traceback stays as it is.
+        others = "|".join(set(students.values()) - {readers.get(page)})
+        assert not re.search(rf"(?<![\d.])({others})\b", page.read_text("utf-8"))
 
 
 @pytest.mark.parametrize(
