@@ -141,7 +141,9 @@ def _moodle(heading: Row, body: list[Row]) -> Roster | None:
     body = [row for row in body if _PARTICIPANT.fullmatch(row[0])]
     columns = [{_number(cell) for cell in column} for column in zip(*body, strict=True)]
     shared = [n for n, values in enumerate(columns) if len(values) == 1 and all(values)]
-    if not (shared and shared[-1] > 1 and heading[shared[-1]]) or _number(heading[shared[-1]]):
+    if not (shared and shared[-1] > 1 and heading[shared[-1]]) or _PARTICIPANT.fullmatch(
+        heading[0]
+    ):
         return None
     grade, people = shared[-1] - 1, []
     for row in body:
