@@ -8,8 +8,10 @@ MEMORY_BUDGET_BYTES = 128 * 1024**2
 TASK_BUDGET = 32
 """Their processes and threads together. A sandbox allows twice as many."""
 
-_EARNED_BY_A_GAME = 15
-"""So the limit grows sixteenfold with every round of games."""
+_EARNED_BY_A_GAME = 3
+"""So the limit grows fourfold with every round of games."""
+_EARNED_IN_OWN_PROCESS = 15
+"""Such games cannot push each other over a process's cap on memory, so there is less to fear."""
 _FIRST_USE_BYTES = 4 * 1024**2
 """What any process grows by when it first plays, however many games it has."""
 _THINKING_SECONDS = 1.0
@@ -26,6 +28,7 @@ class Room:
         """Those that it has played to their end."""
         self.fixed: int | None = None
         """A limit that the user has chosen, in place of all measuring."""
+        self.games_have_own_process = False
         self._task_budget = task_budget
         self._earned = MAX_TABLES if is_built_in else 1
         self._fitting = self._useful = MAX_TABLES
@@ -36,7 +39,7 @@ class Room:
 
     def note_game(self, thinking_seconds: float) -> None:
         self.games += 1
-        self._earned += _EARNED_BY_A_GAME
+        self._earned += _EARNED_IN_OWN_PROCESS if self.games_have_own_process else _EARNED_BY_A_GAME
         self._useful = max(int(_THINKING_SECONDS / max(thinking_seconds, 1e-6)), _SIDE_BY_SIDE)
 
     def note_mishap(self) -> None:

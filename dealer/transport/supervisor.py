@@ -117,17 +117,13 @@ class Supervisor:
             may_compute = not (child.is_built_in or session.hello.hosts_games)
             if may_compute and now - session.clock.sampled_at > _PAUSE_AFTER_SECONDS:
                 child.process.set_paused(True)
-        elif now - min(clock.sampled_at for clock in clocks) >= max(
-            self._time.tick / 2, _SAMPLING_SECONDS_A_GAME * len(clocks)
-        ):
-            activity, games = child.process.activity(), session.game_clocks
-            for clock in clocks:
-                clock.add_sample(activity, now, len(clocks))
-            own = child.process.activities({pid for pid, _ in games}) if games else {}
-            for pid, clock in games:
-                clock.add_sample(own.get(pid, activity), now, 1 if pid in own else len(clocks))
+        else:
+            interval = max(self._time.tick / 2, _SAMPLING_SECONDS_A_GAME * len(clocks))
+            if any(now - clock.sampled_at >= interval for clock in clocks):
+                _sample(child.process, session, now)
 
     def glance_at(self, session: AgentSession) -> None:
+        """See `Clock.add_glance`."""
         if child := self._children.get(session):
             session.clock.add_glance(child.process.activity())
 
@@ -157,3 +153,12 @@ class Supervisor:
                 stack.callback(self.release, session)
             while [each for each in self._children if not self.end(each, self._time.now())]:
                 self.poll_processes(self._time.tick)
+
+
+def _sample(process: AgentProcess, session: AgentSession, now: float) -> None:
+    activity, clocks, games = process.activity(), session.running_clocks, session.game_clocks
+    for clock in clocks:
+        clock.add_sample(activity, now, len(clocks))
+    own = process.activities({pid for pid, _ in games}) if games else {}
+    for pid, clock in games:
+        clock.add_sample(own.get(pid, activity), now, 1 if pid in own else len(clocks))

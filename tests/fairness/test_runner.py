@@ -165,7 +165,7 @@ def test_the_games_that_nobody_wants_any_more_are_called_off():
         pytest.param(Footprint(500 << 20, 1), 0.001, 1, id="500 MB"),
         pytest.param(Footprint(40 << 20, 18), 0.001, 1, id="a JVM"),
         pytest.param(Footprint(3 << 20, 1), 10, 2, id="it thinks"),
-        pytest.param(Footprint(MEMORY_BUDGET_BYTES // 1000, 0), 0.001, 1000, id="a shared process"),
+        pytest.param(Footprint(MEMORY_BUDGET_BYTES // 1000, 0), 0.001, 301, id="a shared process"),
     ],
 )
 def test_the_room_for_an_entrants_games(growth, thinking, limit):

@@ -12,7 +12,7 @@ MISTAKES = {
         "no legal move|lack",
     ),
     "a pile left out": (
-        'found = {Pile("Trick", "fan", "to all"): state.trick}',
+        'found = {Pile("Trick", "fan", "to all"): trick}',
         "found = {}",
         "piles of the state lack",
     ),
