@@ -13,6 +13,7 @@ from typing import Any
 
 import msgspec
 
+from cardhall.agents.hosting import builtins_of
 from cardhall.dealer import system
 from cardhall.dealer.common.files import file_stem, read_input, require_writable, write_whole
 from cardhall.dealer.contests.reporting.feedback import Marks, feedback_pages
@@ -183,7 +184,7 @@ class OutFolder:
                 student=row.get("student") or students.get(entry.name, ""),
                 late=bool(row.get("late")),
                 remark=row.get("note", ""),
-                built_in=entry.spec.isidentifier() and not row.get("student"),
+                built_in=entry.spec.partition("(")[0] in builtins_of(manifest.terms.game),
             )
             for entry in manifest.entries
             for row in [rows.get(entry.name) or rows.get(f"'{entry.name}") or {}]
