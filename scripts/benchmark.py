@@ -30,6 +30,19 @@ MATCH_GAMES = 2000
 TOURNAMENTS = ((100, 2), (40, 100))
 """Entrants, and games for each pairing."""
 RESUBMISSIONS = 4
+STUDENTS, GRADED_GAMES = 40, 500
+ASSIGNMENT = f"""
+title = "Benchmark"
+game = "gofish"
+rules = "pairs"
+timeout = 1
+games = {GRADED_GAMES}
+criterion = [
+    {{ name = "Plays legally", check = true, points = 40 }},
+    {{ name = "Beats random", against = "random", zero_at = 0.5, full_at = 0.65, points = 30 }},
+    {{ name = "Beats memory", against = "memory", zero_at = 0.3, full_at = 0.5, points = 30 }},
+]
+"""
 THINKERS, THINKERS_GAMES = 6, 4
 THINKING_SECONDS = 0.05
 """Processor time for each decision, which is half of the timeout."""
@@ -171,6 +184,22 @@ class Benchmark:
             run = self._run(self._now, words)
             share = f"{run.seconds / whole.seconds:.3f} of the whole"
             print(f"  resubmission: {run.result['played']:,} games, {run.seconds:.1f} s, {share}")
+
+    def gauntlet(self) -> None:
+        """A class against two opponents: bare, with one more entrant, and graded."""
+        field, out = self._field(STUDENTS), next(self._outs)
+        against = ["--against", "random", "--against", "memory", "--games", GRADED_GAMES]
+        words = ["tournament", field, *against, "--timeout", 1, "--sandbox", "--out", out]
+        whole = self._run(self._now, words).seconds
+        (self._folder / "hw.toml").write_text(ASSIGNMENT)
+        graded = self._run(
+            self._now, ["grade", "hw.toml", field, "--out", next(self._outs)]
+        ).seconds
+        (field / "late.py").write_text(source())
+        grown = self._run(self._now, words).seconds
+        print(f"gauntlet of {STUDENTS}: {whole:.0f} s")
+        print(f"  graded: {graded:.0f} s, {graded / whole:.2f} of that")
+        print(f"  one more entrant: {grown:.1f} s, {grown / whole:.3f} of that")
 
     def _field(self, entrants: int) -> Path:
         choose = "if self.rng.random() < {}: return view.legal_moves[0]"

@@ -22,7 +22,7 @@ from cardhall.dealer.contests.standings import ContestResult
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
 from cardhall.dealer.contests.summary import result_of
-from cardhall.dealer.contests.versions import Candidate, Copies, as_they_are
+from cardhall.dealer.contests.versions import Candidate, Copies, as_they_are, changes
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import (
     changed_files,
@@ -76,8 +76,8 @@ class Contest:
         self._folder = out and OutFolder(out)
         try:
             self._take_over_folder()
-            private = self._settings.options_for([])
-            self._copies = Copies(out, settings.game.name, private) if out and is_standing else None
+            options = self._settings.run_options
+            self._copies = Copies(out, settings.game.name, options) if out and is_standing else None
             self._enter()
         except BaseException:
             self.close()
@@ -256,7 +256,8 @@ class Contest:
             return
         before = self._stored
         if before and self._terms.grows:
-            self._tell_changes(before)
+            for change in changes(before, self.manifest, self._copies):
+                notify(printable(change))
         self._folder.archive = _described(self._folder.path, self._archive, self.manifest)
         logs = AgentLogs(self._folder.path, self.manifest)
         logs.list_skipped(self._arranged.skipped)
@@ -267,25 +268,6 @@ class Contest:
         }
         for output in (*start_output, refusals):
             logs.add_output(output, is_loading=True)
-
-    def _tell_changes(self, before: Manifest) -> None:
-        if gone := [name for name in before.terms.names if name not in self._terms.names]:
-            notify(printable(f"No longer in the field: {', '.join(gone)}."))
-        for entry in self.manifest.entries:
-            for old in before.history.of(entry.name)[-1:]:
-                new = self.manifest.history.of(entry.name)[-1]
-                if old.fingerprint != new.fingerprint:
-                    files = listed(
-                        self._copies.changed_files(old, new)
-                        if self._copies
-                        else changed_files(old.fingerprint, new.fingerprint)
-                    )
-                    notify(
-                        f"{entry.name} has a new version{files and f', with changes in {files}'}."
-                    )
-                if new.absence and not entry.absence:
-                    kept = f"{entry.name} keeps its last good version."
-                    notify(printable(f"{kept} The new one cannot start: {new.absence}"))
 
     def _with_whole_series(self, tally: Tally, archive: Archive | None) -> Tally:
         """What a learner knows is not stored, so it plays all deals of a lineup in one go."""

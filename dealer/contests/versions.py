@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest, StoredVersion
 from cardhall.dealer.contests.storing.database import cannot_write
 from cardhall.dealer.entrants.copies import AgentBundle, File, Files, digest_of, keep_copy
@@ -181,6 +182,23 @@ class Copies:
             student=version.student,
             origins=(self._folder,),
         )
+
+
+def changes(before: Manifest, now: Manifest, copies: Copies | None) -> Iterator[str]:
+    """Sentences on who has left and who has changed. A bot may have written a file itself."""
+    if gone := [name for name in before.terms.names if name not in now.terms.names]:
+        yield f"No longer in the field: {', '.join(gone)}."
+    for entry in now.entries:
+        if not (earlier := before.history.of(entry.name)):
+            continue
+        old, new = earlier[-1], now.history.of(entry.name)[-1]
+        if old.fingerprint != new.fingerprint:
+            files = changed_files(old.fingerprint, new.fingerprint)
+            named = listed(copies.changed_files(old, new) if copies else files)
+            yield f"{entry.name} has a new version{named and f', with changes in {named}'}."
+        if new.absence and not entry.absence:
+            kept = f"{entry.name} keeps its last good version."
+            yield f"{kept} The new one cannot start: {new.absence}"
 
 
 def _new_version(entrant: Entrant) -> StoredVersion:
