@@ -7,7 +7,6 @@ from cardhall.agents.kit.coaching import Habit, Mistake, Review
 from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.generators import GlobalGenerators
-from cardhall.agents.kit.hints import closest
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.kit.importing import PrivateImports
 from cardhall.agents.kit.labels import (
@@ -31,7 +30,7 @@ from cardhall.agents.kit.players import (
     coach_of,
     players_of,
 )
-from cardhall.agents.kit.tracebacks import is_library, own_stack, own_traceback
+from cardhall.agents.kit.tracebacks import closest, is_library, own_stack, own_traceback
 
 __all__ = [
     "ANY_GAME",

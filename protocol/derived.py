@@ -6,8 +6,8 @@ events, so any one of them will do.
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from random import Random
 from dataclasses import dataclass
+from random import Random
 from typing import Any
 
 from cardhall.protocol.common import GameOver, Stalemate

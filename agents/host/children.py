@@ -13,8 +13,8 @@ from time import perf_counter
 from typing import IO, Protocol
 
 from cardhall.agents import system
-from cardhall.agents.kit.hints import WHERE_TO_WRITE
 from cardhall.agents.kit.labels import KEPT_OUTPUT_LENGTH, LONGEST_LINE, output_detail
+from cardhall.agents.kit.tracebacks import WHERE_TO_WRITE
 from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.agents.system.workplace import new_workplace, remove_workplace
 from cardhall.protocol.faults import Cause, Fault

@@ -4,8 +4,7 @@ import copy
 import pickle
 from typing import Any
 
-from cardhall.agents.adapters.lines import LineAgentMaker
-from cardhall.agents.adapters.program import Program
+from cardhall.agents.adapter import LineAgentMaker, Program
 from cardhall.agents.host.children import Children
 from cardhall.agents.host.warming import reader_for
 from cardhall.agents.kit.driver import AgentDriver

@@ -11,10 +11,9 @@ from types import ModuleType
 from typing import Any, Literal, NamedTuple
 
 from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of
-from cardhall.agents.kit.hints import closest
 from cardhall.agents.kit.importing import import_by_name, import_file
 from cardhall.agents.kit.players import BROWSER, all_players
-from cardhall.agents.kit.tracebacks import describe_error, own_traceback, remember_lines
+from cardhall.agents.kit.tracebacks import closest, describe_error, own_traceback, remember_lines
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
@@ -68,8 +67,7 @@ def load(source: AgentSource, *, own_process: bool = False) -> dict[str, AgentMa
     """
     with start_faults():
         if source.kind == "program":
-            from cardhall.agents.adapters.lines import LineAgentMaker
-            from cardhall.agents.adapters.program import Program
+            from cardhall.agents.adapter import LineAgentMaker, Program
             from cardhall.agents.host.children import Children
 
             program = Program(Children(), source.command, source.folder, source.input_file)

@@ -1,4 +1,4 @@
-"""The built-in agents. A game's own stand in `agents/GAME/players.py`, and serve its variants."""
+"""The built-in agents. A game's own stand in `agents/GAME/__init__.py`, and serve its variants."""
 
 from importlib import import_module
 from pathlib import Path
@@ -63,7 +63,7 @@ _GENERIC = Players(
 
 def all_players() -> dict[str, Players]:
     """By the name of a built-in game, and last those for `ANY_GAME`."""
-    own = {game: import_module(f"cardhall.agents.{game}.players").PLAYERS for game in BUILT_IN}
+    own = {game: import_module(f"cardhall.agents.{game}").PLAYERS for game in BUILT_IN}
     return {**own, ANY_GAME: _GENERIC}
 
 

@@ -9,8 +9,8 @@ import click
 
 from cardhall.agents.hosting import EXPERT, AgentSource, coach_of, own_traceback
 from cardhall.dealer import system
-from cardhall.dealer.cli.kept_games import kept_game, kept_game_arguments
 from cardhall.dealer.cli.options import PATH
+from cardhall.dealer.cli.replay import kept_game, kept_game_arguments
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.cli.suggestions import command_line
 from cardhall.dealer.common.files import require_outputs, write_whole

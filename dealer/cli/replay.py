@@ -1,20 +1,27 @@
-"""`cardhall replay`."""
+"""`cardhall replay`, and how it and `debug` name a kept game."""
 
 from pathlib import Path
 
 import click
 
 from cardhall.dealer.cli.commentary import Commentary
-from cardhall.dealer.cli.kept_games import kept_game, kept_game_arguments
-from cardhall.dealer.cli.options import PATH, json_option
+from cardhall.dealer.cli.options import PATH, combined, json_option
+from cardhall.dealer.cli.suggestions import command_line
 from cardhall.dealer.common.files import require_outputs, write_whole
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.contests.storing.archive import FILE_NAME
+from cardhall.dealer.contests.storing.archive import FILE_NAME, is_out_folder, open_archive
+from cardhall.dealer.errors import InputError
 from cardhall.dealer.pages.viewer import viewer_page
-from cardhall.dealer.records.record import format_record
+from cardhall.dealer.records.record import Record, format_record
+from cardhall.dealer.records.replay import open_record
 from cardhall.dealer.records.results import explain_forfeits, results_text
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import counted, printable
+
+kept_game_arguments = combined(
+    click.argument("source", type=PATH, metavar="RECORD|DIR"),
+    click.argument("number", type=int, required=False),
+)
 
 
 @click.command()
@@ -62,3 +69,15 @@ def replay(
         others = [str(other) for other in range(first, first + len(game.names)) if other != number]
         which = "game" if len(others) == 1 else "games"
         notify(f"The same deal with the seats rotated: {which} {', '.join(others)}.")
+
+
+def kept_game(source: Path, number: int | None) -> Record:
+    """The game, verified."""
+    if not is_out_folder(source):
+        if number is not None:
+            raise InputError(f"{source} is no --out folder, so it takes no game number")
+        return open_record(source)
+    with open_archive(source) as archive:
+        if number is None:
+            raise InputError(f"add a game's number; '{command_line('games', source)}' lists them")
+        return archive.record(number)

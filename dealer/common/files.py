@@ -12,7 +12,7 @@ from pathlib import Path
 
 from cardhall.dealer import system
 from cardhall.dealer.errors import CardhallError, FileInUse, InputError, why
-from cardhall.dealer.system.names import is_portable
+from cardhall.dealer.system.interface import is_portable
 
 FilePath = str | os.PathLike[str]
 

@@ -34,7 +34,7 @@ from cardhall.dealer.entrants.programs import (
 )
 from cardhall.dealer.entrants.specs import parse_entrant
 from cardhall.dealer.errors import InputError
-from cardhall.dealer.system.names import is_portable
+from cardhall.dealer.system.interface import is_portable
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.text import printable
 

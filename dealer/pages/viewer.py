@@ -1,10 +1,24 @@
-"""The page that replays one game."""
+"""The page that replays one game, and the frames that it shows.
 
-from cardhall.dealer.pages.replay_frames import Json, packed_frames
+Their views are, in order: everything, an onlooker's, and each seat's.
+"""
+
+import base64
+import json
+import zlib
+from collections.abc import Container
+
+from cardhall.dealer.common.wording import note_in_words, options_in_words
 from cardhall.dealer.records.findings import Findings
 from cardhall.dealer.records.record import Record
+from cardhall.dealer.records.replay import steps
+from cardhall.dealer.records.results import closing_lines
+from cardhall.dealer.referee.referee import Referee
+from cardhall.protocol.common import Stalemate
 from cardhall.protocol.games import GAMES
+from cardhall.protocol.message import Event
 from cardhall.protocol.viewer.document import document
+from cardhall.protocol.viewer.frames import FrameBuilder, Json
 
 
 def viewer_page(record: Record, debugging: Json | None = None) -> str:
@@ -18,3 +32,55 @@ def debugging_page(record: Record, findings: Findings) -> str:
     decisions = [each._asdict() | {"heading": each.heading} for each in findings.decisions]
     about = {"seat": findings.seat, "verdict": findings.verdict, "mark": findings.mark}
     return viewer_page(record, about | {"step": findings.first_step, "decisions": decisions})
+
+
+def packed_frames(
+    record: Record,
+    *,
+    with_seed: bool = True,
+    notes_of: Container[int] = (),
+    debugging: Json | None = None,
+) -> str:
+    """Deflated JSON, in base 64. Notes are private, so it holds only those of the given seats."""
+    notes = [
+        {"step": note.move + 1, "seat": note.seat, "text": note_in_words(note.text, note.numbers)}
+        for note in record.notes
+        if note.seat in notes_of
+    ]
+    extras = {"seed": record.seed if with_seed else None, "notes": notes, "debugging": debugging}
+    text = json.dumps(_replay_frames(record) | extras, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(text.encode())).decode()
+
+
+def _replay_frames(record: Record) -> Json:
+    game = GAMES[record.game]
+    builder, last_event = FrameBuilder(game, record.names), None
+    for referee in steps(record):
+        state, views = referee.state, _views(referee)
+        turn = None if state.over else state.seat
+        builder.add(game.scene.piles(state), views, state.scores, turn)
+        last_event = referee.history[-1] if referee.history else last_event
+        for events in views:
+            events.clear()
+    return {
+        **builder.heading(),
+        "options": options_in_words(record.options),
+        **builder.take(),
+        "result": _result(record, last_event),
+    }
+
+
+def _views(referee: Referee) -> list[list[Event]]:
+    return [referee.history, referee.public_events, *referee.pending_events]
+
+
+def _result(record: Record, last_event: Event | None) -> Json:
+    *lines, headline = closing_lines(record)
+    if isinstance(last_event, Stalemate):
+        lines = GAMES[record.game].describe(last_event, record.names) + lines
+    return {
+        "headline": headline,
+        "lines": lines,
+        "winners": record.winners,
+        "forfeits": [{"seat": each.seat, "detail": each.detail} for each in record.forfeits],
+    }

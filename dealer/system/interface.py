@@ -1,6 +1,7 @@
 """What both implementations of the dealer's side build on."""
 
 import os
+import re
 import subprocess
 import sys
 from abc import ABC, abstractmethod
@@ -22,6 +23,10 @@ _THREAD_VARIABLES = [
 ]
 
 OnOutput = Callable[[bytes], None]
+_DEVICE = re.compile(
+    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\..*)?", re.IGNORECASE
+)
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f]|[. ]$')
 
 
 class Activity(NamedTuple):
@@ -163,3 +168,8 @@ def library_threads() -> dict[str, str]:
     """
     fallback = os.environ.get("OMP_NUM_THREADS", "1")
     return {name: os.environ.get(name, fallback) for name in _THREAD_VARIABLES}
+
+
+def is_portable(name: str) -> bool:
+    """Windows is the strictest. It takes `con.txt` for a device, and `c:x` for another drive."""
+    return not (_DEVICE.fullmatch(name) or _FORBIDDEN.search(name))

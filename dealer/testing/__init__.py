@@ -3,8 +3,7 @@
 Bots run in the test's own process, so a failed `assert` or an exception in one fails the test.
 """
 
-from cardhall.dealer.testing.checking import check
-from cardhall.dealer.testing.games import PlayedGame, decide, play
+from cardhall.dealer.testing.games import PlayedGame, check, decide, play
 from cardhall.dealer.testing.invariants import check_game
 from cardhall.dealer.testing.positions import Position, position
 from cardhall.dealer.testing.seats import scripted

@@ -1,13 +1,18 @@
-"""`decide` and `play`: one decision or one game, in the test's own process."""
+"""`decide`, `play` and `check`: one decision, one game or all corner cases, as a call in a test."""
 
 import sys
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from cardhall.dealer.checking.cases import DEFAULT_SEED as CHECK_SEED
+from cardhall.dealer.checking.cases import Check, cases_for
 from cardhall.dealer.common.files import FilePath
+from cardhall.dealer.common.options import DEFAULT_TIMEOUT, RunOptions
 from cardhall.dealer.entrants.names import with_distinct_names
+from cardhall.dealer.entrants.specs import AgentSpec, parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.game_result import Ending, GameResult
 from cardhall.dealer.referee import seeds
@@ -141,6 +146,25 @@ def play(
         agents=[seat.driver.agent for seat in seats],
         events=[seat.events for seat in seats],
     )
+
+
+def check(agent: AgentSpec, *, game: str | None = None, timeout: float = DEFAULT_TIMEOUT) -> None:
+    """Take the agent through the corner cases, in its own processes. A failed case fails the test.
+
+    A method whose name looks misspelt is a warning.
+    """
+    __tracebackhide__ = True
+    played = find_game(game or game_of([agent]) or DEFAULT_GAME)
+    entrant = parse_entrant(agent, played.name)
+    checking = Check(
+        played, cases_for(played, (), {}), entrant, CHECK_SEED, RunOptions(timeout=timeout)
+    )
+    failed = [each for each in checking.run() if each.failure]
+    for warning in checking.warnings:
+        warnings.warn(f"{entrant.name} {warning}", stacklevel=2)
+    if failed:
+        lines = [f"{each.title} (seed {each.game.seed}): {each.failure}" for each in failed]
+        raise AssertionError("\n".join([f"{entrant.name} fails:", *lines, failed[0].detail]))
 
 
 def _game_at_position(game: str | None, options: Mapping[str, object]) -> Game:

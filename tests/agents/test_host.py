@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from cardhall.agents.adapters.program import Program
+from cardhall.agents.adapter import Program
 from cardhall.agents.host.children import Children
 from cardhall.agents.host.python_games import PythonGames
 from cardhall.protocol.envelopes import Start

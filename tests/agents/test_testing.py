@@ -216,6 +216,6 @@ def test_check_fails_with_the_case_and_the_traceback():
 
 
 def test_a_program_that_does_not_flush_fails_the_test_with_the_cure(monkeypatch):
-    monkeypatch.setattr("cardhall.agents.adapters.program.UNTIMED_SECONDS", 0.2)
+    monkeypatch.setattr("cardhall.agents.adapter.UNTIMED_SECONDS", 0.2)
     with pytest.raises(AssertionError, match="flush"):
         play(script(go="print(move); continue"), "random")

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cardhall.agents.adapters.program import Program
+from cardhall.agents.adapter import Program
 from cardhall.agents.host.children import Children
 from cardhall.dealer import InputError, StartError, match, play
 from cardhall.protocol import GameOver

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from cardhall.agents.generic.browser.seat_frames import SeatFrames
+from cardhall.agents.generic.browser.agent import SeatFrames
 from cardhall.dealer.records.replay import open_record, steps
 from cardhall.protocol.cards import ALL_CARDS, spell
 from cardhall.protocol.common import TURN

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cardhall.dealer.pages.replay_frames import packed_frames
-from cardhall.dealer.pages.viewer import viewer_page
+from cardhall.dealer.pages.viewer import packed_frames, viewer_page
 from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.replay import steps
 from cardhall.dealer.records.results import closing_lines

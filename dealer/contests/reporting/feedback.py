@@ -9,9 +9,9 @@ from cardhall.dealer.contests.reporting.publishing import Publication, rounded
 from cardhall.dealer.contests.standings import Standing
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.pages.contest_page import contest_page
-from cardhall.dealer.pages.replay_frames import Json
 from cardhall.dealer.records.coaching import summarize
 from cardhall.protocol.faults import Cause
+from cardhall.protocol.viewer.frames import Json
 
 LOSSES_TO_WATCH = 3
 MAX_LOG_LENGTH = 60_000

@@ -15,7 +15,7 @@ from cardhall.dealer.contests.scoring.totals import samples_for, shares_of
 from cardhall.dealer.contests.scoring.verdict import verdict
 from cardhall.dealer.contests.standings import GauntletResult, Standing
 from cardhall.dealer.pages.contest_page import contest_page
-from cardhall.dealer.pages.replay_frames import Json
+from cardhall.protocol.viewer.frames import Json
 
 MAX_SAMPLE_BYTES = 600_000
 MAX_SAMPLES = 300

@@ -10,11 +10,12 @@ from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import ContestResult, LadderResult, Standing
 from cardhall.dealer.contests.storing.archive import Archive
-from cardhall.dealer.pages.replay_frames import Json, packed_frames
+from cardhall.dealer.pages.viewer import packed_frames
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
+from cardhall.protocol.viewer.frames import Json
 
 MAX_KINDS_OF_FAULT = 8
 """For one entrant on one page. The most frequent are shown."""

@@ -10,20 +10,25 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import ExitStack, suppress
 
-from cardhall.agents.system.interface import TERM_SECONDS
+from cardhall.agents.system import ending_of, family
+from cardhall.agents.system.interface import READ_BYTES, TERM_SECONDS
+from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.system.interface import (
     PLAIN_OUTPUT,
+    Activity,
     BaseSpawner,
     Child,
+    Footprint,
     OnOutput,
     StartOrder,
     library_threads,
     users_environment,
 )
-from cardhall.dealer.system.posix import fork_server, forked_child, guard
+from cardhall.dealer.system.posix import fork_server, guard, usage
+from cardhall.protocol.faults import Cause, Fault
 
 assert sys.platform != "win32"
 
@@ -34,6 +39,9 @@ _SPARE_SANDBOXES = 4
 _OPEN_FILES = 1024
 """What Linux allows by default. macOS allows 256, and each agent takes two of ours."""
 _RECEIPT_SECONDS = 10.0
+_READS_AT_A_TIME = 4
+"""A flood must not keep the dealer from its clocks."""
+_LOST = Fault(Cause.KILLED, "its process was lost, with the one that started it")
 
 
 class Spawner(BaseSpawner):
@@ -62,7 +70,7 @@ class Spawner(BaseSpawner):
             server = self._server_for(order)
             server.request([far_control.fileno(), briefing.fileno(), far_pipe])
             ours.pop_all()
-        server.child = forked_child.ForkedChild(
+        server.child = _ForkedChild(
             server.process, control, pipe, self._selector, on_output, bool(order.confinement)
         )
         return server.child
@@ -157,6 +165,105 @@ class _ForkServer:
         self.process.wait()
         assert self.process.stdout
         self.process.stdout.close()
+
+
+class _ForkedChild(Child):
+    """A process that we hear through a pipe, and steer through a socket to its server."""
+
+    def __init__(
+        self,
+        server: subprocess.Popen[bytes],
+        control: socket.socket,
+        output: int,
+        selector: selectors.BaseSelector,
+        on_output: OnOutput,
+        sandboxed: bool,
+    ) -> None:
+        self._server = server
+        self._control = control
+        self._output = output
+        self._selector = selector
+        self._on_output = on_output
+        self._sandboxed = sandboxed
+        self._pid: int | None = None
+        """Never set in a sandbox, whose process ids mean nothing outside it."""
+        readers = {output: self._read_output, control.fileno(): self._read_report}
+        self._unfinished = set(readers)
+        for descriptor, read in readers.items():
+            os.set_blocking(descriptor, False)
+            selector.register(descriptor, selectors.EVENT_READ, read)
+
+    def activity(self) -> Activity:
+        return usage.activity_of(self._pid or self._server.pid)
+
+    def activities(self, pids: Container[int]) -> dict[int, Activity]:
+        members = family.family_of(self._pid or self._server.pid)
+        known_as = {usage.inner_pid(each) if self._sandboxed else each: each for each in members}
+        return {pid: usage.activity_of(member) for pid, member in known_as.items() if pid in pids}
+
+    def footprint(self, *, reserved: bool) -> Footprint:
+        return usage.footprint_of(self._pid or self._server.pid, reserved=reserved)
+
+    def set_paused(self, paused: bool) -> None:
+        with suppress(OSError):
+            self._control.send(bytes([signal.SIGSTOP if paused else signal.SIGCONT]))
+
+    def terminate(self) -> None:
+        with suppress(OSError):
+            self._control.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        if self._sandboxed and self.ending is None:
+            self._server.kill()
+        elif self._pid and (self.ending is None or self.ending is _LOST):
+            family.signal_family(self._pid, signal.SIGKILL)
+        self._read_output()
+        for descriptor in self._unfinished:
+            self._selector.unregister(descriptor)
+        os.close(self._output)
+        self._control.close()
+
+    def _read_output(self) -> None:
+        """Empty the pipe, so that printing never holds the agent up."""
+        for _ in range(_READS_AT_A_TIME):
+            try:
+                data = os.read(self._output, READ_BYTES)
+            except BlockingIOError:
+                return
+            if not data:
+                self._note_end_of(self._output)
+                return
+            self._on_output(data)
+
+    def _read_report(self) -> None:
+        try:
+            report = self._control.recv(fork_server.REPORT.size)
+        except BlockingIOError:
+            return
+        except ConnectionError:
+            report = b""
+        if len(report) < fork_server.REPORT.size:
+            self._note_end_of(self._control.fileno())
+            return
+        match fork_server.REPORT.unpack(report):
+            case fork_server.STARTED, pid if not self._sandboxed:
+                self._pid = pid
+            case fork_server.ENDED, status:
+                self.ending = self.ending or ending_of(status)
+            case fork_server.CANNOT_EXECUTE, code:
+                self.ending = Fault(Cause.NO_START, f"cannot run its program: {os.strerror(code)}")
+            case fork_server.CANNOT_FORK, code if not self._sandboxed:
+                raise CardhallError(f"cannot start a process: {os.strerror(code)}")
+
+    def _note_end_of(self, descriptor: int) -> None:
+        """An agent plays on without its server, but then only its output tells of its end."""
+        if descriptor in self._unfinished:
+            self._unfinished.remove(descriptor)
+            self._selector.unregister(descriptor)
+        if not self._unfinished and self.ending is None:
+            self.ending = _LOST
+            if (complaints := self._server.stdout) and not complaints.closed:
+                self._on_output(complaints.read(READ_BYTES) or b"")
 
 
 def _allow_open_files() -> None:

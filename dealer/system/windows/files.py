@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from cardhall.agents.system import windows
-from cardhall.dealer.system.names import is_portable
+from cardhall.dealer.system.interface import is_portable
 
 assert sys.platform == "win32"
 

@@ -1,1 +1,0 @@
-"""The agents that put something other than a Python class into a seat."""
