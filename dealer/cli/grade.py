@@ -23,11 +23,12 @@ from cardhall.dealer.common.files import read_input, require_outputs, write_whol
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions, RunOptions
 from cardhall.dealer.contests.settings import Settings
+from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.grading import handout as handouts
 from cardhall.dealer.grading.assignment import Assignment, read_assignment
-from cardhall.dealer.grading.grader import Grader
+from cardhall.dealer.grading.grader import Grader, one_bot, whole_class
 from cardhall.dealer.grading.marks import StudentGrade, figure
 from cardhall.dealer.grading.results import (
     GRADEBOOK,
@@ -37,8 +38,6 @@ from cardhall.dealer.grading.results import (
     write_class_files,
 )
 from cardhall.dealer.grading.roster import Roster, read_roster
-from cardhall.dealer.grading.submissions import one_bot, whole_class
-from cardhall.dealer.grading.zips import zipped
 from cardhall.dealer.processes.sandbox import require_user, settle_sandbox
 from cardhall.protocol.text import counted, one_line, printable
 

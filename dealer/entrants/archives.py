@@ -1,4 +1,7 @@
-"""Unpack what was handed in, within limits. Nothing is written until all of it has been read."""
+"""Archives: unpack what was handed in, within limits, and write zips.
+
+Nothing of an archive is written to disk until all of it has been read.
+"""
 
 import io
 import lzma
@@ -6,6 +9,7 @@ import os
 import re
 import stat
 import tarfile
+import time
 import unicodedata
 import zipfile
 import zlib
@@ -153,6 +157,17 @@ def without_wrapper(files: Files) -> Files:
             break
         files = {path.relative_to(top): file for path, file in files.items()}
     return files
+
+
+def zipped(files: Files) -> bytes:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, file in files.items():
+            info = zipfile.ZipInfo(str(name), time.localtime()[:6])
+            info.create_system = 3  # Unix, or the mode would be ignored in a zip from Windows.
+            info.external_attr = (stat.S_IFREG | (0o755 if file.is_executable else 0o644)) << 16
+            archive.writestr(info, file.data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def unpacked(archive: Path) -> Path:

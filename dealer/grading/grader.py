@@ -1,5 +1,9 @@
-"""Grade bots by an assignment: one gauntlet against its opponents, and a check of each."""
+"""Grade bots by an assignment: one gauntlet against its opponents, and a check of each.
 
+Every bot that is graded counts as handed in, wherever it comes from.
+"""
+
+import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +15,7 @@ from cardhall.agents.hosting import RANDOM
 from cardhall.dealer.checking.cases import DEFAULT_SEED
 from cardhall.dealer.checking.field import AgentCheck, Checker
 from cardhall.dealer.common.files import write_whole
+from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.api import arrange_tournament
 from cardhall.dealer.contests.contest_runner import OnProgress
 from cardhall.dealer.contests.reporting.feedback import Marks
@@ -18,14 +23,49 @@ from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import ContestResult, GauntletResult
 from cardhall.dealer.entrants.entrant import Entrant
+from cardhall.dealer.entrants.field import Field, is_one_agent
+from cardhall.dealer.entrants.folders import files_under
 from cardhall.dealer.entrants.identity import fingerprint
-from cardhall.dealer.entrants.specs import parse_entrant
+from cardhall.dealer.entrants.names import name_from
+from cardhall.dealer.entrants.specs import UnusablePath, parse_entrant
+from cardhall.dealer.errors import InputError
 from cardhall.dealer.grading.assignment import Assignment
 from cardhall.dealer.grading.marks import Findings, StudentGrade, grade_of
+from cardhall.protocol.text import printable
 
 _CHECKS_FILE = "checks.json"
 _GAMES_TO_WATCH = 10
 """An assignment without an opponent still has some games on its feedback pages."""
+
+
+def whole_class(specs: Sequence[str], assignment: Assignment, out: Path) -> list[Entrant]:
+    field = Field(specs, assignment.game.name, out, assignment.entry)
+    remarks = {entrant.choice for entrant in field.entrants}  # The gauntlet tells these.
+    for note in field.notes:
+        if note not in remarks:
+            notify(note)
+    return [_handed_in(entrant) for entrant in field.entrants]
+
+
+def one_bot(spec: str, assignment: Assignment, *, is_one: bool) -> Entrant:
+    """Unless it `is_one` for sure, what looks like a class's work is refused."""
+    try:
+        return _handed_in(parse_entrant(spec, assignment.game.name, assignment.entry))
+    except UnusablePath as error:
+        if not (is_one or is_one_agent(spec, assignment.game.name)):
+            raise InputError(f"{error}. To grade a whole class, add --out DIR") from None
+        home = Path(spec).resolve()
+        return _handed_in(Entrant(name_from(home.stem), spec, home, printable(str(error))))
+
+
+def _handed_in(entrant: Entrant) -> Entrant:
+    """A repository may hold a link to any file of the grader's, which an error would quote."""
+    home = entrant.home
+    for file in files_under(home) if home and home.is_dir() and os.access(home, os.R_OK) else ():
+        if home not in Path(os.path.realpath(file)).parents:
+            reason = f"its file {file.name} is a link that leads out of its folder"
+            entrant = entrant.absent(printable(reason))
+    return replace(entrant, student=entrant.student or entrant.name)
 
 
 class Grader:

@@ -1,8 +1,14 @@
-"""The zip that students get, and the one that Gradescope gets."""
+"""The zip that students get and the one that Gradescope gets, each with a wheel of cardhall."""
 
+import base64
+import csv
+import hashlib
+import io
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 from string import Template
 
@@ -10,11 +16,11 @@ from cardhall.agents.hosting import players_of
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.wording import options_in_words
+from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.copies import AgentBundle, File, Files
 from cardhall.dealer.entrants.detection import starter_text
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.grading.assignment import Assignment, Criterion
-from cardhall.dealer.grading.wheel import place_of, wheel
 from cardhall.dealer.referee import seeds
 from cardhall.protocol.games import BUILT_IN
 
@@ -29,6 +35,10 @@ _QUOTED_SECTIONS = {
 _EXAMPLE = re.compile(r"^```python$.*?^```\n\n", re.MULTILINE | re.DOTALL)
 """The manual's bot would be a solution to many assignments."""
 _LINK = re.compile(r"\[([^\]]+)\]\([\w./#-]+\)")
+_LAYERS = ("agents", "dealer", "protocol")
+_NOT_PACKAGED = ("__pycache__", "javascript")
+_TAG = "py3-none-any"
+_WHEEL = f"Wheel-Version: 1.0\nGenerator: cardhall\nRoot-Is-Purelib: true\nTag: {_TAG}\n"
 
 
 def handout(assignment: Assignment) -> Files:
@@ -127,3 +137,44 @@ def _sections(page: str) -> dict[str, str]:
     text = (place_of("manual") / f"{page}.md").read_text("utf-8").partition("\n")[2]
     opening, *rest = re.split(r"(?m)^## (.*)\n", _LINK.sub(r"\1", _EXAMPLE.sub("", text)))
     return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}
+
+
+def place_of(part: str) -> Path:
+    """The file or the folder of `cardhall.PART`."""
+    spec = find_spec(f"cardhall.{part}")
+    assert spec
+    return Path(next(iter(spec.submodule_search_locations or [spec.origin or ""])))
+
+
+def wheel() -> tuple[str, bytes]:
+    """Its file's name and content. A build tool would need the source tree and the network."""
+    installed = distribution("cardhall")
+    info = f"cardhall-{installed.version}.dist-info"
+    files = {f"cardhall/{name}": file.read_bytes() for name, file in _packaged_files()}
+    for name, text in (
+        ("METADATA", installed.read_text("METADATA") or installed.read_text("PKG-INFO")),
+        ("entry_points.txt", installed.read_text("entry_points.txt")),
+        ("WHEEL", _WHEEL),
+    ):
+        files[f"{info}/{name}"] = (text or "").encode()
+    record = io.StringIO()
+    rows = [(name, f"sha256={_digest(data)}", len(data)) for name, data in files.items()]
+    csv.writer(record).writerows([*rows, (f"{info}/RECORD", "", "")])
+    files[f"{info}/RECORD"] = record.getvalue().encode()
+    contents = {PurePosixPath(name): File(data) for name, data in files.items()}
+    return f"cardhall-{installed.version}-{_TAG}.whl", zipped(contents)
+
+
+def _packaged_files() -> Iterator[tuple[str, Path]]:
+    yield "__main__.py", place_of("__main__")
+    yield from ((f"manual/{page.name}", page) for page in sorted(place_of("manual").glob("*.md")))
+    for layer in _LAYERS:
+        top = place_of(layer)
+        for file in sorted(top.rglob("*")):
+            parts = file.relative_to(top).parts
+            if file.is_file() and not any(p in _NOT_PACKAGED or p[0] == "." for p in parts):
+                yield "/".join([layer, *parts]), file
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")

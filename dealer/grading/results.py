@@ -10,12 +10,12 @@ from cardhall.dealer.common.files import file_stem, write_whole
 from cardhall.dealer.common.spreadsheets import as_text, table_text
 from cardhall.dealer.contests.out_folder import FEEDBACK
 from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.copies import File
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.grading.assignment import Assignment
 from cardhall.dealer.grading.likeness import same_play
 from cardhall.dealer.grading.marks import StudentGrade, figure
-from cardhall.dealer.grading.zips import zipped
 
 GRADES, GRADEBOOK, PAGES = "grades.csv", "gradebook.csv", "feedback.zip"
 

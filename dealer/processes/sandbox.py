@@ -5,12 +5,14 @@ import os
 import shutil
 import site
 import sys
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from cardhall.dealer import system
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
@@ -21,12 +23,11 @@ from cardhall.dealer.processes.bubblewrap import (
     MEMORY_BYTES,
     SCRATCH_FOLDERS,
     TEMP_BYTES,
+    Mounts,
     find_bubblewrap,
     max_tasks,
 )
 from cardhall.dealer.processes.compilers import BUILD_VARIABLES
-from cardhall.dealer.processes.mounts import Mounts
-from cardhall.dealer.processes.scratch import ScratchFolder
 from cardhall.dealer.system.interface import users_environment
 from cardhall.protocol.games import GAMES
 
@@ -63,6 +64,18 @@ def settle_sandbox(options: RunOptions, entrants: Iterable[Entrant]) -> RunOptio
             "Or add --no-sandbox (sandbox=False in Python), which runs it with all your rights"
         ) from None
     return replace(options, sandbox=True, spares_named=True)
+
+
+class ScratchFolder:
+    """A private temporary folder. Except on Windows, it is removed even if we are killed."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp(prefix="cardhall-"))
+        self._guard = system.Guard(remove=self.path)
+
+    def close(self) -> None:
+        self._guard.close()
+        shutil.rmtree(self.path, ignore_errors=True)
 
 
 class Sandbox(ABC):

@@ -9,8 +9,7 @@ from cardhall.dealer import system
 from cardhall.dealer.common.log import Logger
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import CardhallError, StartError
-from cardhall.dealer.processes.agent_process import AgentProcess
-from cardhall.dealer.processes.launcher import Launcher
+from cardhall.dealer.processes.launcher import AgentProcess, Launcher
 from cardhall.dealer.processes.output import GameLabels, OutputSink
 from cardhall.dealer.processes.sandbox import Sandbox
 from cardhall.dealer.system.interface import Footprint

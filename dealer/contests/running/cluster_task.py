@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cardhall.dealer.contests.running.work import Unit, UnitResult, UnitRunner, WorkerConfig
 from cardhall.dealer.entrants.copies import AgentBundle
 from cardhall.dealer.errors import CardhallError
-from cardhall.dealer.processes.scratch import ScratchFolder
+from cardhall.dealer.processes.sandbox import ScratchFolder
 from cardhall.dealer.processes.worker import Worker
 
 _LOOK_SECONDS = 0.25
