@@ -4,8 +4,9 @@
     .venv/bin/python scripts/fuzz.py frames -max_total_time=600
 
 The targets are `frames` (what agents send), `files` (decks, saves and records), `lines` (what a
-program prints), `specs`, `archives` (with downloads and notebooks) and `results` (pasted into a
-test). Further arguments go to libFuzzer. A finding is any exception but the reader's one error.
+program prints), `specs`, `archives` (with downloads and notebooks), `results` (pasted into a test)
+and `grading` (assignments and rosters). Further arguments go to libFuzzer. A finding is any
+exception but the reader's one error.
 """
 
 import io
@@ -32,6 +33,9 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.entrants.names import name_problem
     from cardhall.dealer.entrants.python_files import translate_notebook
     from cardhall.dealer.entrants.specs import parse_entrant
+    from cardhall.dealer.grading.assignment import read_assignment, template
+    from cardhall.dealer.grading.roster import read_roster
+    from cardhall.dealer.records.packing import unpack_notes
     from cardhall.dealer.records.record import parse_record
     from cardhall.dealer.records.results import results_text
     from cardhall.dealer.testing import decide
@@ -41,7 +45,7 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.protocol.faults import ProtocolError
     from cardhall.protocol.games import GAMES
     from cardhall.protocol.gofish.messages import Fish, Give
-    from cardhall.protocol.lines import message_line, read_move
+    from cardhall.protocol.lines import message_line, read_move, read_note
     from cardhall.protocol.skipbo.board import Board
 
 SCRATCH = tempfile.TemporaryDirectory()
@@ -58,6 +62,7 @@ def read_frame(data: bytes) -> None:
 def frame_samples() -> Iterator[bytes]:
     yield pack([Hello(1, "secret", ("gofish",), many_tables=True)])
     yield pack([Failure(0, 1, "summary", "detail"), Reply(1, 2, Fish())])
+    yield pack([Reply(0, 1, Fish(), note="a note", numbers={"tokens": 4, "cost": 0.5})])
     yield pack([Reply(0, 1, Give(tuple(Deck.stacked(""))[:2]), 5)])
     for game in GAMES.values():
         yield from (pack([Reply(0, 1, move)]) for move in game.actions[::20])
@@ -77,10 +82,13 @@ def read_file(data: bytes) -> None:
     with suppress(InputError):
         record, _ = parse_record(text)
         results_text(record).encode()
+    with suppress(InputError):
+        unpack_notes(data)
 
 
 def file_samples() -> Iterator[bytes]:
     deck = [1, 2, 3, 0, 12] * 4
+    yield b'[[0, 1, "a note", {"tokens": 4}]]'
     yield spell(Deck.stacked("")).encode()
     yield format_save(Board.deal(deck, 2, 3, None)).encode()
     record = Path(SCRATCH.name, "record")
@@ -94,9 +102,11 @@ def read_line(data: bytes) -> None:
     for game in GAMES.values():
         if move := read_move(game, data.decode(errors="replace")):
             message_line(move)
+    read_note(data.decode(errors="replace"))
 
 
 def line_samples() -> Iterator[bytes]:
+    yield b"note depth=4 worth=-1.5e3 Ben has nines"
     for game in GAMES.values():
         yield from (message_line(move).encode() for move in game.actions[::20])
 
@@ -162,6 +172,21 @@ def results_samples() -> Iterator[bytes]:
         yield from (b"".join(lines[:count]) for count in range(8, 24))
 
 
+def read_grading(data: bytes) -> None:
+    file = Path("hw.toml")
+    file.write_bytes(data)
+    with suppress(InputError):
+        read_assignment(file)
+    with suppress(InputError):
+        read_roster(file, "Homework", 100).filled([])
+
+
+def grading_samples() -> Iterator[bytes]:
+    yield from (template(game).encode() for game in GAMES.values())
+    yield b'Student,ID,Section,Homework (7)\n Points Possible,,,100\n"Doe, Jan",41001,A,\n'
+    yield b"Identifier;Full name;Grade;Maximum Grade\nParticipant 52001;Jan Doe;;100,00\n"
+
+
 TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
     "frames": (read_frame, frame_samples),
     "files": (read_file, file_samples),
@@ -169,6 +194,7 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]
     "specs": (read_spec, spec_samples),
     "archives": (read_archive, archive_samples),
     "results": (read_results, results_samples),
+    "grading": (read_grading, grading_samples),
 }
 
 
