@@ -2,7 +2,7 @@
 
 First the cards are matched to places, which succeeds whenever any layout fits. That favours some
 layouts, so pairs of cards are then swapped at random, by the Metropolis rule. The longer that
-goes on, the closer each layout comes to its true share. docs/search.md says how close.
+goes on, the closer each layout comes to its true share. docs/guide/search.md says how close.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,6 +1,6 @@
 """The submissions in a course's download, each with its files under their own names.
 
-Each course system names the entries in its own way. docs/classes.md has examples.
+Each course system names the entries in its own way. docs/submissions.md has examples.
 """
 
 import os

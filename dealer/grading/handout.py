@@ -32,8 +32,6 @@ _QUOTED_SECTIONS = {
     "A bot in C, C++, Java or JavaScript": ("languages", "The lines", "When it goes wrong"),
 }
 """By their heading in the handout: a page of the manual, and its sections."""
-_EXAMPLE = re.compile(r"^```python$.*?^```\n\n", re.MULTILINE | re.DOTALL)
-"""The manual's bot would be a solution to many assignments."""
 _LINK = re.compile(r"\[([^\]]+)\]\([\w./#-]+\)")
 _LAYERS = ("agents", "dealer", "protocol")
 _NOT_PACKAGED = ("__pycache__", "javascript")
@@ -135,7 +133,7 @@ def _criterion_row(criterion: Criterion) -> str:
 def _sections(page: str) -> dict[str, str]:
     """By their titles, and the opening by none. Links go, since students have no other page."""
     text = (place_of("manual") / f"{page}.md").read_text("utf-8").partition("\n")[2]
-    opening, *rest = re.split(r"(?m)^## (.*)\n", _LINK.sub(r"\1", _EXAMPLE.sub("", text)))
+    opening, *rest = re.split(r"(?m)^## (.*)\n", _LINK.sub(r"\1", text))
     return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}
 
 

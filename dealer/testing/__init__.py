@@ -1,4 +1,4 @@
-"""Test a bot with pytest. docs/testing.md shows how.
+"""Test a bot with pytest. docs/guide/debugging.md shows how.
 
 Bots run in the test's own process, so a failed `assert` or an exception in one fails the test.
 """

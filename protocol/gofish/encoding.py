@@ -1,4 +1,18 @@
-"""Go Fish as numbers. The layout is set out in `docs/training.md`."""
+"""Go Fish as numbers. Trained policies depend on this layout.
+
+Players are listed from the observer on, in the order of play. With P players there are 27 + 28 P
+numbers. A row has 13 entries, from aces to kings.
+
+    a row             your cards, divided by 4
+    a row             the cards in anybody's books, divided by 4
+    2 rows a player   the cards that public play shows the player to hold, divided by 4;
+                      those taken face down since the player was last seen to have none of the
+                      rank, divided by 13 and capped at 1
+    2 a player        the cards in the hand, and those in the player's books, divided by 52
+    1                 the cards in the pack, divided by 52
+
+Your own two rows say what the others know about you.
+"""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -1,4 +1,16 @@
-"""Skip-Bo as numbers. The layout is set out in `docs/training.md`."""
+"""Skip-Bo as numbers. Trained policies depend on this layout.
+
+Players are listed from the observer on, in the order of play. With P players there are 115 + 175 P
+numbers. A card is one-hot in 13 entries, the wild first and then 1 to 12; no card is all zeros.
+
+    5 x 13         your hand, left to right
+    4 x 12         the height of each build pile, one-hot from 0 to 11
+    175 a player   13: the top of the stock
+                   4 x 3 x 13: the top three cards of each discard pile, top first
+                   5: the sizes of the stock and the discard piles, divided by 30 and capped at 1
+                   1: the size of the hand, divided by 5
+    2              the sizes of the draw pile and of the piles set aside, divided by 162
+"""
 
 from collections.abc import Sequence
 

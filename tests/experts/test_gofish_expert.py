@@ -11,7 +11,7 @@ from cardhall.dealer.testing import decide, play, position
 from cardhall.protocol.gofish import Ask
 from tests.support.bots import write
 
-GUIDE = Path(__file__).parents[2] / "docs" / "knowledge.md"
+GUIDE = Path(__file__).parents[2] / "docs" / "agents.md"
 RULES = ("pairs", "classic")
 
 

@@ -41,7 +41,7 @@ def test_a_folder_of_that_name_goes_first():
 
 
 def test_the_manuals_search_bot_is_short_and_plays_well():
-    guide = (ROOT / "docs" / "search.md").read_text("utf-8")
+    guide = (ROOT / "docs" / "guide" / "search.md").read_text("utf-8")
     example = re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1]
     assert len(example.splitlines()) < 20
     result = match(write("ahead.py", example), "random", games=10, seed=1, in_process=True)

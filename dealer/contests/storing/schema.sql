@@ -1,11 +1,17 @@
--- games.sqlite. docs/out-folder.md explains the columns and the format's versions.
+-- games.sqlite. `PRAGMA user_version` has the format's version, which is 3. Versions 1 and 2 lack
+-- `about` and the last three tables, and have `versions` only in a ladder.
 -- A file of an earlier format becomes one of this format when it gets the tables that it lacks.
+-- The statements are split at semicolons, so no comment may hold one.
+
+-- `terms` is JSON: kind, game, options, names, seed, deals for each lineup and margin. It also has
+-- table_size, opponents, reach, metric and aliases, which are 2, 0, 0, "wins" and false if absent.
 CREATE TABLE IF NOT EXISTS contest (
     terms TEXT NOT NULL,
     timeout REAL NOT NULL,
     in_process INTEGER NOT NULL,
     sandbox INTEGER NOT NULL
 );
+-- The entrants in place, numbered from 0. `about` is JSON: what else the pages tell of one.
 CREATE TABLE IF NOT EXISTS entrants (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -15,6 +21,8 @@ CREATE TABLE IF NOT EXISTS entrants (
     absence TEXT,
     about TEXT NOT NULL
 );
+-- Filled in a gauntlet and a ladder, from 0. Then `games` has the games of all versions, `seating`
+-- holds these numbers, and the games of versions a and b count from a * 10^13 + b * 10^8 + 1.
 CREATE TABLE IF NOT EXISTS versions (
     number INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -26,6 +34,9 @@ CREATE TABLE IF NOT EXISTS versions (
     absence TEXT,
     detail TEXT NOT NULL
 );
+-- Numbered from 1. `seating` (entrants by seat), `scores` and `winners` (seats) are joined by commas.
+-- `moves` has a byte for each: its place among the game's actions, or 255 for a forced answer.
+-- `timings` has a little-endian uint32 and two float32 for each seat: decisions, seconds, slowest.
 CREATE TABLE IF NOT EXISTS games (
     number INTEGER PRIMARY KEY,
     seating TEXT NOT NULL,
@@ -42,6 +53,7 @@ CREATE TABLE IF NOT EXISTS forfeits (
     detail TEXT NOT NULL,
     PRIMARY KEY (game, seat)
 ) WITHOUT ROWID;
+-- `notes` is JSON: for each note, its move, seat, text and numbers.
 CREATE TABLE IF NOT EXISTS notes (
     game INTEGER PRIMARY KEY REFERENCES games,
     notes BLOB NOT NULL
@@ -50,6 +62,7 @@ CREATE TABLE IF NOT EXISTS learners (
     name TEXT NOT NULL,
     fingerprint TEXT NOT NULL
 );
+-- The agents that changed a file of their own in play.
 CREATE TABLE IF NOT EXISTS written (
     name TEXT NOT NULL,
     fingerprint TEXT NOT NULL,
