@@ -1,4 +1,20 @@
-"""A game as it is kept: its setup, its moves and its result. See docs/records.md."""
+"""A game as it is kept: its setup, its moves and its result.
+
+A record is one JSON object. Later releases must open version 1 as it is:
+
+    format, version   "cardhall record" and 1
+    game, options     such as "gofish" and {"rules": "pairs"}
+    names, agents     each seat's name and spec
+    seed, deck        the seed; a stacked deck as the text of a deck file, or null
+    moves             every accepted reply in order, answers too, as in docs/protocol.md
+    forfeits          each with seat, cause, summary and detail
+    scores, winners   by seat; the winning seats
+    interrupted       true after Ctrl-C; then there are no winners
+    notes             only if there are any: each with move (its place in moves, from 0), seat,
+                      text and numbers
+    checksum          SHA-256 of the JSON of all other keys but format and version, with sorted
+                      keys, no spaces and only ASCII
+"""
 
 import hashlib
 import json

@@ -1,4 +1,13 @@
-"""The save files of the `skipbo` command. See docs/skipbo.md."""
+"""The save files of the `skipbo` command.
+
+A save starts with the line `SHUFFLE PLAYERS CURRENT`. A block for each player follows, from the
+current one on: the line `PlayerN`, and the piles `Stock`, `Hand` and `Discard0` to `Discard3`. Then
+come `Draw` and `Build_a` to `Build_d`. A pile is the line `LABEL SIZE`, and then its cards from
+bottom to top, twenty to a line; an empty one has a blank line.
+
+The reader also takes `Builda`, `Player 0`, `0` or `1` for the flag, any number of cards, and a
+`CURRENT` that wraps round.
+"""
 
 import re
 from collections import deque
