@@ -19,16 +19,21 @@ _MODULES = {
     "new": "new",
     "check": "check",
     "match": "contests",
+    "debug": "debug",
+    "replay": "replay",
+    "games": "games",
+    "handout": "grade",
+    "grade": "grade",
     "tournament": "contests",
     "ladder": "contests",
     "report": "contests",
-    "handout": "grade",
-    "grade": "grade",
     "agent": "agent",
-    "replay": "replay",
-    "games": "games",
-    "debug": "debug",
 }
+_EVERYDAY_OPTIONS = frozenset(
+    "game rules seed games out record timeout against seats sprt watch roster csv".split()
+    + "agent_spec player decision html losses forfeits".split()
+)
+"""`--help` lists these first, after which the others keep the order of their declaration."""
 
 
 class _Commands(click.Group):
@@ -43,6 +48,9 @@ class _Commands(click.Group):
         command: click.Command = getattr(
             import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name
         )
+        command.params.sort(
+            key=lambda each: isinstance(each, click.Option) and each.name not in _EVERYDAY_OPTIONS
+        )
         return command
 
 
@@ -56,10 +64,10 @@ def cardhall() -> None:
 
     \b
     Examples:
-      cardhall play                            two built-in agents play Go Fish
-      cardhall new mybot.py                    write a starter agent
-      cardhall match mybot.py random           find out which is better
-      cardhall tournament bots/ --out contest  a round robin over a folder
+      cardhall play browser expert                play Go Fish yourself
+      cardhall new mybot.py                       write a starter agent
+      cardhall match mybot.py random              find out which is better
+      cardhall grade hw.toml class.zip --out hw   grade a class
     """
 
 

@@ -44,7 +44,11 @@ _DECISIONS_OF_A_FOLDER = 20_000
 @click.command()
 @kept_game_arguments
 @click.option("--agent", "agent_spec", required=True, metavar="AGENT", help="The agent to run.")
-@click.option("--player", metavar="NAME", help="Whose seat it takes.  [default: its own]")
+@click.option(
+    "--player",
+    metavar="NAME",
+    help="Whose seat it takes.  [default: its own; for expert, the other player's]",
+)
 @click.option(
     "--decision", type=int, metavar="N", help="Stop at this decision.  [default: its last]"
 )
