@@ -1,5 +1,6 @@
 import os
 import signal
+from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -21,6 +22,24 @@ settings.load_profile("seeded")
 
 # A shell's background job ignores Ctrl-C, and would pass that on to every command under test.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    # This empties the `-m "not slow"` that scripts/test takes from options.txt.
+    parser.addoption(
+        "--all", action="store_const", dest="markexpr", const="", help="Run the slow tests too."
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Turn `slow_after` into `slow` before `-m` looks at the marks."""
+    cases = Counter()
+    for item in items:
+        if mark := item.get_closest_marker("slow_after"):
+            cases[item.function] += 1
+            if cases[item.function] > mark.args[0]:
+                item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -12,6 +12,7 @@ from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
     ("choose", "hint"),
     [
@@ -76,6 +77,7 @@ def test_a_starter_that_is_run_with_python_says_how_to_play_it(cardhall, game):
     assert "cardhall play " in subprocess.check_output([sys.executable, "mybot.py"], text=True)
 
 
+@pytest.mark.slow
 @needs("c++")
 def test_a_missing_return_in_cpp_is_no_endless_loop():
     starter = (ROOT / "agents/gofish/starter.cpp").read_text()

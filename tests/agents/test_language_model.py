@@ -44,6 +44,7 @@ def test_it_plays_the_moves_that_a_chatty_and_busy_model_means(monkeypatch):
     }
 
 
+@pytest.mark.slow
 def test_it_falls_back_on_a_random_move_if_the_model_is_lost_for_words_or_too_slow(monkeypatch):
     def useless(chat):
         if len(server.asked) == 3 and len(chat) > 1:

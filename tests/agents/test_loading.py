@@ -51,6 +51,7 @@ def test_files_named_like_libraries_shadow_nothing():
     assert finishes("random.py", bot(top="from statistics import mean")) == ["random", "bot"]
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("in_process", [False, True])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_any_usual_encoding_works(encoding, in_process, capsys):

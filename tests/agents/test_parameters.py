@@ -35,6 +35,7 @@ def plays_of(agent, **options):
     return [line.replace(name, "it") for line in result.plays]
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("in_process", [False, True])
 @pytest.mark.parametrize(
     "agent",
@@ -127,6 +128,7 @@ def test_other_values_under_the_same_name_make_another_agent(variant):
         hold(-1)
 
 
+@pytest.mark.slow
 def test_a_parameter_that_is_changed_mixes_up_no_games():
     choose = "self.note.append(0); return view.legal_moves[len(self.note) % len(view.legal_moves)]"
     bot("shared.py", choose, methods=INIT)

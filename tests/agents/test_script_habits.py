@@ -61,6 +61,7 @@ def test_in_process_each_agent_finds_its_own_classes_and_main_is_restored():
     assert sys.modules["__main__"] is main
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("way", [[], ["--in-process"], ["--sandbox"]], ids=str)
 def test_pools_that_start_afresh_find_the_agents_functions(way):
     if way == ["--sandbox"] and not shutil.which("bwrap"):
@@ -69,6 +70,7 @@ def test_pools_that_start_afresh_find_the_agents_functions(way):
     assert result["forfeits"] == {}
 
 
+@pytest.mark.slow
 def test_pools_and_pickles_work_in_a_remote_seat():
     with started("play", "remote", "random", "--seed", 1, "--timeout", 60, "--json") as dealer:
         with started("agent", pooled_bot(), "--join", dealer.ticket()) as agent:

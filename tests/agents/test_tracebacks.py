@@ -55,6 +55,7 @@ def test_a_class_from_a_function_keeps_its_lines(capsys):
     assert "    return view.hand[99]\n" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_a_class_from_a_notebook_keeps_its_lines_through_a_worker(class_from_a_notebook, capsys):
     match(class_from_a_notebook, "random", games=2, seed=1, workers=2)
     assert '    return [view.hand[99] for _ in "x"]\n' in capsys.readouterr().err
@@ -66,6 +67,7 @@ def test_the_rest_of_a_cell_is_not_sent_to_the_agent(class_from_a_notebook):
     assert b"for the dealer alone" not in sent
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("spec", "reason"),
     [("bot.py", "No module named 'absent'"), ("cmd:./junk.exe", "cannot run its program")],

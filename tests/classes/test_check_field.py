@@ -91,6 +91,7 @@ def test_one_agent_keeps_its_json(cardhall):
     assert list(result) == ["passed", "cases", "warnings"]
 
 
+@pytest.mark.slow
 @needs_bubblewrap
 def test_the_sandbox_hides_the_rest_of_the_field():
     for name in ("ann", "bob"):
@@ -98,6 +99,7 @@ def test_the_sandbox_hides_the_rest_of_the_field():
     assert check("class", seats=2, rules="pairs", sandbox=True).passed
 
 
+@pytest.mark.slow
 def test_classes_that_no_module_has_are_checked_in_workers():
     class First(GoFishAgent):
         def choose(self, view):

@@ -51,6 +51,7 @@ def from_macos(name):
     return zipped({blank: ""}).replace(blank.encode(), name.encode())
 
 
+@pytest.mark.slow_after(1)
 @both_forms
 def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
     download = hand_in(
@@ -230,6 +231,7 @@ def test_a_notebook_beside_a_file_is_only_its_draft():
     assert entrants("ann")["ann"].chosen == "agent.py"
 
 
+@pytest.mark.slow
 @needs("c++", "make")
 @needs_bubblewrap
 def test_a_sandbox_builds_a_zip_and_hides_it_from_a_neighbour():
@@ -308,6 +310,7 @@ def test_the_feedback_says_which_of_several_files_played():
     assert "plays bot.py, and not other.c" in Path("out/feedback/ann.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @needs("javac")
 def test_an_ides_project_plays_without_its_template_and_its_tests():
     project = {
@@ -383,6 +386,7 @@ def test_a_zipped_class_has_each_note_once():
     assert notes == ["ann plays agent.py, and not old.py."]
 
 
+@pytest.mark.slow
 def test_the_gradebook_says_who_was_late_which_file_played_and_who_is_no_bot():
     uploads = {
         "ann_41001_9000001_bot.py": source(),

@@ -65,6 +65,7 @@ def test_each_entrant_meets_only_the_opponents_and_all_on_the_same_deals(cardhal
     assert float(row["against_memory"]) == pytest.approx(scores["memory"]["value"], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_an_entrants_games_depend_on_nobody_else_and_on_no_split():
     options = {"against": ["memory", "random"], "games": 24, "seed": 1}
     broken = bot("broken.py", "1/0")
@@ -75,6 +76,7 @@ def test_an_entrants_games_depend_on_nobody_else_and_on_no_split():
     assert crowd.agents[-1].forfeit_causes == {"exception": 40, "withdrawn": 8}
 
 
+@pytest.mark.slow
 def test_no_process_meets_a_deal_twice_even_after_an_opponents_crash():
     teller = bot("teller.py", methods=TELLS)
     crasher = bot("crasher.py", "if len(view.hand) == 1 and self.rng.random() < 0.1: os._exit(1)")

@@ -116,6 +116,7 @@ def test_cloned_repositories_are_sandboxed_and_can_borrow_no_file(cardhall):
     assert "years of work" not in Path("out/feedback/bob.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @needs("cc", "make")
 def test_entry_chooses_among_the_programs_that_a_makefile_builds(cardhall):
     write("hw.toml", f'entry = "go_fish"\n{ASSIGNMENT}')

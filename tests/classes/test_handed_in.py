@@ -29,6 +29,7 @@ def download(wrap=lambda files: write_zip("class.zip", files)):
     return wrap({"doe_41001_9000001_bot.py": source(top=top)}), ours
 
 
+@pytest.mark.slow_after(2)
 @needs_bubblewrap
 @pytest.mark.parametrize("use", USES)
 def test_a_download_runs_in_the_sandbox_unless_the_user_says_no(use):
@@ -40,6 +41,7 @@ def test_a_download_runs_in_the_sandbox_unless_the_user_says_no(use):
         assert not ours.exists()
 
 
+@pytest.mark.slow_after(1)
 @needs_bubblewrap
 @pytest.mark.parametrize(
     "wrap",
@@ -58,6 +60,7 @@ def test_so_it_does_however_it_is_wrapped(wrap, use):
     assert ours.exists()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("use", USES)
 def test_where_there_is_no_sandbox_a_download_is_refused_before_anything_runs(use, monkeypatch):
     path, ours = download()
@@ -97,6 +100,7 @@ def test_an_entrant_that_is_a_folder_runs_in_it(way):
     assert match("ann", "random", games=2, **way).agents[0].forfeits == 0
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_bubblewrap)])
 @pytest.mark.parametrize(
     "top",
@@ -153,6 +157,7 @@ def test_a_changed_data_file_is_named_and_brings_back_no_old_score(spec):
         match(spec, "random", games=2, in_process=True, out="out")
 
 
+@pytest.mark.slow
 def test_a_ladder_names_the_file_that_makes_a_new_version(cardhall):
     bot("bot.py", methods="def __init__(self, table): open(table)")
     command = ("ladder", "A=bot.py(table='t.txt')", "random", "--games", 2, "--out", "out")

@@ -40,6 +40,7 @@ def bots():
     return [bot("bots/bob.py", FIRST), bot("bots/dee.py", LAST), bot("bots/eve.py", "1/0")]
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_is_played_and_the_standings_are_those_of_a_fresh_run(bots):
     assert (climb(games=30).played, climb().played) == (90, 0)
     steps = [
@@ -59,6 +60,7 @@ def test_only_what_is_missing_is_played_and_the_standings_are_those_of_a_fresh_r
     assert [version.in_place for version in result.versions["bob"]] == [False, False, True]
 
 
+@pytest.mark.slow
 def test_all_pairings_get_the_same_deals_and_withdraw_by_themselves(bots, cardhall):
     result = climb("bots", "random", games=24, in_process=False, workers=2)
     assert result.agents[-1].forfeit_causes == {"exception": 60, "withdrawn": 12}
@@ -70,6 +72,7 @@ def test_all_pairings_get_the_same_deals_and_withdraw_by_themselves(bots, cardha
     assert len(cardhall("games", "out", "bob", "dee").out.splitlines()) == 24
 
 
+@pytest.mark.slow
 def test_a_change_of_data_is_a_new_version_and_it_plays_from_its_copy():
     reads = "WEIGHT = open(os.path.join(os.path.dirname(__file__), 'weight.txt')).read()"
     spoils = f"open({str(Path('bots/ann.py').resolve())!r}, 'w').write('1/0')"
@@ -83,6 +86,7 @@ def test_a_change_of_data_is_a_new_version_and_it_plays_from_its_copy():
     assert not any(agent.forfeits for agent in result.agents)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "spoilt", ["class Bot(:", "import cardhall; 1/0\nclass A(Agent): pass", ""]
 )
@@ -101,6 +105,7 @@ def test_a_resubmission_that_cannot_start_leaves_the_last_good_version(bots, spo
     assert (climb().played, standings(climb())) == (8, fresh(games=4))
 
 
+@pytest.mark.slow
 @needs("cc")
 @needs_bubblewrap
 def test_every_kind_of_entrant_falls_back_on_its_copy_in_the_sandbox():
@@ -183,6 +188,7 @@ def test_an_edited_ladder_is_refused(bots, edit):
         climb()
 
 
+@pytest.mark.slow
 def test_it_survives_kills_at_many_moments(bots):
     words = ("ladder", "bots", "memory", "--games", 60, "--seed", 1, "--out", "out", "--workers", 1)
     moments = [
@@ -205,6 +211,7 @@ def test_it_survives_kills_at_many_moments(bots):
     assert (result["games"], result["verdict"]) == (expected["games"], expected["verdict"])
 
 
+@pytest.mark.slow
 def test_watch_plays_as_files_arrive():
     Path("bots").mkdir()
     with started(
@@ -233,6 +240,7 @@ def test_the_watcher_sees_a_change_without_the_longest_wait(spec, monkeypatch):
     assert watcher.wait()
 
 
+@pytest.mark.slow
 @needs_bubblewrap
 def test_a_copy_holds_nothing_that_the_sandbox_hides():
     bot("bots/bob.py", top="SECRET = 1")

@@ -17,6 +17,7 @@ def plays(file):
     return play(file, "random", seed=1).forfeits == {}
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
     "cells",
     [

@@ -41,6 +41,7 @@ def test_each_sits_behind_each_of_the_others_about_equally_often():
     assert all(170 < count < 230 for count in before_the_first.values())
 
 
+@pytest.mark.slow
 def test_a_tournament_at_tables_of_four_ranks_resumes_and_splits_alike():
     field = "expert", "memory", *(f"{name}=random" for name in "abcde"), bot(top="1/0")
     options = {"seats": 4, "games": 12, "seed": 1}
@@ -83,6 +84,7 @@ def share_covered(ratings, strengths):
     return np.mean([r.low <= true <= r.high for r, true in zip(ratings, truth, strict=True)])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seats", range(3, 7))
 def test_rating_intervals_cover_the_truth_at_larger_tables(seats):
     rng, strengths = np.random.default_rng(seats), np.linspace(-0.7, 0.7, 12)
@@ -115,6 +117,7 @@ def test_rating_intervals_allow_for_luck_that_all_of_an_entrants_pairings_share(
     assert covered["independent"] < 0.85 < 0.93 <= covered["shared"] <= 0.97
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deals", [10, 50, 500])
 def test_a_gauntlets_intervals_cover_the_truth(deals):
     rng, opponents, runs, covered = np.random.default_rng(deals), 3, 1500, Counter()

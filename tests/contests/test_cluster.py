@@ -19,6 +19,7 @@ from tests.support.results import stored_games
 from tests.support.system import IS_WINDOWS, IS_WINE, not_under_wine, press_ctrl_c
 
 pytest.importorskip("distributed", reason="needs the extra 'cluster'")
+pytestmark = pytest.mark.slow
 
 QUIET = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 # Windows programs need a few of the system's own variables even to start.

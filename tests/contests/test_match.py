@@ -1,4 +1,4 @@
-"""Matches: the same result however they run, and faults that cost one game only."""
+"""Matches: the same result however they run."""
 
 import json
 import re
@@ -17,6 +17,7 @@ from tests.support.terminal import on_terminal
 SOMETIMES = "def __init__(self): self.doomed = self.rng.random() < 0.1"
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("agents", "options"),
     [
@@ -69,26 +70,11 @@ def test_each_deal_is_played_from_every_seat_by_a_different_shared_process():
     assert len({pid for pid, _ in a}) == len({(pid, hand[0]) for pid, hand in a}) == 2
 
 
-@pytest.mark.parametrize(
-    ("misdeed", "cause"), [("os._exit(1)", "exited"), ("time.sleep(999)", "timeout")]
-)
-def test_a_crash_or_hang_costs_only_the_game_that_caused_it(misdeed, cause):
-    def scores(doom, **options):
-        agent = bot(methods=SOMETIMES, choose=f"if self.doomed: {doom}")
-        result = match(agent, "random", games=20, seed=1, timeout=1, **options)
-        return result.agents[0], [(each.wins, each.ties, each.losses) for each in result.agents]
-
-    raising, expected = scores("raise OSError", in_process=True)
-    failing, found = scores(misdeed)
-    assert found == expected
-    assert failing.forfeit_causes == {cause: raising.forfeits}
-    assert raising.forfeits > 0
-
-
 def at_the_end(code):
     return f"def observe(self, event):\n    if hasattr(event, 'winners'): {code}"
 
 
+@pytest.mark.slow
 def test_a_hang_after_every_game_costs_no_game_and_is_soon_not_waited_for():
     hang = "time.sleep(0.4); open('waited', 'a').write('x'); time.sleep(999)"
     result = match(bot(methods=at_the_end(hang)), "random", games=8, workers=1, timeout=0.8)
@@ -96,6 +82,7 @@ def test_a_hang_after_every_game_costs_no_game_and_is_soon_not_waited_for():
     assert Path("waited").read_text() == "xxx"
 
 
+@pytest.mark.slow
 def test_the_last_output_reaches_the_log():
     match(bot(methods=at_the_end("print('over')")), "random", games=4, workers=2, out="out")
     lines = Path("out/logs/bot.log").read_text().splitlines(keepends=True)
@@ -108,12 +95,14 @@ def test_an_agent_that_loops_over_a_set_plays_alike_in_every_process():
     assert len(set(Path("orders").read_text().splitlines())) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shares", [False, True])
 def test_waiting_behind_other_tables_is_not_thinking(shares):
     slow = bot(methods="def __init__(self): time.sleep(0.1)", shares=shares)
     assert match(slow, "random", games=32, timeout=0.4, workers=1).agents[0].forfeits == 0
 
 
+@pytest.mark.slow
 def test_an_agent_of_one_table_gets_one_at_a_time():
     agent = raw_bot("""
         agent.greet()
@@ -129,6 +118,7 @@ def test_an_agent_of_one_table_gets_one_at_a_time():
     assert match(agent, "random", games=8).agents[0].forfeits == 0
 
 
+@pytest.mark.slow
 def test_twenty_forfeits_in_a_row_withdraw_an_agent_however_it_runs():
     agent = bot(
         choose="assert self.fine",
@@ -173,6 +163,7 @@ def test_the_verdict(agents, options, verdict):
     assert result.sprt == (verdict.split()[2] if " is " in verdict and "sprt" in options else None)
 
 
+@pytest.mark.slow
 def test_the_sequential_test_stops_at_the_same_game_with_workers():
     ways = ({"workers": 1}, {"workers": 2})
     first, second = (

@@ -32,6 +32,7 @@ def assert_same_as_unbroken(cardhall, *command):
         assert Path("out", name).read_bytes() == Path("unbroken", name).read_bytes()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("stop", [press_ctrl_c, kill], ids=name_of)
 def test_the_same_command_resumes_after_a_signal(cardhall, stop):
     agent = bot(methods=STALLING, choose="assert self.rng.random() > 0.002")
@@ -48,6 +49,7 @@ def test_the_same_command_resumes_after_a_signal(cardhall, stop):
     assert_same_as_unbroken(cardhall, *command, "--seed", json.loads(output.out)["seed"])
 
 
+@pytest.mark.slow
 @not_on_windows("cannot limit the size of a process's files")
 def test_the_same_command_resumes_after_a_full_disk(cardhall):
     command = (

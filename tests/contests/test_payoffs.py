@@ -114,6 +114,7 @@ def test_payoff_intervals_and_their_differences_cover_the_truth(deals, highest):
     assert 0.935 <= np.mean([low <= 0 <= high for low, high in leads]) <= highest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("edge", "right"), [(0, "level"), (0.5, "better"), (-0.5, "worse")])
 def test_the_sequential_test_of_payoffs_keeps_its_error_rates(edge, right):
     rng, found = np.random.default_rng(1), Counter()
@@ -141,6 +142,7 @@ LEARNER = """
 """
 
 
+@pytest.mark.slow
 def test_a_learner_meets_each_series_whole_however_the_contest_is_split_or_grown(capsys):
     learner, options = write("learner.py", LEARNER), {"against": ["random", "memory"], "seed": 1}
     tournament(learner, games=4, workers=1, out="grown", **options)
@@ -157,9 +159,10 @@ def test_a_learner_meets_each_series_whole_however_the_contest_is_split_or_grown
         match(learner, "random", sprt=True)
 
 
-def test_the_result_names_the_flag_for_a_bot_that_mostly_waits(cardhall, monkeypatch):
-    monkeypatch.setattr("cardhall.dealer.contests.scoring.verdict._NOTICEABLE_SECONDS", 0.1)
-    words = ("match", bot(choose="time.sleep(0.02)"), "random", "--games", 2, "--out")
+def test_the_result_names_the_flag_for_a_bot_that_mostly_waits(cardhall):
+    # On a busy machine, a short sleep may be over before the dealer gets to look at the bot.
+    agent = bot(choose="time.sleep(self.pause); self.pause = 0", methods="pause = 1")
+    words = ("match", agent, "random", "--games", 2, "--seed", 1, "--out")
     assert "bot mostly waits: --concurrency" in cardhall(*words, "out").out
     assert "concurrency" not in Path("out/standings.json").read_text()
     assert "mostly waits" not in cardhall(*words, "again", "--concurrency", 2).out

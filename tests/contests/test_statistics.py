@@ -24,6 +24,7 @@ def samples_of(scores):
     return Samples(4, len(scores), int(scores.sum()), int((scores**2).sum()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mean", [0.5, 0.62, 0.75])
 @pytest.mark.parametrize(("deals", "highest"), [(10, 1.0), (50, 0.98), (500, 0.965)])
 def test_intervals_cover_the_truth_95_times_in_100(mean, deals, highest):
@@ -53,6 +54,7 @@ def findings(mean, margin, runs):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mean", "right"), [(0.5, "level"), (0.55, "better"), (0.45, "worse")])
 def test_the_sequential_test_keeps_its_error_rates(mean, right):
     assert 0.01 < 1 - findings(mean, margin=0.05, runs=1000)[right] <= ERROR_RATE + 0.01
@@ -93,6 +95,7 @@ def test_an_agent_that_never_wins_does_not_move_or_blur_the_others():
         assert ours == pytest.approx(alone, abs=5)
 
 
+@pytest.mark.slow
 def test_rating_intervals_cover_the_truth_95_times_in_100():
     rng, strengths = np.random.default_rng(2), np.linspace(-1, 1, 6)
     truth = ratings.MEAN_RATING + ratings.ELO_PER_LOGIT * strengths

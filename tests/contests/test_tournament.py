@@ -16,6 +16,7 @@ from tests.support.bots import bot, raw_bot, write
 from tests.support.results import untimed
 
 
+@pytest.mark.slow
 def test_a_class_folder_with_broken_entrants(cardhall):
     bot("class/ann.py", top="import shared")
     bot("class/crasher.py", "1/0")
@@ -99,6 +100,7 @@ def test_the_size_of_units_changes_no_result_and_no_withdrawal(monkeypatch):
     assert {agent.name for agent in first.agents if agent.withdrawn} == {"a", "b", "picky"}
 
 
+@pytest.mark.slow
 def test_live_processes_stay_bounded(monkeypatch):
     monkeypatch.setattr("cardhall.dealer.runner.pool.KEPT_PROCESSES", 4)
     census = """

@@ -19,6 +19,7 @@ def standing(agent, *opponents, **options):
     return match(agent, *opponents, seed="test", in_process=True, workers=1, **options).agents[0]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("rules", "opponents", "games"),
     [

@@ -48,6 +48,7 @@ def moments(rules, players, games):
             yield knowledge, counts
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("players", range(2, 7))
 @pytest.mark.parametrize("rules", RULES)
 def test_the_true_hands_never_contradict_the_bounds(rules, players):

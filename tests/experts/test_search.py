@@ -14,6 +14,7 @@ def lowest_likely_score(agent, **terms):
     return result.agents[0].interval[0]
 
 
+@pytest.mark.slow
 def test_it_beats_random_at_go_fish():
     assert lowest_likely_score("search(rollouts=30)", games=40) > 0.5
 
@@ -40,6 +41,7 @@ def test_a_folder_of_that_name_goes_first():
     assert "the folder played" in play("search", "random").forfeits["search"]
 
 
+@pytest.mark.slow
 def test_the_manuals_search_bot_is_short_and_plays_well():
     guide = (ROOT / "docs" / "guide" / "search.md").read_text("utf-8")
     example = re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1]

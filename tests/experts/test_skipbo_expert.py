@@ -99,6 +99,7 @@ def test_a_seed_repeats_its_game():
     assert Path("first.txt").read_bytes() == Path("second.txt").read_bytes()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("rivals", "least"), [(1, 0.85), (3, 0.5)])
 def test_beats_greedy(rivals, least):
     agents = [Expert, *["greedy"] * rivals]

@@ -5,12 +5,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from cardhall.dealer import tournament
 from tests.support import real_bots
 from tests.support.commands import needs_bubblewrap
 from tests.support.results import stored_games
 
 
+@pytest.mark.slow
 @needs_bubblewrap
 def test_the_standings_are_the_same_with_any_workers_and_only_the_guilty_forfeit():
     real_bots.thinker("class/thinks.py", 0.1)

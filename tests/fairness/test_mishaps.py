@@ -9,31 +9,48 @@ import pytest
 
 from tests.support.bots import bot, raw_bot
 from tests.support.commands import needs, needs_bubblewrap, started
-from tests.support.programs import c_program
+from tests.support.programs import c_program, script
 from tests.support.real_bots import crasher, hoarder, leaker
 from tests.support.results import games_of
 from tests.support.system import IS_WINDOWS, needs_fork, not_on_windows, not_under_wine
 
+ABORTED = "exited" if IS_WINDOWS else "killed"
 ONCE = "if not os.path.exists('done'): open('done', 'w'); {}"
 
 
-def without_causes(games):
-    return [game[:-1] for game in games]
+def with_cause(cause, games):
+    """The same games, with another cause for each forfeit. Some must have one, and some none."""
+    assert 0 < sum(bool(game[-1]) for game in games) < len(games) / 2
+    return [(*game[:-1], game[-1] and cause) for game in games]
 
 
-@pytest.mark.parametrize("shares", [False, True])
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
-    ("doom", "cause"), [("os._exit(1)", "exited"), ("time.sleep(999)", "timeout")]
+    ("doom", "cause", "shares"),
+    [
+        ("os._exit(1)", "exited", True),
+        ("time.sleep(999)", "timeout", False),
+        ("os._exit(1)", "exited", False),
+        ("time.sleep(999)", "timeout", True),
+        ("os.abort()", ABORTED, False),
+    ],
 )
-def test_a_crash_or_a_hang_leaves_the_other_games_as_they_were(doom, cause, shares):
+def test_a_crash_or_a_hang_costs_only_its_game(doom, cause, shares):
     expected = games_of(crasher("raises.py", 0.08, "raise OSError"), 40, in_process=True)
     found = games_of(crasher("dies.py", 0.08, doom, shares=shares), 40, timeout=0.5)
-    assert without_causes(found) == without_causes(expected)
-    assert {game[-1] for game in found} == {None, cause}
+    assert found == with_cause(cause, expected)
 
 
+def test_so_does_the_crash_of_a_program_that_reads_lines():
+    twin = bot(choose="assert view.legal_moves[0] != Ask(1, 8); return view.legal_moves[0]")
+    expected = games_of(twin, 16, in_process=True)
+    found = games_of(script("if move == 'ask 1 8': os.abort()"), 16)
+    assert found == with_cause(ABORTED, expected)
+
+
+@pytest.mark.slow
 def test_so_does_the_crash_of_a_cmd_agent_with_many_tables():
-    script = """
+    code = """
         import random
         agent.greet(many_tables=True)
         doomed = set()
@@ -47,12 +64,12 @@ def test_so_does_the_crash_of_a_cmd_agent_with_many_tables():
         sys.exit()
     """
     give_up = "agent.send(reply_to(message, type='failure', summary='doomed'))"
-    expected = games_of(raw_bot(script.format(doom=give_up)), 40)
-    found = games_of(raw_bot(script.format(doom="os._exit(1)")), 40)
-    assert without_causes(found) == without_causes(expected)
-    assert {game[-1] for game in found} == {None, "exited"}
+    expected = games_of(raw_bot(code.format(doom=give_up)), 40)
+    found = games_of(raw_bot(code.format(doom="os._exit(1)")), 40)
+    assert found == with_cause("exited", expected)
 
 
+@pytest.mark.slow_after(1)
 @needs_fork
 @pytest.mark.parametrize(
     "victim",
@@ -69,16 +86,17 @@ def test_a_kill_from_outside_costs_nothing(victim):
 def test_a_kill_that_recurs_alone_stands():
     expected = games_of(crasher("raises.py", 0.2, "raise OSError"), in_process=True)
     found = games_of(crasher("dies.py", 0.2, "os.kill(os.getpid(), 9)"))
-    assert without_causes(found) == without_causes(expected)
-    assert {game[-1] for game in found} == {None, "killed"}
+    assert found == with_cause("killed", expected)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("mistake", ["raise OSError", "os._exit(1)", "os.abort()"])
 def test_an_agents_own_mistake_gets_no_second_chance(mistake):
     found = games_of(bot(choose=ONCE.format(mistake)), 4)
     assert [bool(game[-1]) for game in found] == [True, False, False, False]
 
 
+@pytest.mark.slow_after(1)
 @needs_bubblewrap
 @pytest.mark.parametrize("shares", [False, True])
 @pytest.mark.parametrize("make", [hoarder, leaker])
@@ -87,6 +105,7 @@ def test_memory_that_would_pass_the_cap_only_in_company_costs_no_game(make, shar
     assert found == games_of("random", 40, in_process=True)
 
 
+@pytest.mark.slow
 @not_under_wine("does not count memory that is reserved but unused")
 def test_a_shared_process_is_given_few_large_games_and_replaced_before_it_has_leaked_much():
     reserved = "private" if IS_WINDOWS else "data"
@@ -98,6 +117,7 @@ def test_a_shared_process_is_given_few_large_games_and_replaced_before_it_has_le
     assert max(map(int, Path("sizes").read_text().split())) < 600 * 2**20
 
 
+@pytest.mark.slow
 @needs_fork
 @pytest.mark.parametrize(("megabytes", "fewest", "most"), [(0, 8, 32), (20, 2, 7), (150, 1, 1)])
 def test_as_many_games_are_in_play_as_fit(megabytes, fewest, most):
@@ -110,6 +130,7 @@ def test_as_many_games_are_in_play_as_fit(megabytes, fewest, most):
     assert fewest <= max(map(int, Path("open").read_text().split())) <= most
 
 
+@pytest.mark.slow
 @needs("cc", "prlimit", "setpriv")
 @pytest.mark.parametrize(("limit", "status"), [(256, 0), (12, 1)])
 def test_under_a_limit_on_processes_a_field_finishes_or_nobody_is_blamed(limit, status):

@@ -1,5 +1,6 @@
 """Each game begins from the state just after loading, and has a process to itself."""
 
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -54,6 +55,13 @@ PLACES = {
 }
 
 
+@pytest.fixture(scope="module")
+def tidy_games(tmp_path_factory):
+    """The games of an agent that keeps the asks in its instance."""
+    with chdir(tmp_path_factory.mktemp("tidy")):
+        return games_of(rememberer("tidy.py"), in_process=True)
+
+
 def loads():
     return len(Path("loads").read_text())
 
@@ -62,20 +70,20 @@ def printed(folder="out0"):
     return sorted(Path(folder, "logs/A.log").read_text().splitlines())
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("place", PLACES)
-def test_state_outside_the_instance_gives_the_games_of_state_inside_it(place):
+def test_state_outside_the_instance_gives_the_games_of_state_inside_it(place, tidy_games):
     write("helper.py", "asks = set()")
     top, store = PLACES[place]
-    expected = games_of(rememberer("tidy.py"), in_process=True)
-    assert games_of(rememberer("untidy.py", store, "pass", top)) == expected
+    assert games_of(rememberer("untidy.py", store, "pass", top)) == tidy_games
 
 
 @needs_bubblewrap
-def test_so_it_does_in_the_sandbox():
-    expected = games_of(rememberer("tidy.py"), in_process=True)
-    assert games_of(global_rememberer("bots/untidy.py"), sandbox=True) == expected
+def test_so_it_does_in_the_sandbox(tidy_games):
+    assert games_of(global_rememberer("bots/untidy.py"), sandbox=True) == tidy_games
 
 
+@pytest.mark.slow
 def test_so_it_does_for_a_class_from_python_which_inherits_no_declaration():
     turns = []
 
@@ -101,15 +109,16 @@ def test_a_cmd_agent_that_does_not_say_many_tables_is_started_for_each_game():
     assert loads() == 6
 
 
-def test_a_remote_agent_with_globals_gets_one_game_at_a_time():
-    expected = games_of(rememberer("tidy.py"), in_process=True)
+@pytest.mark.slow
+def test_a_remote_agent_with_globals_gets_one_game_at_a_time(tidy_games):
     with started("match", "A=remote", "random", "--games", 24, "--seed", 1, "--out", "far") as run:
         with started("agent", global_rememberer("untidy.py"), "--join", run.ticket()) as agent:
             agent.finish()
         run.finish()
-    assert stored_games("far") == expected
+    assert stored_games("far") == tidy_games
 
 
+@pytest.mark.slow_after(1)
 @needs_fork
 @pytest.mark.parametrize(
     "top", ["", "import numpy", "import logging; logging.basicConfig(filename='log')"]
@@ -127,6 +136,7 @@ def test_an_agent_that_declares_it_plays_many_games_at_once_in_one_process():
     assert max(map(int, open_games)) >= 10
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("top", "use"),
     [
@@ -166,6 +176,7 @@ def test_where_nothing_is_forked_libraries_stay_loaded_and_log_each_line_once():
     assert len({line.split()[-1] for line in printed()}) == 1
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("top", ["", CANNOT_BE_FORKED])
 @pytest.mark.parametrize("module", ["random", "numpy.random"])
 def test_an_unseeded_global_generator_repeats_with_the_games_seed(module, top):
@@ -178,6 +189,7 @@ def test_an_unseeded_global_generator_repeats_with_the_games_seed(module, top):
     assert len({line.split()[-1] for line in printed()}) == 6
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("top", ["", CANNOT_BE_FORKED])
 @pytest.mark.parametrize(
     ("module", "first"), [("random", "0.1343642441"), ("numpy.random", "0.4170220047")]
@@ -195,6 +207,7 @@ def test_debug_repeats_the_moves_of_an_agent_that_uses_the_random_module(cardhal
         assert "recorded" not in debug.finish().stdout
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("kind", ["forked", "shared", "program"])
 def test_an_agent_has_a_full_timeout_for_the_end_of_each_game(monkeypatch, kind):
     monkeypatch.setattr("cardhall.dealer.transport.session.FAREWELL_SECONDS", 0.1)
@@ -231,6 +244,7 @@ def test_so_does_each_opponent_of_an_environment():
     assert sorted(file.name for file in Path().glob("*-*")) == ["ann-ann", "ben-ben"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("place", ["'memory.txt'", "os.path.dirname(__file__) + '/memory.txt'"])
 def test_the_result_says_when_an_agents_games_write_into_its_own_files(place):
     bot("bots/learner.py", f"open({place}, 'a').write('x')")

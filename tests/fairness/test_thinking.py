@@ -43,6 +43,7 @@ def crowded_core(programs):
         yield move_there
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seconds", "forfeits"), [(0.2, []), (0.45, ["bot"])])
 def test_waiting_for_a_core_is_free_and_thinking_is_not(seconds, forfeits):
     with crowded_core(programs=3) as move_there:
@@ -50,6 +51,7 @@ def test_waiting_for_a_core_is_free_and_thinking_is_not(seconds, forfeits):
     assert list(result.forfeits) == forfeits
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "delay",
     [
@@ -63,6 +65,7 @@ def test_a_move_that_comes_a_little_too_late_forfeits(delay):
     assert result.forfeits == {"bot": "timeout: no move within 0.25 s"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("work", ["spin(0.2)", "time.sleep(0.2)"])
 def test_a_pause_of_the_whole_run_is_free(work):
     first_move = f"if not os.path.exists('thinking'): open('thinking', 'w'); {work}"
@@ -77,6 +80,7 @@ def test_a_pause_of_the_whole_run_is_free(work):
         assert "forfeits" not in game.finish().stdout
 
 
+@pytest.mark.slow
 def test_a_blocked_stderr_of_the_dealer_is_free():
     chatty = "if not os.path.exists('said'): open('said', 'w'); print('word ' * 20 * 9000 + '\\n')"
     with started("play", bot(choose=chatty), "random", "--timeout", 0.5) as game:
@@ -85,6 +89,7 @@ def test_a_blocked_stderr_of_the_dealer_is_free():
         assert "forfeits" not in game.finish().stdout
 
 
+@pytest.mark.slow
 def test_no_more_agents_think_than_there_are_cores(monkeypatch):
     monkeypatch.setattr("cardhall.dealer.processes.worker.usable_cores", lambda: 1)
     choose = """
@@ -99,6 +104,7 @@ def test_no_more_agents_think_than_there_are_cores(monkeypatch):
     assert all(end < next_start for (_, end), (next_start, _) in pairwise(spans))
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("how", "shares"), [("thread", False), ("child", False), ("child", True)])
 @not_on_windows("gives processes no names of ours; tests/systems has the twin of this test")
 def test_an_agent_that_computes_out_of_turn_is_paused(how, shares):
@@ -122,6 +128,7 @@ def test_an_agent_gets_sigterm_before_the_kill():
     assert Path("terminated").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stop", [press_ctrl_c, kill], ids=name_of)
 @needs_signals
 def test_it_gets_sigterm_when_the_dealer_ends_too(stop):
@@ -133,6 +140,7 @@ def test_it_gets_sigterm_when_the_dealer_ends_too(stop):
     assert Path("terminated").exists()
 
 
+@pytest.mark.slow
 @not_under_wine("does not tell that a process is suspended")
 def test_a_stopped_worker_is_replaced(cardhall):
     stop_it_once = """

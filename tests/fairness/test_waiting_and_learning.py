@@ -59,6 +59,7 @@ def earlier_games(outcomes):
     return [each.notes[0].numbers["earlier"] if each.notes else None for each in outcomes]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("kind", ["forks", "shares", "has a thread", "program"])
 def test_so_many_decide_at_once_and_play_as_they_do_by_turns(kind):
     top = MEET.format(folder=str(Path("met").absolute()))
@@ -74,6 +75,7 @@ def test_so_many_decide_at_once_and_play_as_they_do_by_turns(kind):
     assert [each.moves for each in found] == [each.moves for each in expected]
 
 
+@pytest.mark.slow
 @needs_fork
 def test_side_by_side_a_hang_a_spin_or_a_crash_costs_only_its_own_game():
     fate = "self.fate = self.rng.randrange(5)"
@@ -93,6 +95,7 @@ def test_side_by_side_a_hang_a_spin_or_a_crash_costs_only_its_own_game():
     assert not all(each.forfeits for each in found)
 
 
+@pytest.mark.slow_after(1)
 @needs_fork
 @pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_bubblewrap)])
 def test_a_game_that_sleeps_is_told_from_its_neighbour_that_thinks(sandbox):
@@ -122,6 +125,7 @@ def test_a_learner_has_a_process_for_each_lineup_and_rotation():
         match(specs[0], "random", games=4, in_process=True)
 
 
+@pytest.mark.slow
 @needs_fork
 def test_a_learner_forgets_after_its_own_crash_but_catches_up_after_a_kill():
     def played(doom):

@@ -25,6 +25,7 @@ def force_chance(state, events):
     events.clear()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("players", range(2, 7))
 def test_the_same_turns_moves_and_winners(players):
     game, rng = pyspiel.load_game("go_fish", {"players": players}), random.Random(players)

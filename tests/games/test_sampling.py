@@ -26,6 +26,7 @@ from tests.support.referees import random_play, referee_for
 comparisons = runpy.run_path(str(ROOT / "scripts" / "sample_accuracy.py"))["comparisons"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("sizes", [(4,), (3, 2), (2, 2, 2)])
 @pytest.mark.parametrize("rules", ["pairs", "classic"])
 def test_go_fish_endgames_have_the_distribution_of_all_the_deals_that_fit(rules, sizes):
@@ -37,6 +38,7 @@ def test_go_fish_endgames_have_the_distribution_of_all_the_deals_that_fit(rules,
         assert each.distance < 0.025 + 0.6 * (len(each.exact) / 1200) ** 0.5
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize("players", range(2, 7))
 @pytest.mark.parametrize("rules", ["pairs", "classic"])
 def test_every_position_of_go_fish_has_a_sample_that_fits_the_last_ask(rules, players):

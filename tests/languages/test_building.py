@@ -35,10 +35,10 @@ from tests.support.programs import c_program
 from tests.support.system import CACHE_VARIABLE, needs_sh
 
 STARTERS = [
-    pytest.param("my bot.cpp", marks=needs("c++")),
     pytest.param("mybot.c", marks=needs("cc")),
-    pytest.param("MyBot.java", marks=needs("javac")),
     pytest.param("mybot.js", marks=needs("node")),
+    pytest.param("my bot.cpp", marks=needs("c++")),
+    pytest.param("MyBot.java", marks=needs("javac")),
 ]
 MAKEFILE = "bot: bot.c\n\t$(CC) bot.c -o bot\n"
 KNOWN_KING = """
@@ -74,10 +74,8 @@ def failure(spec, **options):
     return f"{error.value}\n{error.value.detail}"
 
 
-@pytest.mark.parametrize("file", STARTERS)
-@pytest.mark.parametrize("options", [{"game": "gofish"}, {"game": "skipbo", "stock": 5}], ids=str)
-def test_a_starter_plays_a_match(file, options, cardhall, capsys):
-    cardhall("new", file, "--game", options["game"])
+def assert_plays_a_match(file, capsys, **options):
+    """With no forfeit and no warning, and it leaves no file behind."""
     result = match(file, "random", games=10, seed=1, workers=1, **options)
     assert result.agents[0].forfeits == 0
     assert capsys.readouterr().err == ""
@@ -85,15 +83,23 @@ def test_a_starter_plays_a_match(file, options, cardhall, capsys):
 
 
 @pytest.mark.parametrize("file", STARTERS)
-def test_a_starter_follows_the_game(file, cardhall):
+def test_a_starter_plays_go_fish_and_follows_the_game(file, cardhall, capsys):
     cardhall("new", file)
+    assert_plays_a_match(file, capsys)
     for seed in range(3):
         assert testing.decide(file, after=KNOWN_KING, seed=seed) == Ask(0, 13)
-    cardhall("new", stacker := f"skipbo {file}", "--game", "skipbo")
+
+
+@pytest.mark.slow_after(1)
+@pytest.mark.parametrize("file", STARTERS)
+def test_a_starter_plays_skip_bo_and_follows_the_game(file, cardhall, capsys):
+    cardhall("new", file, "--game", "skipbo")
+    assert_plays_a_match(file, capsys, game="skipbo", stock=5)
     opening = "Al turns up 1 on the stock\nBo turns up 5 on the stock\nAl draws 1 1 1 1 1"
-    assert testing.decide(stacker, after=opening) == Build("stock", 0, 0)
+    assert testing.decide(file, after=opening) == Build("stock", 0, 0)
 
 
+@pytest.mark.slow_after(1)
 @needs_bubblewrap
 @pytest.mark.parametrize("file", STARTERS)
 def test_a_starter_plays_in_the_sandbox(file, cardhall):
@@ -136,6 +142,7 @@ def test_one_file_brings_its_headers_and_their_sources_but_no_rival():
     assert plays(c_program("-bot.cpp", top=top, go="if (seven() + 1 != eight()) abort();"))
 
 
+@pytest.mark.slow
 @needs("javac")
 def test_java_in_a_package_with_a_helper_as_windows_saves_it(cardhall):
     Path("ann/src/fish").mkdir(parents=True)
@@ -148,6 +155,7 @@ def test_java_in_a_package_with_a_helper_as_windows_saves_it(cardhall):
     assert plays("ann")
 
 
+@pytest.mark.slow_after(2)
 @needs_c
 @pytest.mark.parametrize(
     "files",
@@ -174,6 +182,7 @@ def test_a_folder_is_one_entrant_and_stays_as_it_is(files):
     assert {path.name for path in Path("ann").iterdir()} == {"bot.c", *files}
 
 
+@pytest.mark.slow
 @needs_c
 def test_of_several_mains_the_bots_is_built():
     write("ann/test.c", "int main(void) { return 1; }")
@@ -223,6 +232,7 @@ def test_a_missing_compiler_stops_the_run_and_says_what_to_install(file, advice,
         tournament(c_program(file), "random", "memory", games=2, workers=1)
 
 
+@pytest.mark.slow
 @needs_c
 @needs_sh
 def test_a_build_has_a_limit_of_its_own(monkeypatch):
@@ -251,6 +261,7 @@ def test_a_class_folder_enters_programs_and_goes_on_without_a_broken_one(cardhal
     )
 
 
+@pytest.mark.slow
 @needs_c
 @needs_bubblewrap
 def test_a_build_in_the_sandbox_reaches_no_rival_and_writes_nowhere():
@@ -309,6 +320,7 @@ def test_a_project_of_cmake_is_built_as_it_says():
     assert plays("ann")
 
 
+@pytest.mark.slow
 @needs_c
 @pytest.mark.parametrize(
     ("declaration", "definition"),
@@ -324,6 +336,7 @@ def test_a_c_file_beside_cpp(declaration, definition):
     assert plays("ann")
 
 
+@pytest.mark.slow
 @needs("javac", "jar")
 def test_java_with_a_helper_that_has_a_main_a_jar_a_resource_and_capitals(cardhall):
     write(
@@ -349,6 +362,7 @@ def test_java_with_a_helper_that_has_a_main_a_jar_a_resource_and_capitals(cardha
     assert plays("ann")
 
 
+@pytest.mark.slow
 @needs("node")
 def test_a_ladder_copies_a_script_that_a_helper_requires_from_above(cardhall):
     cardhall("new", "bot.js")

@@ -20,6 +20,7 @@ from cardhall.protocol.lines import message_line, read_move
 from tests.support.bots import bot
 from tests.support.commands import PATIENCE, ROOT, run, started
 from tests.support.programs import script
+from tests.support.results import games_of
 from tests.support.system import IS_WINDOWS, needs_fork, needs_signals, not_on_windows
 
 FIRST_MOVE = "return view.legal_moves[0]"
@@ -57,6 +58,7 @@ def test_any_line_is_a_move_or_none(words):
         assert move is None or isinstance(move, game.moves)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("game", GAMES)
 def test_it_plays_as_the_same_strategy_does_in_python_and_is_told_as_much(game):
     observe = "def observe(self, event): print(event.tag, file=open('observed', 'a'))"
@@ -97,6 +99,7 @@ def test_a_move_may_be_printed_loosely():
     assert play(spec, "random", seed=1).forfeits == {}
 
 
+@pytest.mark.slow_after(5)
 @pytest.mark.parametrize(
     ("go", "reason"),
     [
@@ -134,6 +137,7 @@ def test_the_legal_moves_are_listed_as_the_program_would_print_them(cardhall):
     assert "Legal moves: ask 1 1, ask 1 5, ask 1 6, ask 1 7, ask 1 12\n" in shown
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("go", "is_stuck"),
     [
@@ -158,6 +162,7 @@ def test_no_amount_of_printing_to_stderr_is_a_fault():
     assert match(script(flood, end=flood), "random", games=4, seed=1).agents[0].forfeits == 0
 
 
+@pytest.mark.slow
 def test_a_slow_start_is_no_thinking():
     assert play(script(top="time.sleep(1.5)"), "random", timeout=0.5).forfeits == {}
 
@@ -180,12 +185,14 @@ def test_a_program_that_ends_before_it_is_greeted_cannot_start(monkeypatch):
         Program(Children(), [sys.executable, "-c", ""], ".")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("end", ["break", "while True: sys.stdin.readline()"])
 def test_a_program_may_end_after_its_game_or_outlast_its_input(end):
     result = match(script(end=end), "random", games=8, seed=1, timeout=0.5, workers=1)
     assert result.agents[0].forfeits == 0
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("pause", [0, 0.02], ids=["at once", "a moment later"])
 def test_two_lines_for_one_go_are_a_protocol_error(pause):
     twice = script(f"print(move, flush=True); time.sleep({pause})")
@@ -193,6 +200,7 @@ def test_two_lines_for_one_go_are_a_protocol_error(pause):
     assert reason.startswith("protocol error: printed two lines for one `go`, 'ask 1 ")
 
 
+@pytest.mark.slow
 def test_a_loop_that_prints_to_stderr_loses_on_time_like_a_silent_one():
     flood = script("while True: os.write(2, b'thinking\\n' * 100)")
     result = match(flood, "random", games=2, timeout=0.3, out="out")
@@ -206,18 +214,12 @@ def test_each_game_is_a_new_run_of_the_program():
         "self.turns += 1; return view.legal_moves[self.turns % len(view.legal_moves)]",
         methods="turns = 0",
     )
-    found, right = (match(each, "memory", games=24, seed=1).agents[0] for each in (spec, twin))
-    assert (found.wins, found.ties, found.forfeits) == (right.wins, right.ties, 0)
+    found = games_of(spec, 6)
+    assert found == games_of(twin, 6, in_process=True)
+    assert {game[-1] for game in found} == {None}
 
 
-def test_a_crash_costs_only_the_game_in_which_it_happens():
-    crashing = script("if move == 'ask 1 13': os.abort()")
-    twin = bot("twin.py", f"assert view.legal_moves[0] != Ask(1, 13); {FIRST_MOVE}")
-    found, right = (match(each, "memory", games=60, seed=1).agents[0] for each in (crashing, twin))
-    assert 0 < found.forfeits < 30
-    assert (found.wins, found.ties, found.forfeits) == (right.wins, right.ties, right.forfeits)
-
-
+@pytest.mark.slow
 def test_it_takes_a_remote_seat_and_plays_on_after_a_crash():
     spec = script("if not os.path.exists('once'): open('once', 'w'); os.abort()")
     with started("match", "remote", "random", "--games", 6) as dealer:

@@ -13,7 +13,7 @@ QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-componen
 
 
 # Playwright runs an event loop in this thread until it stops, which other tests must not meet.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     playwright = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     if not (chromium := shutil.which("chromium")):
@@ -24,7 +24,7 @@ def browser():
         browser.close()
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def page(browser):
     """Shared, since a new tab costs more than most tests."""
     page = browser.new_page(offline=True, has_touch=True)

@@ -71,6 +71,7 @@ def test_feedback_speaks_of_unplayed_games_only_if_there_are_any(visit):
         assert visit(f"{out}/feedback/ann.html").get_by_text("without play").count() == times
 
 
+@pytest.mark.slow
 def test_a_timeout_counts_as_the_slowest_decision(visit):
     field = (
         bot("ann.py", "view.pack_size < 36 and time.sleep(999)"),
@@ -102,6 +103,7 @@ def test_feedback_keeps_the_authors_own_words_and_tells_two_exceptions_apart():
     assert "worth 100" in feedback["log"]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("contest", [tournament, ladder])
 def test_feedback_holds_nothing_of_anybody_else(tmp_path, contest):
     flaky("ann"), flaky("bob")
@@ -229,7 +231,7 @@ def test_a_gauntlets_pages_hold_only_its_first_deals_and_an_authors_own_faults()
     for file in Path("out").rglob("*.html"):
         text = all_text(file)
         assert "top secret" not in text
-        assert ('"secret"' in text, '"calls"' in text) == (file.stem == "ann",) * 2
+        assert ('"secret' in text, '"calls"' in text) == (file.stem == "ann",) * 2
 
 
 @pytest.mark.parametrize("contest", [tournament, ladder])

@@ -135,6 +135,7 @@ def test_a_fault_and_any_amount_of_any_output_stay_text(cardhall, visit, turns):
     assert page.locator(".decision").text_content() == "Nothing follows the fault at decision 3."
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("mishap", "cause", "detail"),
     [

@@ -13,7 +13,10 @@ from tests.pages.test_report import QUICKLY, REPORT
 from tests.pages.test_seat_page import PLAY_OUT
 from tests.support.commands import wait_until
 
-pytestmark = pytest.mark.skipif(not FIREFOX, reason="firefox is not on the PATH")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not FIREFOX, reason="firefox is not on the PATH"),
+]
 
 
 @pytest.fixture(scope="module")

@@ -47,6 +47,7 @@ def test_a_tournament_shows_its_figures(visit):
     assert page.locator("#absent").count() == 0
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("contest", [match, tournament])
 def test_equals_share_a_place_and_neither_upsets_the_other(visit, contest):
     steady = "return view.legal_moves[view.pack_size % len(view.legal_moves)]"
@@ -119,6 +120,7 @@ def test_forfeits_and_absences_are_text_without_folders_or_tracebacks(visit, tmp
     assert page.locator("pre, img").count() == 0
 
 
+@pytest.mark.slow
 def test_forty_agents_fit_a_desktop_and_scroll_within_a_phone(visit):
     agents = [f"{f'agent {number} '.ljust(64, 'W')}=greedy" for number in range(40)]
     tournament(*agents, games=2, game="skipbo", stock=1, **QUICKLY)

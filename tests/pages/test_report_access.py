@@ -125,6 +125,7 @@ def test_a_game_has_a_link_of_its_own(visit, contest):
         assert page.get_by_role("dialog").count() == 0
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("width", [PHONE["width"], 768, 960, 1100, 1400])
 def test_nothing_is_hidden_at_any_width(visit, contest, width):
     page = visit(contest.report)
@@ -170,6 +171,7 @@ def test_the_games_of_a_large_field_stay_within_bounds_and_serve_everybody(monke
     assert losers == {agent.name for agent in result.agents}
 
 
+@pytest.mark.slow
 def test_where_the_low_score_wins_a_lead_is_measured_from_the_lowest(visit):
     players = [f"{name}=random" for name in "abcd"]
     arguments = ("--game", "hearts", "--games", 24, "--seed", 1, "--in-process", "--out", "out")
@@ -197,6 +199,7 @@ def test_a_ladders_records_show_only_unrated_games():
         ]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_nothing(visit, contest, violations, scheme):
     page = visit(contest.report)

@@ -144,6 +144,7 @@ def test_the_bytes_that_reach_the_browser_do_not_depend_on_hidden_cards():
     assert spell(own).encode() in first
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "flags", [(), ("--in-process",), pytest.param(("--sandbox",), marks=needs_bubblewrap)]
 )
@@ -204,6 +205,7 @@ def test_only_its_own_page_reaches_the_server_and_only_a_valid_choice_counts():
     assert chosen == [turn["moves"][1]]
 
 
+@pytest.mark.slow
 def test_two_people_have_no_clock_and_one_may_join_by_ticket():
     rival = bot(choose="time.sleep(0.3); return None")
     arguments = ("Ann=browser", "Ben=remote", rival, "--timeout", 0.05, "--json")
@@ -253,6 +255,7 @@ def test_a_remote_seat_notices_in_mid_turn_that_the_dealer_has_gone():
         assert "lost the dealer" in agent.finish(status=1).stderr
 
 
+@pytest.mark.slow
 @needs_sh
 def test_the_page_is_opened_in_a_browser_that_outlives_the_game():
     script = Path(write("opener", '#!/bin/sh\nsleep 100 &\necho "$! $1" > o\nmv o opened\n'))

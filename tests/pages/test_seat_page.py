@@ -113,6 +113,7 @@ def test_a_whole_game_of_go_fish_and_its_replay(sit_down, violations):
     assert page.locator(".far .fan .card:not(.face-down)").count() == 0
 
 
+@pytest.mark.slow
 def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
     arguments = ("--game", "skipbo", "--stock", 1, "--deck", "deck.txt")
     write("deck.txt", "9 " * 20 + "8 7 6 5 1 12 2")  # The top of the deck is its end.
@@ -137,6 +138,7 @@ def test_skip_bo_by_finger_on_a_phone(sit_down, violations):
     assert (*moves[:2], moves[-1]) == (Build("hand", 0, 2), Discard(1, 1), Build("stock", 0, 2))
 
 
+@pytest.mark.slow
 def test_a_plug_in_game_is_played_by_its_cards(sit_down):
     players = ("random", "browser", "random", "random")
     dealer, page = sit_down("--game", "hearts", *players, env=install_hearts())
@@ -152,6 +154,7 @@ def test_a_plug_in_game_is_played_by_its_cards(sit_down):
     assert (headline, "forfeits" in "".join(shown)) == (shown[-2], False)
 
 
+@pytest.mark.slow
 def test_each_card_of_a_large_hand_can_be_hit_on_a_phone(sit_down):
     _, page = sit_down("--game", "hearts", "browser", *["random"] * 3, env=install_hearts())
     page.locator(".pick").first.wait_for()
@@ -162,6 +165,7 @@ def test_each_card_of_a_large_hand_can_be_hit_on_a_phone(sit_down):
     assert page.locator(".pick").evaluate_all(IS_ON_TOP_AT_ITS_CENTRE) == [True] * 13
 
 
+@pytest.mark.slow
 def test_a_table_of_six_fits_a_laptop_and_its_names_can_be_told_apart(sit_down):
     _, page = sit_down("browser", *["memory"] * 5)
     page.locator(".pick").first.wait_for()
@@ -172,6 +176,7 @@ def test_a_table_of_six_fits_a_laptop_and_its_names_can_be_told_apart(sit_down):
     assert [text[-2:] for text in uncut_texts(names)] == ["ry", "-2", "-3", "-4", "-5"]
 
 
+@pytest.mark.slow
 def test_a_reload_and_a_second_tab_return_to_the_game_and_a_double_click_plays_once(
     sit_down, open_tab
 ):
@@ -195,6 +200,7 @@ def test_a_reload_and_a_second_tab_return_to_the_game_and_a_double_click_plays_o
     assert sum(getattr(move, "target", None) == 1 for move in record.moves) == 2
 
 
+@pytest.mark.slow
 def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
     _, page = sit_down("--game", "skipbo", "browser", "greedy", "greedy", pace="Slow")
     page.locator(".pick").first.wait_for()
@@ -219,6 +225,7 @@ def test_the_others_moves_come_one_by_one_and_the_keyboard_is_enough(sit_down):
     assert entries == len(give_up(page).moves) + 1
 
 
+@pytest.mark.slow
 def test_two_people_see_each_move_give_up_out_of_turn_and_play_again(stack, open_tab, violations):
     dealer = stack.enter_context(command("play", "Ann=browser", "Ben=browser", *RECORDED))
     addresses = dict(next_address(dealer) for _ in range(2))
@@ -255,6 +262,7 @@ def test_two_people_see_each_move_give_up_out_of_turn_and_play_again(stack, open
     assert "gofish_results-2.txt and game-2.json" in dealer.finish().stderr
 
 
+@pytest.mark.slow
 def test_closing_a_box_or_confirming_in_one_plays_no_card(sit_down):
     slow = bot(choose="time.sleep(0.3); return view.legal_moves[0]")
     _, page = sit_down("browser", slow)
@@ -275,6 +283,7 @@ def test_closing_a_box_or_confirming_in_one_plays_no_card(sit_down):
     assert (len(asks), record.forfeits[0].seat) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_cut_connection_is_said_so_and_mended(stack, browser):
     dealer = stack.enter_context(command("play", "browser", "random", *RECORDED))
     page = stack.enter_context(browser.new_page())
@@ -290,6 +299,7 @@ def test_a_cut_connection_is_said_so_and_mended(stack, browser):
     assert page.get_by_role("alert").is_hidden()
 
 
+@pytest.mark.slow
 def test_a_remote_seat_of_a_match_goes_from_one_game_to_the_next(stack, open_tab):
     arguments = ("remote", "greedy", "--game", "skipbo", "--stock", 1, "--games", 2, "--seed", 1)
     dealer = stack.enter_context(command("match", *arguments, "--timeout", PATIENCE))

@@ -79,6 +79,7 @@ def skipbo_piles(referee, open_hands):
     return [" ".join(pile) for pile in piles]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("viewer", "open_hands", "events_of"),
     [
@@ -197,6 +198,7 @@ def first_tie():
     return next(game for game in games if len(game.winners) == 2)
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("make_record", "words"),
     [
@@ -213,6 +215,7 @@ def test_the_result_says_how_the_game_ended(watch, make_record, words):
     assert words in page.locator(".result").inner_text()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(("game", "seats"), [("gofish", 3), ("skipbo", 6)])
 def test_it_fits_a_phone_even_with_long_names(watch, game, seats):
     page = watch(played(game, [name.ljust(64, "W") for name in NAMES[:seats]], stop_after=41))
@@ -227,6 +230,7 @@ def test_it_fits_a_phone_even_with_long_names(watch, game, seats):
     assert [b for b in boxes if b["left"] < 0 or b["right"] > width or b["bottom"] > height] == []
 
 
+@pytest.mark.slow
 def test_a_long_game_of_six_stays_under_a_megabyte():
     def dawdle(referee, rng):
         moves = referee.state.legal_moves

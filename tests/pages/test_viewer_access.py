@@ -40,6 +40,7 @@ def tab_to(page, selector):
     raise AssertionError(f"Tab does not reach {selector}")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("size", [PHONE, {"width": 1024, "height": 700}], ids=["phone", "laptop"])
 def test_long_names_with_a_common_start_can_be_told_apart(watch, size):
     page = watch(played("gofish", ALIKE_NAMES, stop_after=2))
@@ -60,6 +61,7 @@ def test_right_to_left_names_leave_sentences_in_their_order(watch):
         assert left_to_right(page.locator(place).first) == expected
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("by", ["finger", "keyboard"])
 def test_a_deep_pile_spreads_out(watch, by):
     def onto_the_first_pile(referee, rng):
@@ -92,6 +94,7 @@ def test_a_pile_spreads_out_only_what_the_view_may_see(watch):
     assert page.locator(".inspector .card").count() == 1
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("game", ["gofish", "skipbo"])
 def test_six_players_are_whole_and_legible_on_a_phone(watch, game):
     page = watch(played(game, NAMES, stop_after=90))
@@ -145,6 +148,7 @@ def test_the_chart_keeps_the_end_to_itself_until_asked(watch):
     assert best in page.locator(".tick").all_text_contents()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 4])
 def test_a_bubble_covers_nothing_and_a_phone_shows_the_controls_either_way_up(watch, players):
     page = watch(played("gofish", NAMES[:players]))
@@ -162,6 +166,7 @@ def test_a_bubble_covers_nothing_and_a_phone_shows_the_controls_either_way_up(wa
     assert bubbles >= 8
 
 
+@pytest.mark.slow
 def test_the_log_goes_back_to_the_deal(watch):
     record = played("skipbo", NAMES, stop_after=350)
     page = watch(record)

@@ -108,6 +108,7 @@ LINE_BOT = """\
 """
 
 
+@pytest.mark.slow
 def test_search_beats_three_randoms_and_the_contest_is_kept(env):
     match = ("match", "search(rollouts=20)", *THREE, *GAME, "--games", 40, "--seed", 1)
     result = run_json(*match, "--in-process", "--out", "out", env=env)
@@ -120,6 +121,7 @@ def test_search_beats_three_randoms_and_the_contest_is_kept(env):
     assert "damaged" not in problem
 
 
+@pytest.mark.slow
 def test_an_agent_is_checked_and_graded(env):
     run("new", "mine.py", *GAME, env=env)
     assert run_json("check", "mine.py", *GAME, env=env)["passed"]
@@ -150,6 +152,7 @@ def test_a_person_plays_by_typing_cards(env):
     assert "forfeits" not in Path("hearts_results.txt").read_text()
 
 
+@pytest.mark.slow
 def test_a_forfeit_of_random_points_to_the_rules():
     env = install_hearts("if move not in self.legal_moves:", "if move.tag == 'play':")
     for command in (["play"], ["match", "--games", 4]):
@@ -164,6 +167,7 @@ def test_a_forfeit_of_search_points_to_the_rules():
     assert "check_game" in shown.stderr
 
 
+@pytest.mark.slow
 def test_half_points_stop_the_run_before_anything_is_stored():
     env = install_hearts("tuple(map(points_in, self.taken))", "(0.5, 1, 2, 3)")
     shown = run("play", *GAME, "--in-process", "--record", "game.json", env=env, status=1)
@@ -171,6 +175,7 @@ def test_half_points_stop_the_run_before_anything_is_stored():
     assert not Path("game.json").exists()
 
 
+@pytest.mark.slow
 def test_a_stored_game_that_no_longer_replays_points_to_the_rules(env):
     run("match", "random", *THREE, *GAME, "--games", 4, "--in-process", "--out", "out", env=env)
     run("replay", "out", 1, "--record", "game.json", env=env)

@@ -93,6 +93,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "games"), [("gofish", 6), ("skipbo", 2)])
 def test_the_built_in_games_pass(game, games):
     check_game(game, games=games)

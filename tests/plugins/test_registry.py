@@ -53,6 +53,7 @@ BROKEN = {
 }
 
 
+@pytest.mark.slow
 def test_a_variant_of_go_fish_takes_a_dozen_lines_and_has_its_agents():
     assert len(list(filter(None, VARIANT.splitlines()))) <= 12
     env = install("oneask", VARIANT, oneask="oneask:OneAsk")
@@ -68,6 +69,7 @@ def test_a_variant_of_go_fish_takes_a_dozen_lines_and_has_its_agents():
     assert "unknown rules 'oneask'" in run("play", "--rules", "oneask", env=env, status=2).stderr
 
 
+@pytest.mark.slow
 def test_a_broken_plug_in_says_why_and_breaks_no_other_game():
     for name, (text, _) in BROKEN.items():
         install(f"game_{name}", text, **{name: f"game_{name}:Mine"})
@@ -81,12 +83,14 @@ def test_a_broken_plug_in_says_why_and_breaks_no_other_game():
         assert cause in last_line
 
 
+@pytest.mark.slow
 def test_a_game_without_cases_is_checked_at_its_smallest_and_largest_table():
     env = install("plain", SUBCLASS.format("SkipBo", "plain", "cases = ()"), plain="plain:Mine")
     shown = run("check", "greedy", "--game", "plain", "--stock", 2, env=env).stdout
     assert re.findall(r"(\d) players", shown) == ["2", "6"]
 
 
+@pytest.mark.slow
 def test_an_option_of_two_words_is_written_as_its_flag():
     options = """options = (*SkipBo.options, Option("free_cards", int, "N", "", (1, 0)))
     def complete_options(self, players, chosen):

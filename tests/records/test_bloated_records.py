@@ -36,6 +36,7 @@ def test_it_is_refused_in_a_short_line_and_with_little_memory(key):
     assert peak < 3 * SIZE
 
 
+@pytest.mark.slow
 def test_the_longest_game_that_the_rules_allow_is_not_too_large():
     play("greedy", "greedy", game="skipbo", stock=1, seed=1, record="r.json", in_process=True)
     fields = json.loads(Path("r.json").read_text())

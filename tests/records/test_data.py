@@ -71,6 +71,7 @@ def test_the_first_releases_folders_and_records_give_rows():
         assert next(decisions(stored / source))["game"] == next(games(stored / source))["game"] == 1
 
 
+@pytest.mark.slow
 def test_rows_are_not_gathered_in_memory():
     match("random", "random", games=60, in_process=True, out="out")
     sum(1 for _ in decisions("out"))  # The caches of the rules fill once.

@@ -14,7 +14,7 @@ from cardhall.dealer import decisions, games
 from tests.support import capture
 from tests.support.bots import write
 from tests.support.commands import ROOT
-from tests.support.results import stored_games
+from tests.support.results import assert_same_standings, stored_games
 
 FIXTURES = ROOT / "tests" / "fixtures" / "version-1"
 VERSION_2 = FIXTURES.with_name("version-2")
@@ -36,16 +36,6 @@ def contents(folder):
     return {file: file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
 
 
-def assert_same_standings(stored):
-    expected = json.loads((stored / "standings.json").read_text())
-    found = json.loads(Path(stored.name, "standings.json").read_text())
-    # A later release may add keys and word the verdict otherwise, but change no figure.
-    for before, now in zip(expected.pop("agents"), found["agents"], strict=True):
-        assert {key: now[key] for key in before} == before
-    assert expected.pop("verdict") in found["verdict"]
-    assert {key: found[key] for key in expected} == expected
-
-
 @pytest.mark.parametrize("stored", FOLDERS, ids=lambda folder: folder.name)
 def test_an_out_folder_opens_whole_and_reading_it_changes_nothing(cardhall, stored):
     folder = shutil.copytree(stored, stored.name)
@@ -56,7 +46,7 @@ def test_an_out_folder_opens_whole_and_reading_it_changes_nothing(cardhall, stor
         cardhall("replay", folder, number, "--json")
     assert contents(folder) == before
     cardhall("report", folder)
-    assert_same_standings(stored)
+    assert_same_standings(stored, folder)
     assert Path(folder, "report.html").exists()
     assert Path(folder, "games.sqlite").read_bytes() == (stored / "games.sqlite").read_bytes()
 
@@ -108,7 +98,7 @@ def test_a_ladder_goes_on_and_a_migration_that_is_cut_off_leaves_it_whole(cardha
         Path("ladder/games.sqlite").read_bytes() == (VERSION_2 / "ladder/games.sqlite").read_bytes()
     )
     assert json.loads(cardhall(*command).out)["played"] == 0
-    assert_same_standings(VERSION_2 / "ladder")
+    assert_same_standings(VERSION_2 / "ladder", "ladder")
     assert stored_games("ladder") == stored_games(VERSION_2 / "ladder")
 
 

@@ -28,6 +28,7 @@ def test_a_failure_comes_with_a_command_that_repeats_it(cardhall):
     assert "bot forfeits: exception" in cardhall(*shlex.split(command), "--in-process").out
 
 
+@pytest.mark.slow
 def test_it_finds_a_cmd_agent_that_cannot_play_many_tables_as_it_claims(cardhall, monkeypatch):
     monkeypatch.setattr(type(GAMES["gofish"]), "cases", GAMES["gofish"].cases[:1])
     agent = raw_bot("""
@@ -54,6 +55,7 @@ def test_it_tries_every_seat(cardhall, seat):
     }
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     ("pick", "shares", "fails"),
     [

@@ -103,13 +103,17 @@ FAULTS = {
     "stalls with empty frames": (raw("while True: agent.send()"), "timeout", ""),
     "hangs up": (raw("agent.socket.close(); time.sleep(999)"), "disconnected", ""),
 }
-NEEDS = {"dies before its child": needs_fork}
-NEEDS |= dict.fromkeys(["is killed", "kills its group", "stops"], needs_signals)
+MARKS = {
+    "dies before its child": needs_fork,
+    "stops": (needs_signals, pytest.mark.slow),
+    **dict.fromkeys(["is killed", "kills its group"], needs_signals),
+    **dict.fromkeys(["spins", "prints for ever", "stalls with empty frames"], pytest.mark.slow),
+}
 
 
 @pytest.mark.parametrize(
     ("make", "reason", "shown"),
-    [pytest.param(*fault, id=name, marks=NEEDS.get(name, ())) for name, fault in FAULTS.items()],
+    [pytest.param(*fault, id=name, marks=MARKS.get(name, ())) for name, fault in FAULTS.items()],
 )
 def test_a_fault_costs_the_game(cardhall, make, reason, shown):
     # Any other fault must be noticed long before its clock runs out, or the test would hang.
@@ -156,6 +160,7 @@ def test_the_best_of_the_others_wins_even_if_the_offender_led(cardhall):
     assert result["winners"] == [name for name in scores if scores[name] == max(scores.values())]
 
 
+@pytest.mark.slow
 def test_a_slow_import_and_much_printing_are_no_faults(cardhall):
     agent = bot(top="time.sleep(3)", choose="print('x' * 1_000_000); os.write(2, bytes(200_000))")
     output = cardhall("play", agent, "random", "--timeout", 2.5, "--json")
@@ -190,6 +195,7 @@ def test_an_agents_text_forges_no_line_and_no_escape_code(cardhall):
     assert max(map(len, results.splitlines())) < 400
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("hang", ["while True: pass", "time.sleep(999)"])
 def test_a_timeout_shows_where_the_agent_was(cardhall, hang):
     cardhall("play", bot(choose=hang), "random", "--timeout", 0.1, "--record", "r.json")

@@ -50,6 +50,7 @@ def test_a_signal_to_the_dealer_ends_everything(cardhall, stop):
         assert Path("again.txt").read_text() == results
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("stop", [press_ctrl_c, kill], ids=name_of)
 def test_workers_and_their_agents_end_too(stop):
     agent = bot(top=STUBBORN, choose=REPORT_AND_HANG)
@@ -60,6 +61,7 @@ def test_workers_and_their_agents_end_too(stop):
         assert not any(map(is_alive, family))
 
 
+@pytest.mark.slow
 def test_a_finished_game_leaves_nothing_even_of_an_agent_that_will_not_exit():
     lingering = (
         STUBBORN + "import threading; threading.Thread(target=time.sleep, args=[999]).start()"
@@ -67,6 +69,7 @@ def test_a_finished_game_leaves_nothing_even_of_an_agent_that_will_not_exit():
     assert "forfeits" not in run("play", bot(top=lingering), "random").stdout
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
     ("top", "init"),
     [

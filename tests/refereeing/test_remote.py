@@ -143,6 +143,7 @@ def two_hosts():
         )
 
 
+@pytest.mark.slow
 def test_both_sides_notice_a_cut_link(two_hosts):
     (here, there), cut = two_hosts
     thinker = bot(choose=f"if len(view.books) > 3: {HANG}")

@@ -111,6 +111,7 @@ def finishes_sandboxed(cardhall, *specs):
     return output.err
 
 
+@pytest.mark.slow
 @needs_bubblewrap
 def test_an_agent_that_starts_processes_in_a_loop_is_stopped_at_the_cap(cardhall):
     loop = f"""
@@ -135,6 +136,7 @@ def test_a_new_process_finds_nothing_of_the_last_one_in_its_sandbox(cardhall):
     assert json.loads(output.out)["agents"][0]["forfeit_causes"] == {"exited": 8}
 
 
+@pytest.mark.slow_after(1)
 @needs_bubblewrap
 @pytest.mark.parametrize("name", ["a,b", "long" * 40])
 def test_any_temporary_folder_will_do(cardhall, monkeypatch, name):
@@ -218,6 +220,7 @@ def test_a_machine_that_forbids_it_is_blamed_and_no_agent(
     assert remedy in line
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("bwrap") and shutil.which("java")), reason="needs Java too")
 def test_java_starts_within_the_caps(cardhall):
     output = cardhall(

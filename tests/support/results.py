@@ -1,5 +1,6 @@
 """Compare contests."""
 
+import json
 import sqlite3
 from contextlib import closing
 from dataclasses import asdict
@@ -15,6 +16,15 @@ def untimed(result):
         return {k: v for k, v in fields if not k.endswith("seconds") and k != "trusted"}
 
     return asdict(result, dict_factory=lasting)
+
+
+def assert_same_standings(stored, folder):
+    """A later release may add keys and word the verdict otherwise, but change no figure."""
+    expected, found = (json.loads(Path(f, "standings.json").read_text()) for f in (stored, folder))
+    for before, now in zip(expected.pop("agents"), found["agents"], strict=True):
+        assert {key: now[key] for key in before} == before
+    assert expected.pop("verdict") in found["verdict"]
+    assert {key: found[key] for key in expected} == expected
 
 
 def games_of(agent, games=24, **options):

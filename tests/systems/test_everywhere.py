@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path, PureWindowsPath
 
 import pytest
@@ -10,11 +12,12 @@ import pytest
 from cardhall.dealer import match, play, tournament
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.contests.reporting.redaction import folder_pattern
+from cardhall.dealer.entrants.identity import fingerprint
+from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, run, started
 from tests.support.programs import script
-from tests.support.real_bots import crasher
-from tests.support.results import stored_games
+from tests.support.results import assert_same_standings, stored_games
 
 FIXTURES = ROOT / "tests" / "fixtures"
 FROM_WINDOWS = ("tournament", "class", "con=memory", "--games", 4, "--seed", 1, "--workers", 1)
@@ -30,15 +33,27 @@ def test_a_seed_gives_the_results_file_that_linux_gave(cardhall):
     assert Path("gofish_results.txt").read_bytes() == expected
 
 
-def test_a_folder_from_windows_resumes_and_has_the_standings_of_a_new_run(cardhall):
-    """The field has names in both cases, and an entrant with a data file that has changed."""
+def test_a_folder_from_windows_is_read_and_has_the_games_and_standings_of_a_new_run(cardhall):
+    """The field has names in both cases, and one that Windows keeps for a device."""
     shutil.copytree(FIXTURES / "from-windows", ".", dirs_exist_ok=True)
-    stored = {name: Path("out", name).read_bytes() for name in ("standings.csv", "standings.json")}
-    Path("class/ben/notes.txt").write_text("It may write to this.")
-    assert "holds this run: all its" in cardhall(*FROM_WINDOWS, "--out", "out").err
+    cardhall("report", "out")
     cardhall(*FROM_WINDOWS, "--out", "again")
-    assert {name: Path("again", name).read_bytes() for name in stored} == stored
+    stored = FIXTURES / "from-windows/out"
+    assert_same_standings(stored, "out")
+    before, now = (Path(f, "standings.csv").read_bytes().split(b"\r\n") for f in (stored, "out"))
+    assert all(row.startswith(old) for old, row in zip(before, now, strict=True))
+    for name in ("standings.csv", "standings.json"):
+        assert Path("again", name).read_bytes() == Path("out", name).read_bytes()
     assert stored_games("again") == stored_games("out")
+
+
+def test_an_agent_has_the_same_fingerprint_on_every_system():
+    shutil.copytree(FIXTURES / "from-windows", ".", dirs_exist_ok=True)
+    with closing(sqlite3.connect("out/games.sqlite")) as database:
+        expected = dict(database.execute("SELECT spec, fingerprint FROM entrants"))
+    # The fixture is from before a folder's data files counted, so this one is as Linux gives it.
+    expected["class/ben"] = "2:2c42affe7e5573ad2e653e64452c1550cd2d0e971d643055aa8e5357e379acb4"
+    assert {spec: fingerprint(parse_entrant(spec, "gofish")) for spec in expected} == expected
 
 
 def test_any_names_get_files_of_their_own():
@@ -81,15 +96,7 @@ def test_a_reader_that_goes_away_costs_no_result():
     assert "Books: " in Path("gofish_results.txt").read_text()
 
 
-@pytest.mark.parametrize("doom", ["os.abort()", "time.sleep(999)"])
-def test_a_crash_or_a_hang_costs_only_its_game(doom):
-    options = {"games": 8, "seed": 1, "workers": 1}
-    found = match(crasher("bot.py", 0.2, doom), "memory", timeout=1, **options).agents[0]
-    right = match(crasher("twin.py", 0.2, "1 / 0"), "memory", in_process=True, **options).agents[0]
-    assert 0 < right.forfeits < 4
-    assert (found.wins, found.ties, found.forfeits) == (right.wins, right.ties, right.forfeits)
-
-
+@pytest.mark.slow
 def test_an_agent_that_hangs_is_told_its_line():
     shown = run("play", bot(choose="time.sleep(999)"), "random", "--timeout", 0.3)
     shown.stderr += run("check", "bot.py", "--timeout", 0.3, "--seats", 6, status=1).stdout
@@ -98,6 +105,7 @@ def test_an_agent_that_hangs_is_told_its_line():
     assert "time.sleep(999)" in shown.stderr
 
 
+@pytest.mark.slow
 def test_an_agent_that_computes_out_of_turn_stands_still_and_then_plays_on():
     count = """
         import itertools, threading

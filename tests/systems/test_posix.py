@@ -27,6 +27,7 @@ def test_agents_that_start_a_python_of_their_own_play_the_same_game():
     assert play(script(), "memory").forfeits == {}
 
 
+@pytest.mark.slow
 def test_a_large_field_plays_where_few_files_may_be_open():
     few_files = ("/bin/sh", "-c", 'ulimit -S -n 64 && exec "$@"', "sh")
     field = [f"bot{number}=random" for number in range(20)]
