@@ -15,7 +15,7 @@ from time import monotonic
 from typing import Any
 
 from cardhall.agents import system
-from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Children
+from cardhall.agents.host.children import EXIT_SECONDS, FIRST_LOOK_SECONDS, Children
 from cardhall.agents.kit.agent import Agent, AgentMaker, Seating
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.agents.system.workplace import words_in_workplace
@@ -46,7 +46,6 @@ _FIRST_GLANCE_SECONDS = 0.0002
 _PROBE_SECONDS = 0.05
 _MAX_NOTE_BYTES = 5 * MAX_NOTE_LENGTH
 """Enough for its numbers, and for its text in any script. The rest of its line is dropped."""
-_EXIT_SECONDS = 1.0
 
 NO_BOT_ADVICE = "If it is no bot yet, begin with `cardhall new`"
 
@@ -68,7 +67,7 @@ class LineAgentMaker(AgentMaker):
         super().__init__(LineAgent)
         self.program = program
         self.prepares_runs = False
-        weakref.finalize(self, program.children.close, _EXIT_SECONDS)
+        weakref.finalize(self, program.children.close, EXIT_SECONDS)
 
     def seated(self, seating: Seating) -> AbstractContextManager[None]:
         """At a remote seat, only the end of one game leaves time to start the next one's run."""
@@ -276,7 +275,7 @@ class Run:
         return False
 
     def _cannot_start(self) -> Fault:
-        status = self.child.await_end(_EXIT_SECONDS)
+        status = self.child.await_end(EXIT_SECONDS)
         summary = f"{_how_it_ended(status)} before it read a line"
         if not status:
             summary += ": it must read its stdin, or be named with cmd: if it speaks ZeroMQ"
@@ -284,7 +283,7 @@ class Run:
         return self._give_up(Cause.NO_START, summary, status)
 
     def _ended(self) -> Fault:
-        status = self.child.await_end(_EXIT_SECONDS)
+        status = self.child.await_end(EXIT_SECONDS)
         summary = _how_it_ended(status)
         if status == 0:
             summary += " in the middle of a game: read on until the input ends"

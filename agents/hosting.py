@@ -4,7 +4,7 @@ from cardhall.agents.generic.browser.opening import follow_invitation
 from cardhall.agents.kit.agent import ANY_GAME, Agent, AgentMaker, games_of, prepare
 from cardhall.agents.kit.client import Listener, collect_garbage_rarely, decline, serve
 from cardhall.agents.kit.coaching import Habit, Mistake, Review
-from cardhall.agents.kit.connection import KEEPALIVE, DealerGone
+from cardhall.agents.kit.connection import KEEPALIVE, DealerGone, wait_beside
 from cardhall.agents.kit.driver import AgentDriver
 from cardhall.agents.kit.generators import GlobalGenerators
 from cardhall.agents.kit.history import SeatHistory
@@ -76,5 +76,6 @@ __all__ = [
     "prepare",
     "serve",
     "table_mark",
+    "wait_beside",
     "wrong_game",
 ]

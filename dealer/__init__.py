@@ -44,28 +44,18 @@ __all__ = [
 ]
 
 # Every command imports this package first, and should pay only for what it uses.
-_HOMES = {
-    "CardhallError": "errors",
-    "CheckResult": "checking.field",
-    "Deck": "referee.deck",
-    "GameResult": "records.game_result",
-    "GauntletResult": "contests.standings",
-    "InputError": "errors",
-    "LadderResult": "contests.standings",
-    "MatchResult": "contests.standings",
-    "RatedStanding": "contests.standings",
-    "Standing": "contests.standings",
-    "StartError": "errors",
-    "TournamentResult": "contests.standings",
-    "check": "checking.field",
-    "decisions": "data",
-    "games": "data",
-    "ladder": "contests.api",
-    "match": "contests.api",
-    "play": "single_game",
-    "report": "contests.api",
-    "tournament": "contests.api",
+_NAMES_BY_MODULE = {
+    "checking.field": "CheckResult check",
+    "contests.api": "ladder match report tournament",
+    "contests.standings": "GauntletResult LadderResult MatchResult RatedStanding Standing "
+    "TournamentResult",
+    "data": "decisions games",
+    "errors": "CardhallError InputError StartError",
+    "records.game_result": "GameResult",
+    "referee.deck": "Deck",
+    "single_game": "play",
 }
+_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 if not TYPE_CHECKING:
 

@@ -22,13 +22,26 @@ _ONLY_GAME = 1
 
 
 def games(source: FilePath, player: str | None = None) -> Iterator[Row]:
-    """A row for each game of an `--out` folder or a record; with `player`, for that one's games."""
+    """A row for each game of an `--out` folder or a record; with `player`, for that one's games.
+
+    >>> from cardhall.dealer import match
+    >>> _ = match("memory", "random", games=2, out="run", in_process=True)
+    >>> [row["game"] for row in games("run")]
+    [1, 2]
+    """
     for number, record, _ in _kept_games(Path(source), player):
         yield game_row(number, record)
 
 
 def decisions(source: FilePath, player: str | None = None) -> Iterator[Row]:
-    """A row for each decision that was played, in order; with `player`, for that one's alone."""
+    """A row for each decision that was played, in order; with `player`, for that one's alone.
+
+    >>> from cardhall.dealer import play
+    >>> _ = play("memory", "random", seed=1, record="game.json", in_process=True)
+    >>> first = next(decisions("game.json", player="memory"))
+    >>> first["move"] in first["view"].legal_moves
+    True
+    """
     for number, record, seats in _kept_games(Path(source), player):
         yield from _decision_rows(number, record, seats)
 

@@ -14,7 +14,13 @@ class CardhallError(Exception):
 
 
 class InputError(CardhallError):
-    """An argument or an input file is wrong. Nothing was played or written."""
+    """An argument or an input file is wrong. Nothing was played or written.
+
+    >>> from cardhall.dealer import play
+    >>> play("random")
+    Traceback (most recent call last):
+    cardhall.dealer.errors.InputError: Go Fish takes 2 to 6 players, not 1: add an opponent, ...
+    """
 
 
 class FileInUse(CardhallError):

@@ -10,7 +10,7 @@ from pathlib import Path
 from cardhall.agents.hosting import players_of
 from cardhall.dealer.common.files import FilePath, require_outputs, write_whole
 from cardhall.dealer.common.log import get_logger, notify
-from cardhall.dealer.common.options import RunOptions, takes_options
+from cardhall.dealer.common.options import MANY_GAMES_OPTIONS, RunOptions, takes_options
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.processes.sandbox import settle_sandbox
 from cardhall.dealer.records.game_result import GameResult, game_result
@@ -29,7 +29,7 @@ from cardhall.protocol.message import Move
 from cardhall.protocol.text import printable
 
 
-@takes_options(RunOptions)
+@takes_options(RunOptions, without=MANY_GAMES_OPTIONS)
 def play(
     *agents: AgentSpec,
     game: str = DEFAULT_GAME,
@@ -43,8 +43,12 @@ def play(
 
     An agent is a spec, such as `"random"` or `"Alice=mybot.py"`, or an agent class. `deck` is a
     deck file, or the cards in that file's order. `options` are the game's own: `rules`, `stock`.
+
+    >>> result = play("Ann=expert", "Ben=random", seed=2, in_process=True)
+    >>> result.winners, result.ending
+    (['Ann'], 'played out')
     """
-    run_options = RunOptions.take(options)
+    run_options = RunOptions.take(options, MANY_GAMES_OPTIONS)
     single = SingleGame(agents, game, options, seed, deck, results, record, run_options)
     [game_record] = single.play()
     if game_record.interrupted:

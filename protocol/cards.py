@@ -40,7 +40,12 @@ class _RankAndSuit(NamedTuple):
 
 
 class Card(_RankAndSuit):
-    """A card such as `9S`: rank 9, suit `"S"`."""
+    """A card such as `9S`: rank 9, suit `"S"`.
+
+    >>> card = Card.parse("qs")
+    >>> card, card.rank, card.suit
+    (QS, 12, 'S')
+    """
 
     __slots__ = ()
 
@@ -94,6 +99,11 @@ def spell(cards: Iterable[Card]) -> str:
 
 
 def face(card: Card) -> Face:
+    """How a playing card is drawn. A game with such cards gives this function to its `Scene`.
+
+    >>> face(Card(12, "H"))
+    Face(name='Q of hearts', text='Q', colour='red', symbol='♥')
+    """
     rank, symbol = rank_symbol(card.rank), _SUIT_SYMBOLS[card.suit]
     name = f"{rank} of {_SUIT_NAMES[card.suit]}"
     return Face(name, rank, "red" if card.suit in _RED_SUITS else "black", symbol)

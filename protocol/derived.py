@@ -20,6 +20,11 @@ Sampler = Callable[[Random], State]
 """Returns a new state at each call, with hidden cards that it draws from the generator."""
 
 
+def plays_among(events: Iterable[Event]) -> list[Event]:
+    """The events that a sampler takes: the game's own, without those that say how it ended."""
+    return [each for each in events if each and not isinstance(each, GameOver | Stalemate)]
+
+
 def seen_in(pile: Pile, cards: Sequence[Hashable], seat: int) -> Sequence[Hashable]:
     """Those of a pile's cards that `seat` can see. They are always its topmost."""
     if pile.shown == "to all" or (pile.shown == "to owner" and pile.seat == seat):
@@ -55,7 +60,7 @@ class SampledTracker(Tracker):
         return self._state
 
     def follow(self, events: Iterable[Event]) -> None:
-        self._events += [e for e in events if e and not isinstance(e, GameOver | Stalemate)]
+        self._events += plays_among(events)
         self._state = None
 
     def view(self) -> Any:

@@ -44,6 +44,11 @@ class Fault(Exception):
 
 
 def illegal(summary: str) -> Fault:
+    """The fault that `State.step` raises for a move against the rules. Say what the player did.
+
+    >>> print(illegal("led a heart too early"))
+    illegal move: led a heart too early
+    """
     return Fault(Cause.ILLEGAL_MOVE, summary)
 
 

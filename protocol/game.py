@@ -25,9 +25,9 @@ METRICS = ("wins", "payoff")
 """Whether only winning counts, or the game's own scores, as chips do in poker."""
 
 RESERVED_OPTIONS = frozenset(
-    "after against agent agents aliases as_json at concurrency csv csv_path deck game games help "
-    "in_process json listen log_json margin metric opponents out players record record_path "
-    "render_mode results results_path sandbox scheduler seats seed specs sprt start_timeout "
+    "after against agent agents aliases as_json at concurrency csv deck game games help "
+    "in_process json listen log_json margin metric opponents out players record "
+    "render_mode results sandbox scheduler seats seed sprt start_timeout "
     "tables tickets timeout verbose watch workers".split()
 )
 """The commands' and the functions' own options, which a game's would take the place of."""
@@ -57,6 +57,9 @@ class Option(NamedTuple):
     """A setting of a game. It becomes a flag of the commands, and a keyword of the functions.
 
     Games that use the same name share the flag, and must agree on its kind.
+
+    >>> Option("target", int, "N", "The score that ends the game.", choices=(100, 50)).choices[0]
+    100
     """
 
     name: str
@@ -81,6 +84,12 @@ class Game(ABC):
     """The definition of a game: its rules, messages, sampler, words, scene and options.
 
     A subclass of another game is a variant of it, which that game's agents can play.
+
+    >>> from cardhall.protocol.gofish import GoFish
+    >>> game = GoFish()
+    >>> state, events = game.deal(("Ann", "Ben"), {"rules": "classic"}, game.cards, None)
+    >>> game.describe_play(events[2].event, state.names)
+    'Ann is dealt AC AH 2C 2H 3C 3H 4C'
     """
 
     name: ClassVar[str]

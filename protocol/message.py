@@ -28,7 +28,13 @@ class Message:
 
 
 class Event(Message):
-    """Something that happened at the table, as far as one seat may see it."""
+    """Something that happened at the table, as far as one seat may see it.
+
+    >>> class Won(Event, tag="won"):
+    ...     seat: int
+    >>> Won(2)
+    Won(seat=2)
+    """
 
 
 class Prompt(Message):
@@ -36,7 +42,13 @@ class Prompt(Message):
 
 
 class Move(Message):
-    """What a seat replies to a prompt."""
+    """What a seat replies to a prompt.
+
+    >>> class Bid(Move, tag="bid"):
+    ...     tricks: int
+    >>> vars(Bid(3))
+    {'type': 'bid', 'tricks': 3}
+    """
 
     def _make_integers(self, *fields: str) -> None:
         """Turn NumPy integers and the like into plain ones, and refuse anything else."""

@@ -164,6 +164,10 @@ def random_piles(
     `may_hold(pile, card)` says whether a card can be in the pile with that index. Every deal that
     obeys it can come up, and all do so about equally often. If there is none, the function raises
     `ValueError`.
+
+    >>> deal = random_piles(["AH", "KH", "2S"], [1, 2], lambda pile, card: pile or card == "2S")
+    >>> [sorted(pile) for pile in deal(Random(1))]
+    [['2S'], ['AH', 'KH']]
     """
     if sum(sizes) != len(cards):
         raise ValueError(f"{len(cards)} cards cannot fill piles of {sum(sizes)} in all")

@@ -68,7 +68,13 @@ def _no_acting(event: Event, names: Sequence[str]) -> None:
 
 
 class Scene(NamedTuple):
-    """All that the pages need of a game. Only `piles` must be given."""
+    """All that the pages need of a game. Only `piles` must be given.
+
+    >>> pack = Pile("Pack", look="stack", shown="to nobody")
+    >>> scene = Scene(piles=lambda state: {pack: state.pack})
+    >>> scene.face(7).text
+    '7'
+    """
 
     piles: Callable[[Any], Mapping[Pile, Sequence[Hashable]]]
     """From the game's state: the same piles each time, with their cards from bottom to top."""

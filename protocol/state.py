@@ -11,7 +11,13 @@ from cardhall.protocol.message import Event, Move, Prompt
 
 
 class Private(NamedTuple):
-    """An event that only one seat may see, and what all the others are told in its place."""
+    """An event that only one seat may see, and what all the others are told in its place.
+
+    >>> from cardhall.protocol.gofish import Card, Drew
+    >>> drawn = Private(0, Drew(0, Card(9, "S"), False), public=Drew(0, None, False))
+    >>> drawn.event.card, drawn.public.card
+    (9S, None)
+    """
 
     seat: int
     event: Event
@@ -29,6 +35,13 @@ class State(ABC):
     """All the cards of one game, and whose move it is. It can be copied and pickled.
 
     The dealer holds the only true one. Anybody may make others, from cards that they imagine.
+
+    >>> from cardhall.protocol.gofish import Ask, GoFish
+    >>> state, _ = GoFish().deal(("Ann", "Ben"), {"rules": "classic"}, GoFish.cards, None)
+    >>> imagined = state.copy()
+    >>> imagined.apply(Ask(target=1, rank=1))
+    >>> imagined.scores, state.scores
+    ((1, 0), (0, 0))
     """
 
     low_score_wins: ClassVar[bool] = False

@@ -20,6 +20,10 @@ class Search(Agent[Any], shares_process=True):
 
     `rollouts` is about how many such games it plays for a decision. A count bounds the work, since
     a clock would make equal games differ.
+
+    >>> from cardhall.dealer.testing import decide, position
+    >>> decide(Search(rollouts=20), at=position("9S", "9D", pack=""))
+    Ask(target=1, rank=9)
     """
 
     def __init__(self, rollouts: int = DEFAULT_ROLLOUTS) -> None:

@@ -12,7 +12,15 @@ from cardhall.protocol.message import Move
 
 
 class GoFishAgent(Agent[View], game="gofish"):
-    """A Go Fish player. Define `choose`, and `observe` if you want to remember."""
+    """A Go Fish player. Define `choose`, and `observe` if you want to remember.
+
+    >>> from cardhall.dealer.testing import decide, position
+    >>> class Highest(GoFishAgent):
+    ...     def choose(self, view):
+    ...         return max(view.legal_moves, key=lambda ask: ask.rank)
+    >>> decide(Highest, at=position("3H 9S", "9D KC"))
+    Ask(target=1, rank=9)
+    """
 
     def answer(self, view: View, question: Question) -> Iterable[Card] | None:
         """The cards to give when asked; none means "go fish". A false answer forfeits."""

@@ -21,11 +21,17 @@ _Weights = list[float]
 class Knowledge:
     """What one seat can tell about every hand. Pass it each event of a game, in order.
 
-    `at_least` and `at_most` are certain. `chance` is an estimate, which assumes nothing about
-    how the others choose their asks. To imagine whole hands, call the agent's `sample()`.
+    `at_least` and `at_most` are certain. `chance` is an estimate, which assumes nothing about how
+    the others choose their asks. To imagine whole hands, call the agent's `sample()`.
 
     The answers hold whenever the seat has to choose or answer. Inside `observe` they can be an
     event behind, because a book is announced after the deal, draw or gift that completes it.
+
+    >>> knowledge = Knowledge()
+    >>> for event in (Started(0, ("Ann", "Ben"), "pairs"), Dealt(1, 7), Asked(1, 0, rank=9)):
+    ...     knowledge.observe(event)
+    >>> knowledge.at_least(seat=1, rank=9)
+    1
     """
 
     def __init__(self) -> None:

@@ -19,8 +19,10 @@ from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.agents.system.workplace import new_workplace, remove_workplace
 from cardhall.protocol.faults import Cause, Fault
 
-EXIT_SECONDS = 1.5
-"""For the children that are left at the end. The dealer gives the host a little longer."""
+EXIT_SECONDS = 1.0
+"""How long we wait for the exit status of a child that has closed its pipe or given up."""
+LAST_EXIT_SECONDS = 1.5
+"""How long the children that are left at the end get. The dealer gives the host a little more."""
 FIRST_LOOK_SECONDS = 0.005
 _LAST_LOOK_SECONDS = 0.1
 """The longer a child takes, the less often we wake to look at anything else."""

@@ -9,6 +9,7 @@ from cardhall.agents import system
 from cardhall.agents.host.children import FIRST_LOOK_SECONDS, Child, Children
 from cardhall.agents.kit.driver import failure
 from cardhall.agents.kit.labels import table_mark
+from cardhall.agents.system.interface import PAUSE_AFTER_SECONDS
 from cardhall.protocol.codec import FromAgent, envelopes_from_dealer, pack
 from cardhall.protocol.envelopes import (
     Bye,
@@ -25,8 +26,6 @@ from cardhall.protocol.envelopes import (
 from cardhall.protocol.faults import Cause, Fault
 
 _FLUSH_SECONDS = 0.02
-_PAUSE_AFTER_SECONDS = 0.03
-"""Quick moves come within this time, and pausing the other games for each would gain nothing."""
 IDLE_LOOK_SECONDS = 0.25
 _HANGS_AT_THE_END = 3
 _SHORT_END_SECONDS = 0.1
@@ -139,7 +138,7 @@ class Lane:
     def _next_message(self) -> Any:
         while not self._inbox:
             self._flush()
-            if not self._connection.has_news(_PAUSE_AFTER_SECONDS):
+            if not self._connection.has_news(PAUSE_AFTER_SECONDS):
                 self._children.pause_all_but(None)
                 while not self._connection.has_news(IDLE_LOOK_SECONDS):
                     if self._is_alone:
@@ -154,7 +153,7 @@ class Lane:
         if waited < FIRST_LOOK_SECONDS:
             return None
         self._flush()
-        if waited > _PAUSE_AFTER_SECONDS:
+        if waited > PAUSE_AFTER_SECONDS:
             self._children.pause_all_but(child)
         reason = self._told_to_stop()
         if self._is_ending:

@@ -76,7 +76,7 @@ class Player:
             return False
         self._link.send(pack([hello_of(makers, self._ticket)]))
         if not (frame := self._link.receive()):
-            serve(makers, self._ticket, generators=self._generators)
+            serve(makers, self._ticket, is_local=True, generators=self._generators)
             return False
 
         [welcome] = Reader().from_dealer(frame)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cardhall.agents import system
-from cardhall.agents.host.children import Child, Children, Process
+from cardhall.agents.host.children import EXIT_SECONDS, Child, Children, Process
 from cardhall.agents.host.lane import HostedGame
 from cardhall.agents.host.link import FORKS, RESTS, first_frame, framed
 from cardhall.protocol.codec import FromAgent, Reader, pack
@@ -16,7 +16,6 @@ from cardhall.protocol.games import GAMES
 from cardhall.protocol.limits import MAX_FRAME_BYTES
 
 _PLAYER = "cardhall.agents.host.player"
-_EXIT_SECONDS = 1.0
 
 
 class PythonGames:
@@ -101,7 +100,7 @@ class PythonGames:
         hello = _read(child, self.reader, _ask(child, self._source))
         assert isinstance(hello, Hello)
         if hello.problem:
-            child.close(_EXIT_SECONDS)
+            child.close(EXIT_SECONDS)
             raise Fault(Cause.NO_START, hello.problem, hello.detail)
         return hello
 
@@ -141,7 +140,7 @@ def _ask(child: Child, frame: bytes) -> bytes:
         if len(child.unread) > 2 * MAX_FRAME_BYTES:
             raise child.give_up(Cause.PROTOCOL, "its process sent a frame far over the limit")
         if not is_running:
-            if (status := child.await_end(_EXIT_SECONDS)) is None:
+            if (status := child.await_end(EXIT_SECONDS)) is None:
                 raise child.give_up(Cause.EXITED, "its process closed its pipe to the dealer")
             ending = system.ending_of(status)
             raise child.give_up(ending.cause, ending.summary, status)

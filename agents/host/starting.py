@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from cardhall.agents import system
-from cardhall.agents.host.children import EXIT_SECONDS, Child, Children, Process
+from cardhall.agents.host.children import LAST_EXIT_SECONDS, Child, Children, Process
 from cardhall.agents.host.lane import Games, Lane
 from cardhall.agents.host.program_games import ProgramGames
 from cardhall.agents.host.python_games import PythonGames
@@ -60,7 +60,7 @@ def run(
     with suppress(DealerGone):  # The dealer reports whatever ends the conversation early.
         try:
             if briefing.kind == "builtin":
-                serve(load(pickle.loads(briefing.source)), ticket)  # noqa: S301
+                serve(load(pickle.loads(briefing.source)), ticket, is_local=True)  # noqa: S301
             else:
                 _host(briefing, ticket, player, fork)
         except Fault as fault:
@@ -71,7 +71,7 @@ def _host(
     briefing: Briefing, ticket: Ticket, player: Process | None, fork: Callable[[], Process] | None
 ) -> None:
     children = Children(own_groups=True, scratch=briefing.scratch, home=briefing.home)
-    seconds, side_by_side = EXIT_SECONDS, briefing.side_by_side
+    seconds, side_by_side = LAST_EXIT_SECONDS, briefing.side_by_side
     # The dealer signals the children too, and their last words have to go through us.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

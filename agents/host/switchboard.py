@@ -10,7 +10,7 @@ from time import perf_counter
 from typing import Any
 
 from cardhall.agents import system
-from cardhall.agents.host.children import EXIT_SECONDS, Children
+from cardhall.agents.host.children import LAST_EXIT_SECONDS, Children
 from cardhall.agents.host.lane import IDLE_LOOK_SECONDS, Games, Lane
 from cardhall.agents.kit.connection import Connection
 from cardhall.agents.system.interface import READ_BYTES, TERM_SECONDS
@@ -45,7 +45,7 @@ class Switchboard:
         self._wake.send(b"+")
 
     def _exchange(self) -> None:
-        if self._connection.wait_beside(self._woken, IDLE_LOOK_SECONDS):
+        if self._connection.wait_beside(self._woken.fileno(), IDLE_LOOK_SECONDS):
             self._woken.recv(READ_BYTES)
         self._send_frames()
         while self._connection.has_news():
@@ -125,7 +125,7 @@ class _Line:
     def _run(self) -> None:
         try:
             self._lane.run()
-            self.children.close(EXIT_SECONDS)
+            self.children.close(LAST_EXIT_SECONDS)
             self.is_closed = True
             self.send(b"")
         except Exception:  # The dealer plays the games of a lost host again.

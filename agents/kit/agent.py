@@ -26,8 +26,15 @@ class Agent(ABC, Generic[ViewT]):
     plays what its bases play, and a plain `Agent` plays every game.
 
     Each game has a process of its own. With `shares_process=True`, a class promises to keep all of
-    a game's state on `self`, and plays many games in one. A subclass has to promise that anew.
-    With `learns=True`, it keeps its process, and meets its games against one opponent in order.
+    a game's state on `self`, and plays many games in one process. With `learns=True`, it keeps its
+    process, and plays its games against one opponent in order. A subclass inherits neither.
+
+    >>> from cardhall.dealer.testing import play
+    >>> class First(Agent):
+    ...     def choose(self, view):
+    ...         return view.legal_moves[0]
+    >>> play(First, "greedy", game="skipbo", stock=3).forfeits
+    {}
     """
 
     rng: random.Random = random.Random()

@@ -41,8 +41,6 @@ FLUSH_SECONDS = 0.05
 LOOK_SECONDS = 0.1
 """A person's seat waits for both the dealer and the person, and looks at each this often."""
 _OBJECTS_PER_COLLECTION = 10_000
-_CAUSES_OF_EVERY_RELEASE = ("exception", "exited", "unreadable move", "resigned")
-"""A remote dealer may be one that knows no others."""
 
 
 class Listener:
@@ -57,15 +55,15 @@ def serve(
     makers: Mapping[str, AgentMaker],
     ticket: Ticket,
     *,
+    is_local: bool,
     human: bool = False,
     listener: Listener | None = None,
     generators: GlobalGenerators | None = None,
 ) -> None:
     """Play until the dealer says goodbye. Raises `DealerGone` if it ends any other way.
 
-    A process that the dealer has started has no `listener`.
+    `is_local` says that the dealer has started this process, and so reads its output and ends it.
     """
-    is_local = listener is None
     listener = listener or Listener()
     with Connection(ticket) as connection:
         welcome = greet(connection, hello_of(makers, ticket, human=human))
@@ -141,7 +139,6 @@ class _Client:
         self._listener = listener
         self._watchdog = watchdog
         self._generators = generators
-        self._is_local = is_local
         self._reader = Reader(game.messages)
         self._drivers: dict[int, AgentDriver] = {}
         self._replies: list[Reply[Move] | Failure] = []
@@ -163,7 +160,8 @@ class _Client:
                     self._labels.current = message.table
                     self._replies.append(reply := self._drivers[message.table].answer(message))
                     if type(reply) is Failure:
-                        self._give_up(reply)
+                        self._flush()  # Tracebacks are long, and many would overfill a frame.
+                        self._listener.failed(reply)
                     elif reply.numbers is not None or perf_counter() > self._flush_at:
                         self._flush()  # Many notes would overfill a frame.
                 elif type(message) is Bye:
@@ -204,12 +202,6 @@ class _Client:
                 [table] = self._drivers  # A person sits at one table at a time.
                 resignation = Failure(table, NO_REQUEST, str(Resignation()), cause="resigned")
                 self._connection.send(pack([resignation]))
-
-    def _give_up(self, failure: Failure) -> None:
-        if not self._is_local and failure.cause not in _CAUSES_OF_EVERY_RELEASE:
-            failure.cause = "exited"
-        self._flush()  # Tracebacks are long, and many would overfill a frame.
-        self._listener.failed(failure)
 
     def _flush(self) -> None:
         self._connection.send(pack(self._replies))

@@ -1,7 +1,6 @@
 """An agent's socket to its dealer."""
 
 import os
-import socket
 from types import TracebackType
 from typing import Any, Self
 
@@ -34,6 +33,12 @@ class DealerGone(Exception):
     """The dealer cannot be reached, has gone, or has refused us."""
 
 
+def wait_beside(sockets: list[Any], descriptor: int, seconds: float) -> bool:
+    """Wait until a ZeroMQ socket or `descriptor` is readable. True if `descriptor` is."""
+    watched = [(item, zmq.POLLIN) for item in (*sockets, descriptor)]
+    return any(item == descriptor for item, _ in zmq.zmq_poll(watched, int(seconds * 1000)))
+
+
 class Connection:
     """An agent's socket, which sends frames to the dealer and waits for its frames or its loss."""
 
@@ -64,11 +69,8 @@ class Connection:
         """Whether `receive` would return or raise at once, after a wait of at most so long."""
         return bool(self._poller.poll(int(seconds * 1000)))
 
-    def wait_beside(self, other: socket.socket, seconds: float) -> bool:
-        """Wait at most so long for news, or for `other` to be readable. True if that is."""
-        items: list[Any] = [self._socket, self._monitor, other.fileno()]
-        ready = zmq.zmq_poll([(item, zmq.POLLIN) for item in items], int(seconds * 1000))
-        return any(item == other.fileno() for item, _ in ready)
+    def wait_beside(self, descriptor: int, seconds: float) -> bool:
+        return wait_beside([self._socket, self._monitor], descriptor, seconds)
 
     def receive(self, seconds: float | None = None) -> bytes:
         """The next frame. Without `seconds`, the wait ends when the link does."""

@@ -48,6 +48,12 @@ class GlobalGenerators:
         for name in self._seeders.keys() - self._seeded_by_author:
             self._reseed(name)
 
+    def close(self) -> None:
+        """Give the modules their own `seed` functions back."""
+        sys.meta_path.remove(self)
+        for name, real_seed in self._seeders.items():
+            vars(sys.modules[name])["seed"] = real_seed
+
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
-from cardhall.protocol.common import GameOver, Stalemate
-from cardhall.protocol.derived import Sampler
+from cardhall.protocol.common import GameOver
+from cardhall.protocol.derived import Sampler, plays_among
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event
 from cardhall.protocol.notes import Notepad
@@ -40,8 +40,8 @@ class SeatHistory:
     def sample(self, rng: Random) -> State:
         events = self.told()
         if self._sampler is None or self._events_sampled != len(events):
-            plays = [e for e in events if e and not isinstance(e, GameOver | Stalemate)]
-            self._sampler, self._events_sampled = self.game.sampler(plays), len(events)
+            self._sampler = self.game.sampler(plays_among(events))
+            self._events_sampled = len(events)
         state = self._sampler(rng)
         if type(events[-1]) is GameOver:
             state.prompt = None

@@ -7,6 +7,9 @@ from typing import IO, NamedTuple
 READ_BYTES = 64 * 1024
 TERM_SECONDS = 0.5
 """How long a process has between being told to end and being killed."""
+PAUSE_AFTER_SECONDS = 0.03
+"""A process that has nothing to do is paused after so long. Most moves come sooner, and pausing
+the others for each of those would gain nothing."""
 
 BAD_POINTER = "a bad pointer, an index out of range or endless recursion"
 ABORTED = "a failed assert or an uncaught exception"

@@ -5,7 +5,12 @@ from dataclasses import dataclass, replace
 
 from cardhall.dealer.checking.cases import DEFAULT_SEED, Check, Verdict, cases_for
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.common.options import RunOptions, require_workers, takes_options
+from cardhall.dealer.common.options import (
+    MANY_GAMES_OPTIONS,
+    RunOptions,
+    require_workers,
+    takes_options,
+)
 from cardhall.dealer.common.waiting import result_of
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field, is_one_agent
@@ -138,7 +143,7 @@ def entrants_to_check(specs: Sequence[AgentSpec], game: str) -> tuple[list[Entra
     return entrants, is_field
 
 
-@takes_options(RunOptions)
+@takes_options(RunOptions, without=MANY_GAMES_OPTIONS)
 def check(
     *agents: AgentSpec,
     game: str = DEFAULT_GAME,
@@ -147,8 +152,12 @@ def check(
     workers: int | None = None,
     **options: object,
 ) -> CheckResult:
-    """Check agents, folders of them or a download, as `cardhall check` does."""
-    run_options, played = RunOptions.take(options), find_game(game)
+    """Check agents, folders of them or a download, as `cardhall check` does.
+
+    >>> check("memory", rules="pairs", seats=2, in_process=True).passed
+    True
+    """
+    run_options, played = RunOptions.take(options, MANY_GAMES_OPTIONS), find_game(game)
     sizes = [seats] if isinstance(seats, int) else seats
     checker = Checker(played.name, sizes, options, seeds.resolve(seed), run_options)
     entrants, _ = entrants_to_check(agents, played.name)

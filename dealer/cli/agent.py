@@ -98,7 +98,14 @@ def agent(agent_spec: str, ticket_text: str | None) -> None:
         with redirect_stdout(sys.stderr):
             generators = GlobalGenerators()
             makers = load(source, own_process=True)
-            serve(makers, ticket, human=entrant.is_human, listener=reporter, generators=generators)
+            serve(
+                makers,
+                ticket,
+                is_local=False,
+                human=entrant.is_human,
+                listener=reporter,
+                generators=generators,
+            )
     except Fault as fault:
         with suppress(DealerGone):  # The fault matters more to the user than a dealer's absence.
             decline(ticket, fault)

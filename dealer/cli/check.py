@@ -18,11 +18,13 @@ from cardhall.dealer.cli.options import (
     rule_options,
     running_options,
     take_run_options,
+    without,
 )
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.cli.suggestions import play_command
 from cardhall.dealer.common.files import require_outputs, write_whole
 from cardhall.dealer.common.log import notify
+from cardhall.dealer.common.options import MANY_GAMES_OPTIONS
 from cardhall.dealer.common.spreadsheets import as_text, csv_text
 from cardhall.dealer.common.wording import duration
 from cardhall.dealer.entrants.entrant import Entrant
@@ -32,6 +34,7 @@ from cardhall.protocol.text import counted
 _STATUS_WIDTH = len("cannot start")
 
 
+@without(*MANY_GAMES_OPTIONS)
 @click.command(epilog=FIELD_HELP)
 @click.argument("agent", nargs=-1, required=True, metavar="AGENT|FIELD...")
 @rule_options

@@ -18,6 +18,7 @@ from cardhall.dealer.cli.options import (
     json_option,
     table_options,
     take_run_options,
+    without,
 )
 from cardhall.dealer.cli.progress import progress_bar
 from cardhall.dealer.cli.scoreboard import print_report
@@ -124,6 +125,7 @@ def tournament(
         _hold(contest, settings, as_json)
 
 
+@without(*REMOTE_OPTIONS)
 @click.command(epilog=FIELD_HELP)
 @click.argument("agents", nargs=-1, required=True, metavar="FIELD...")
 @click.option(
@@ -151,9 +153,6 @@ def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -
             _watch(standing, agents, settings, as_json)
         else:
             _hold(standing, settings, as_json)
-
-
-ladder.params = [each for each in ladder.params if each.name not in REMOTE_OPTIONS]
 
 
 @click.command()

@@ -16,6 +16,7 @@ from cardhall.dealer.cli.options import (
     json_option,
     running_options,
     take_run_options,
+    without,
 )
 from cardhall.dealer.cli.progress import progress_bar
 from cardhall.dealer.cli.stdout import show
@@ -67,6 +68,7 @@ def handout(file: Path, out: Path, gradescope: bool) -> None:
     show(printable(f"Wrote {out}. {advice if gradescope else 'Students begin at its README.md.'}"))
 
 
+@without(*REMOTE_OPTIONS, "timeout")
 @click.command(epilog=FIELD_HELP)
 @_assignment_argument
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT|FIELD...")
@@ -143,9 +145,6 @@ def grade(
     else:
         _show_one(grades[0], entrants[0], [error.detail for error in grader.contest.start_errors])
     return 1 if is_own and grades[0].problem else 0
-
-
-grade.params = [each for each in grade.params if each.name not in (*REMOTE_OPTIONS, "timeout")]
 
 
 def _confined(

@@ -48,6 +48,16 @@ def combined(*options: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
+def without(*names: str) -> Callable[[click.Command], click.Command]:
+    """Take from a command those of the shared options that mean nothing to it."""
+
+    def decorate(command: click.Command) -> click.Command:
+        command.params = [each for each in command.params if each.name not in names]
+        return command
+
+    return decorate
+
+
 game_option = click.option(
     "--game",
     metavar="|".join(GAMES),

@@ -23,7 +23,9 @@ MAX_WORKERS = 1024
 MAX_CONCURRENCY = 128
 """Each game has three pipes to its host, and as many games may be ending. `select` takes 1,024."""
 REMOTE_OPTIONS = ("listen", "tickets")
-"""They serve remote seats alone."""
+"""These serve only remote seats."""
+MANY_GAMES_OPTIONS = ("concurrency",)
+"""These serve only runs that have several games open, which `play` and `check` do not."""
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,10 +48,10 @@ class OptionGroup:
         return [each for each in fields(cls) if each.metadata]
 
     @classmethod
-    def take(cls, values: dict[str, Any]) -> Self:
+    def take(cls, values: dict[str, Any], without: Container[str] = ()) -> Self:
         """Remove this group's options from a command's values or a function's keywords."""
-        names = [each.name for each in cls.declared() if each.name in values]
-        return cls(**{name: values.pop(name) for name in names})
+        names = [each.name for each in cls.declared() if each.name not in without]
+        return cls(**{name: values.pop(name) for name in names if name in values})
 
 
 @dataclass(frozen=True)

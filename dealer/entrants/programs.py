@@ -150,9 +150,10 @@ def parse_command(spec: str, folder: Path, build: Build | None = None) -> Comman
 def _read_command(file: Path) -> Command:
     lines = read_input(file, "command file").splitlines()
     line = " ".join(line for line in lines if not line.lstrip().startswith("#")).strip()
-    if line.lower().startswith(LINES_PREFIX):
-        line = LINES_PREFIX + line[len(LINES_PREFIX) :]
-    # A program that speaks ZeroMQ has always been run as it lies, whatever is beside it.
+    if line.lower().startswith(PREFIXES):
+        prefix, colon, rest = line.partition(":")
+        line = prefix.lower() + colon + rest
+    # Only a program that speaks in lines is built. One that speaks ZeroMQ runs as it is.
     builders = filter(is_build_file, visible(file.parent) if line.startswith(LINES_PREFIX) else ())
     builder = min(builders, key=lambda each: each.name.lower(), default=None)  # build.txt is first.
     try:

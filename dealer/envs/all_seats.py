@@ -24,14 +24,24 @@ Observation = dict[str, NDArray[Any]]
 def gofish(
     players: int = 2, rules: str = "pairs", *, render_mode: RenderMode | None = None
 ) -> AECEnv[str, Observation, SupportsIndex | None]:
-    """Go Fish. A step is one ask; the player who is asked answers honestly, without a step."""
+    """Go Fish. A step is one ask; the player who is asked answers honestly, without a step.
+
+    >>> env = gofish(players=3)
+    >>> env.reset(seed=1)
+    >>> observation, *_ = env.last()
+    >>> env.step(observation["action_mask"].argmax())
+    """
     return of_game("gofish", players, render_mode=render_mode, rules=rules)
 
 
 def skipbo(
     players: int = 2, stock: int | None = None, *, render_mode: RenderMode | None = None
 ) -> AECEnv[str, Observation, SupportsIndex | None]:
-    """Skip-Bo. A step plays one card, so a player often takes several in a row."""
+    """Skip-Bo. A step plays one card, so a player often takes several in a row.
+
+    >>> skipbo(stock=5).action_space("player_0")
+    Discrete(61)
+    """
     return of_game("skipbo", players, render_mode=render_mode, stock=stock)
 
 
@@ -42,7 +52,11 @@ def of_game(
     render_mode: RenderMode | None = None,
     **options: object,
 ) -> AECEnv[str, Observation, SupportsIndex | None]:
-    """Any game that is installed. Without `players`, at its smallest table."""
+    """The environment of any installed game. Without `players`, it has the smallest table.
+
+    >>> of_game("gofish", rules="classic").possible_agents
+    ['player_0', 'player_1']
+    """
     found = find_game(game)
     seats = found.seats[0] if players is None else players
     return OrderEnforcingWrapper(TableEnv(found, seats, options, render_mode))

@@ -13,13 +13,13 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.envs.rendering import RENDER_MODES, RenderMode, checked_mode, render
-from cardhall.dealer.errors import CardhallError, InputError, cannot_start
+from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.dealer.referee.outcome import Outcome, game_over, reward
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.dealer.referee.table import Seat, Table
-from cardhall.dealer.runner.in_process import InProcessHost, source_in_process
+from cardhall.dealer.runner.in_process import InProcessHost, host_here, source_in_process
 from cardhall.protocol.common import TURN
 from cardhall.protocol.games import DEFAULT_GAME
 from cardhall.protocol.message import Event, Move, Prompt
@@ -45,6 +45,12 @@ def against(
 
     If the game needs more players, the opponents are repeated. They play in this process.
     `opponents` names them where only keywords can, as in `gymnasium.register`.
+
+    >>> env = against("memory")
+    >>> observation, info = env.reset(seed=0)
+    >>> observation, reward, is_over, _, info = env.step(info["action_mask"].argmax())
+    >>> reward, is_over
+    (0.0, False)
     """
     named = opponents if isinstance(opponents, list | tuple) else [opponents]
     return SeatEnv([*agents, *named], game, render_mode, options)
@@ -175,13 +181,8 @@ class SeatEnv(Env[Observation, SupportsIndex]):
         self._outcome = outcome or self._outcome
 
     def _load(self) -> list[InProcessHost]:
-        hosts = []
-        for entrant in self._entrants[1:]:
-            host = InProcessHost(entrant.name, source_in_process(entrant), self._game.name, None)
-            if host.fault:
-                raise cannot_start(entrant.name, host.fault)
-            hosts.append(host)
-        return hosts
+        game = self._game.name
+        return [host_here(each.name, source_in_process(each), game) for each in self._entrants[1:]]
 
     def _move_on(self) -> None:
         self._seed = seeds.derive(self._seed, "next game")

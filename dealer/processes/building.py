@@ -65,8 +65,8 @@ def ready_to_run(entrant: Program, sandbox: Sandbox | None = None) -> Command:
 
 def adapter_for(command: Command, input_file: Path | None = None) -> AgentSource:
     """The agent that stands in for a program that speaks in lines."""
-    source = AgentSource("program", "", folder=command.folder, command=command.words)
-    return source._replace(input_file=str(input_file)) if input_file else source
+    copy = str(input_file or "")
+    return AgentSource("program", "", folder=command.folder, command=command.words, input_file=copy)
 
 
 def _builds() -> Path:
@@ -134,18 +134,8 @@ class _Build:
         tool = Path(system.find_program(self._ways[-1][0][0], Path()) or "").stat()
         settings = [os.environ.get(name) for name in BUILD_VARIABLES]
         place = type(self._sandbox).__name__, str(self._seen_as(_builds()))
-        digest = hashlib.sha256(
-            repr(
-                (
-                    self._ways,
-                    self._added,
-                    (given, self._entrant.entry),
-                    tool.st_mtime,
-                    settings,
-                    place,
-                )
-            ).encode()
-        )
+        facts = self._ways, self._added, given, self._entrant.entry, tool.st_mtime, settings, place
+        digest = hashlib.sha256(repr(facts).encode())
         for file in self._files:
             digest.update(repr((str(file.relative_to(self._folder)), file.stat().st_mode)).encode())
             digest.update(digest_of_file(file).encode())

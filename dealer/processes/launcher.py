@@ -88,7 +88,7 @@ class Launcher:
     """
 
     def __init__(
-        self, spawner: BaseSpawner, sandbox: Sandbox | None, *, side_by_side: bool = False
+        self, spawner: BaseSpawner, sandbox: Sandbox | None, *, side_by_side: bool
     ) -> None:
         self._side_by_side = side_by_side
         self._spawner = spawner
@@ -118,16 +118,9 @@ class Launcher:
             execute = (command.words, folder, scratch)
         else:
             source = adapter_for(command) if command else entrant.source
-            briefing = pickle.dumps(
-                (
-                    source.kind,
-                    dumps(source),
-                    folder,
-                    scratch,
-                    str(entrant.home or ""),
-                    self._side_by_side,
-                )
-            )
+            places = folder, scratch, str(entrant.home or "")
+            # These are the fields of the host's `Briefing`.
+            briefing = pickle.dumps((source.kind, dumps(source), *places, self._side_by_side))
         environment = {TICKET_VARIABLE: str(ticket)}
         order = StartOrder(entrant.name, environment, execute, briefing, confinement)
         return AgentProcess(self._spawner, order, output, workplace)

@@ -1,16 +1,17 @@
 """Feed a recorded game to an agent in this process, where a debugger can follow it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from time import perf_counter
 from typing import NamedTuple
 
-from cardhall.agents.hosting import AgentSource, GlobalGenerators
+from cardhall.agents.hosting import AgentDriver, AgentSource, GlobalGenerators
 from cardhall.dealer.common.wording import note_in_words
-from cardhall.dealer.errors import InputError, cannot_start
+from cardhall.dealer.errors import InputError
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
 from cardhall.dealer.referee import seeds
-from cardhall.dealer.runner.in_process import InProcessHost
+from cardhall.dealer.runner.in_process import host_here
 from cardhall.protocol.common import TURN
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game
@@ -67,12 +68,17 @@ def replay_decisions(
     The game follows the record, whatever the agent chooses now, until the agent's code fails.
     `before` is called each time just before that code runs.
     """
-    game, generators = GAMES[record.game], GlobalGenerators()
-    host = InProcessHost(record.names[seat], source, record.game, None)
-    if host.fault:
-        raise cannot_start("the agent", host.fault)
-    generators.begin_game(seed := seeds.for_agent(record.seed, seat))
-    driver = host.driver(seed, game.tracker())
+    with closing(GlobalGenerators()) as generators:
+        host = host_here("the agent", source, record.game)
+        generators.begin_game(seed := seeds.for_agent(record.seed, seat))
+        driver = host.driver(seed, GAMES[record.game].tracker())
+        yield from _decisions_of(driver, record, seat, before)
+
+
+def _decisions_of(
+    driver: AgentDriver, record: Record, seat: int, before: Callable[[DecisionPoint], None]
+) -> Iterator[Decision]:
+    game = GAMES[record.game]
     notes: list[str] = []
     driver.on_note = lambda text, numbers: notes.append(note_in_words(text, numbers))
 

@@ -16,7 +16,12 @@ from cardhall.protocol.text import counted, words
 
 
 class Deck:
-    """Cards, top first: the 52 playing cards in order, unless others are given."""
+    """Cards, top first: the 52 playing cards in order, unless others are given.
+
+    >>> deck = Deck.stacked("QS 3H 10D")
+    >>> deck.deal(2), deck.draw(), len(deck)
+    ((QS, 3H), 10D, 49)
+    """
 
     def __init__(self, cards: Iterable[Any] | str = ALL_CARDS) -> None:
         """A text names playing cards, as in `"3H 10D QS"`."""

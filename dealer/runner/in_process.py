@@ -19,7 +19,7 @@ from cardhall.agents.hosting import (
 )
 from cardhall.dealer.entrants.entrant import Entrant, PythonEntrant
 from cardhall.dealer.entrants.programs import Program
-from cardhall.dealer.errors import InputError, StartError
+from cardhall.dealer.errors import InputError, StartError, cannot_start
 from cardhall.dealer.processes.building import adapter_for, ready_to_run
 from cardhall.dealer.processes.output import OutputSink, game_label
 from cardhall.dealer.referee.referee import Referee
@@ -98,6 +98,14 @@ class InProcessHost:
         driver = _DriverWithImports(self._game, self.maker, seed, tracker, history)
         driver.imports = self._imports
         return driver
+
+
+def host_here(name: str, source: AgentSource, game: str) -> InProcessHost:
+    """Load an agent for a test, a debugger or an environment, or raise `StartError`."""
+    host = InProcessHost(name, source, game, None)
+    if host.fault:
+        raise cannot_start(name, host.fault)
+    return host
 
 
 class _DriverWithImports(AgentDriver):

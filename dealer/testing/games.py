@@ -58,8 +58,12 @@ def decide(
 ) -> Move:
     """The agent's move `after` the first lines of a results file, or `at` a position.
 
-    It takes the seat whose turn it is. It observes all that this seat saw, and is asked at its
-    earlier turns too, though the game goes on as the text has it.
+    The agent takes the seat whose turn it is, and observes all that this seat saw. It is asked at
+    its earlier turns too, but the game goes on as the text has it.
+
+    >>> from cardhall.dealer.testing import position
+    >>> decide("expert", at=position("9S", "9D KC"))
+    Ask(target=1, rank=9)
     """
     __tracebackhide__ = True
     if (after is None) == (at is None) or not isinstance(after, str | None):
@@ -103,7 +107,12 @@ def play(
     seed: str | int | None = None,
     **options: object,
 ) -> PlayedGame:
-    """Play a game to its end, from a shuffle, a `deck` or a position. A forfeit fails the test."""
+    """Play a game to its end, from a shuffle, a `deck` or a position. A forfeit fails the test.
+
+    >>> from cardhall.dealer.testing import position
+    >>> play("Ann=random", "Ben=random", at=position("9S", "9D", pack="", scores=[13, 12])).scores
+    {'Ann': 14, 'Ben': 12}
+    """
     __tracebackhide__ = True
     if at and (deck is not None or at.players != len(agents)):
         raise InputError(f"this position takes {at.players} agents, and no deck")
@@ -152,6 +161,8 @@ def check(agent: AgentSpec, *, game: str | None = None, timeout: float = DEFAULT
     """Take the agent through the corner cases, in its own processes. A failed case fails the test.
 
     A method whose name looks misspelt is a warning.
+
+    >>> check("memory")
     """
     __tracebackhide__ = True
     played = find_game(game or game_of([agent]) or DEFAULT_GAME)

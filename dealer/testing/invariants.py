@@ -16,8 +16,8 @@ from cardhall.dealer.referee.games import find_game, settle_options
 from cardhall.dealer.referee.outcome import are_whole
 from cardhall.dealer.referee.referee import Referee, Setup
 from cardhall.protocol.codec import Reader, pack
-from cardhall.protocol.common import TURN, Stalemate
-from cardhall.protocol.derived import PileEncoder, piles_seen
+from cardhall.protocol.common import TURN
+from cardhall.protocol.derived import PileEncoder, piles_seen, plays_among
 from cardhall.protocol.envelopes import End
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game, Options
@@ -40,6 +40,8 @@ def check_game(game: str | type[Game], *, games: int = DEFAULT_GAMES) -> None:
 
     Cards are conserved, games end, illegal moves are refused, views agree, no hidden card leaks,
     and samples fit. The class need not be installed.
+
+    >>> check_game("gofish", games=1)
     """
     __tracebackhide__ = True
     definition = find_game(game) if isinstance(game, str) else game()
@@ -204,7 +206,7 @@ class _RandomGame:
 
     def _check_seat(self, referee: Referee, seat: int) -> None:
         state = referee.state
-        events = [each for each in referee.pending_events[seat] if type(each) is not Stalemate]
+        events = plays_among(referee.pending_events[seat])
         told = getattr(events[0], "seat", None), getattr(events[0], "names", None)
         _require(told == (seat, state.names), "a first event must tell `seat` and `names`")
         tracker = self._game.tracker()

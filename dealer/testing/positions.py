@@ -42,6 +42,10 @@ def position(
 
     `pack` is top first. The cards that are named nowhere have been laid as books, which `scores`
     shares out. Without `pack`, it holds as many of them as a pack can.
+
+    >>> from cardhall.dealer.testing import decide
+    >>> decide("random", at=position("3H 9S", "KC", pack="3D 9D KD", turn=1))
+    Ask(target=0, rank=13)
     """
     rule_set = RULE_SETS[str(settle_options(GOFISH, len(hands), {"rules": rules})["rules"])]
     try:

@@ -17,8 +17,8 @@ from cardhall.agents.hosting import (
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.names import name_from
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrant
-from cardhall.dealer.errors import InputError, cannot_start
-from cardhall.dealer.runner.in_process import InProcessHost, source_in_process
+from cardhall.dealer.errors import InputError
+from cardhall.dealer.runner.in_process import host_here, source_in_process
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.game import Game
 from cardhall.protocol.lines import read_move
@@ -31,6 +31,10 @@ def scripted(*moves: Move | str) -> Agent[Any]:
     """An opponent for one game. It makes these moves, and after them always its first legal one.
 
     A move may be written as a line, such as `"ask 0 9"`.
+
+    >>> from cardhall.dealer.testing import decide, position
+    >>> decide(scripted("ask 1 9"), at=position("3H 9S", "KC"))
+    Ask(target=1, rank=9)
     """
     return _Scripted(moves)
 
@@ -90,7 +94,8 @@ class BotSeat:
         if isinstance(bot, Agent):
             self.driver = AgentDriver(game, _GivenInstance(bot), seed, game.tracker())
         else:
-            self.driver = _load(entrant, game).driver(seed, game.tracker())
+            host = host_here(entrant.name, source_in_process(entrant), game.name)
+            self.driver = host.driver(seed, game.tracker())
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
         __tracebackhide__ = True
@@ -107,10 +112,3 @@ class BotSeat:
         self.events += events
         if not self.driver.has_failed:
             self.driver.tell(events)
-
-
-def _load(entrant: Entrant, game: Game) -> InProcessHost:
-    host = InProcessHost(entrant.name, source_in_process(entrant), game.name, None)
-    if host.fault:
-        raise cannot_start(entrant.name, host.fault)
-    return host

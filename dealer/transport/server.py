@@ -6,11 +6,11 @@ import shlex
 import socket
 import struct
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import zmq
 
-from cardhall.agents.hosting import KEEPALIVE
+from cardhall.agents.hosting import KEEPALIVE, wait_beside
 from cardhall.dealer.errors import InputError, why
 from cardhall.protocol.limits import MAX_FRAME_BYTES
 
@@ -92,10 +92,7 @@ class Server:
         return Address(f"tcp://{shown}:{bound.rpartition(':')[2]}", key)
 
     def wait(self, descriptor: int, seconds: float) -> bool:
-        """Until the socket has news, or `descriptor` is readable. True if that is."""
-        items: list[Any] = [self._socket, self._monitor, descriptor]
-        ready = zmq.zmq_poll([(item, zmq.POLLIN) for item in items], int(seconds * 1000))
-        return any(item == descriptor for item, _ in ready)
+        return wait_beside([self._socket, self._monitor], descriptor, seconds)
 
     def receive(self) -> Iterator[Packet]:
         for _ in range(_FRAMES_AT_A_TIME):

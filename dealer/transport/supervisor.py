@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from contextlib import ExitStack
 from dataclasses import dataclass
 
-from cardhall.agents.system.interface import TERM_SECONDS
+from cardhall.agents.system.interface import PAUSE_AFTER_SECONDS, TERM_SECONDS
 from cardhall.dealer import system
 from cardhall.dealer.common.log import Logger
 from cardhall.dealer.entrants.entrant import Entrant
@@ -18,8 +18,6 @@ from cardhall.dealer.transport.session import AgentSession, Stage
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.ticket import Ticket
 
-_PAUSE_AFTER_SECONDS = 0.03
-"""Quick rivals move within this time, and pausing for each of their moves would gain nothing."""
 _SAMPLING_SECONDS_A_GAME = 0.002
 """Between two samples of games that go on side by side. Each game makes a sample take longer."""
 _END_SECONDS = TERM_SECONDS + 2.0
@@ -114,7 +112,7 @@ class Supervisor:
         elif not (clocks := session.running_clocks):
             # It must not compute out of turn. A host pauses its children itself.
             may_compute = not (child.is_built_in or session.hello.hosts_games)
-            if may_compute and now - session.clock.sampled_at > _PAUSE_AFTER_SECONDS:
+            if may_compute and now - session.clock.sampled_at > PAUSE_AFTER_SECONDS:
                 child.process.set_paused(True)
         else:
             interval = max(self._time.tick / 2, _SAMPLING_SECONDS_A_GAME * len(clocks))

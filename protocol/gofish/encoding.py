@@ -32,9 +32,15 @@ _MANY_UNSEEN = 13
 
 
 class Encoder(BaseEncoder):
-    """Go Fish as numbers.
+    """Go Fish as numbers, for a policy that learns.
 
-    Rows of 13 ranks, then counts. An action asks the n-th player after you for a rank.
+    An observation has rows of 13 ranks, and then some counts. An action asks the n-th player after
+    you for a rank.
+
+    >>> encoder = Encoder()
+    >>> encoder.observe(Started(0, ("Ann", "Ben"), "pairs"))
+    >>> len(encoder.observation()), encoder.move(8)
+    (83, Ask(target=1, rank=9))
     """
 
     def __init__(self) -> None:

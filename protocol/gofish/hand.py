@@ -11,6 +11,10 @@ class Hand:
     """The cards that a player holds. A call that is refused changes nothing.
 
     Wherever it takes cards, they may be a `Card`, several of them, or a text such as `"9S 10D"`.
+
+    >>> hand = Hand("9S KD 9H")
+    >>> hand.give(9), hand
+    ((9S, 9H), Hand('KD'))
     """
 
     __slots__ = ("by_rank", "rank_bits")
@@ -102,7 +106,14 @@ class Hand:
 
 
 class Player:
-    """A hand, and the books laid from it. A book is 2 cards in `pairs`, and 4 in `classic`."""
+    """A hand, and the books laid from it. A book is 2 cards in `pairs`, and 4 in `classic`.
+
+    >>> ann, ben = Player("Ann"), Player("Ben")
+    >>> ann.hand.add("9S")
+    >>> ben.hand.add("9H KD")
+    >>> ann.ask(ben, 9), ann.lay_books(), ann.score
+    ((9H,), [(9S, 9H)], 1)
+    """
 
     def __init__(self, name: str = "", book_size: int = 2) -> None:
         _require_book_size(book_size)

@@ -25,7 +25,14 @@ _new_tuple = tuple.__new__
 
 
 class View(NamedTuple):
-    """What one seat knows at one moment. Tuples with an entry per player are in seat order."""
+    """What one seat knows at one moment. Tuples with an entry per player are in seat order.
+
+    >>> from cardhall.protocol.gofish import GoFish
+    >>> state, _ = GoFish().deal(("Ann", "Ben"), {"rules": "classic"}, GoFish.cards, None)
+    >>> view = state.view(0)
+    >>> view.by_rank[1], view.hand_sizes, view.legal_moves[0]
+    ((AC, AH), (7, 7), Ask(target=1, rank=1))
+    """
 
     seat: int
     names: tuple[str, ...]
@@ -106,14 +113,10 @@ class GoFishTracker(Tracker):
     def __init__(self) -> None:
         self.player = Player()
         self._seat = 0
-        self._facts = PublicFacts((), PAIRS)
-
-    @property
-    def facts(self) -> PublicFacts:
-        return self._facts
+        self.facts = PublicFacts((), PAIRS)
 
     def view(self) -> View:
-        return self._facts.view(self._seat, self.player.hand)
+        return self.facts.view(self._seat, self.player.hand)
 
     def answer(self, prompt: Question) -> Move:
         held = self.player.hand.by_rank[prompt.rank]
@@ -123,7 +126,7 @@ class GoFishTracker(Tracker):
         # Comparing types is several times faster than `match`, and this runs for every event.
         hand = self.player.hand
         for event in events:
-            facts = self._facts
+            facts = self.facts
             if type(event) is Drew:
                 facts.pack_size -= 1
                 facts.hand_sizes[event.seat] += 1
@@ -144,10 +147,10 @@ class GoFishTracker(Tracker):
                 self._follow_deal(event)
             elif type(event) is Started:
                 self._seat = event.seat
-                self._facts = PublicFacts(event.names, RULE_SETS[event.rules])
+                self.facts = PublicFacts(event.names, RULE_SETS[event.rules])
 
     def _follow_deal(self, dealt: Dealt) -> None:
-        self._facts.pack_size -= dealt.count
-        self._facts.hand_sizes[dealt.seat] = dealt.count
+        self.facts.pack_size -= dealt.count
+        self.facts.hand_sizes[dealt.seat] = dealt.count
         for card in dealt.cards:
             self.player.hand.add_unchecked((card,))

@@ -36,9 +36,13 @@ _FULL_PILE = 30
 
 
 class Encoder(BaseEncoder):
-    """Skip-Bo as numbers.
+    """Skip-Bo as numbers, for a policy that learns.
 
-    Your hand, the build piles, and each player's piles. Actions number `ALL_MOVES`.
+    An observation has your hand, the build piles, and each player's piles. An action is a move's
+    place in `ALL_MOVES`.
+
+    >>> Encoder().move(0)
+    Build(source='stock', index=0, pile=0)
     """
 
     def __init__(self) -> None:

@@ -22,7 +22,14 @@ DiscardPile = tuple[int, ...]
 
 
 class View(NamedTuple):
-    """What one seat knows at one moment. Tuples with an entry per player are in seat order."""
+    """What one seat knows at one moment. Tuples with an entry per player are in seat order.
+
+    >>> from cardhall.protocol.skipbo import SKIPBO
+    >>> state, _ = SKIPBO.deal(("Ann", "Ben"), {"stock": 6}, SKIPBO.cards, None)
+    >>> view = state.view(0)
+    >>> view.stock_top, view.hand, view.card(view.legal_moves[0])
+    (2, (12, 11, 10, 9, 8), 12)
+    """
 
     seat: int
     names: tuple[str, ...]

@@ -161,3 +161,8 @@ def test_a_commands_own_files_hold_no_installed_program(command, own):
 def test_an_absurd_number_of_workers_is_refused(cardhall):
     output = cardhall("match", "random", "random", "--workers", 1_000_000, status=2)
     assert "--workers must be at most 1024, not 1000000" in output.err
+
+
+def test_the_prefix_in_a_command_file_may_be_in_any_case():
+    write("ann/cmd.txt", f"CMD: {shlex.quote(sys.executable)} -V")
+    assert parse_entrant("ann", "gofish").command.words == (sys.executable, "-V")

@@ -225,7 +225,8 @@ def test_it_takes_a_remote_seat_and_plays_on_after_a_crash():
     with started("match", "remote", "random", "--games", 6) as dealer:
         assert "Played 6 games" in run("agent", spec, "--join", dealer.ticket()).stderr
         shown = dealer.finish().stdout
-    assert "Forfeits of remote: exited 1" in shown
+    causes = ("killed", "exited") if IS_WINDOWS else ("killed",)  # There, abort may just exit.
+    assert any(f"Forfeits of remote: {cause} 1" in shown for cause in causes)
     assert ("its program" if IS_WINDOWS else "SIGABRT") in shown
 
 

@@ -1,7 +1,9 @@
 """Records: they replay to the byte, and any change is caught."""
 
 import json
+import random
 import re
+import sys
 from pathlib import Path
 
 import pytest
@@ -175,7 +177,9 @@ def test_games_of_a_folder_are_listed_and_replayed(cardhall):
 
 def test_debug_repeats_an_agents_decisions_up_to_its_fault(cardhall, recorded):
     recorded("random", bot(choose="assert len(view.books) < 5, 'too many'"))
+    untouched = random.seed, list(sys.meta_path)
     lines = cardhall("debug", "r.json", "--agent", "bot.py").out.splitlines()
+    assert (random.seed, sys.meta_path) == untouched
     assert "recorded" not in "".join(lines)
     assert lines[-1] == "AssertionError: too many"
     mended = cardhall("debug", "r.json", "--agent", bot(choose="return view.legal_moves[-1]")).out

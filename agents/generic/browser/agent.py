@@ -29,7 +29,7 @@ from cardhall.agents.kit.agent import Agent, AgentMaker, Resignation, Seating
 from cardhall.agents.kit.client import LOOK_SECONDS
 from cardhall.agents.kit.history import SeatHistory
 from cardhall.protocol.common import GameOver, Stalemate
-from cardhall.protocol.derived import piles_seen
+from cardhall.protocol.derived import piles_seen, plays_among
 from cardhall.protocol.game import Game
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.scene import Pile
@@ -131,8 +131,7 @@ class SeatFrames:
         self._framed = 0
 
     def note(self, event: Event) -> None:
-        if not isinstance(event, GameOver | Stalemate):
-            self._events.append(event)
+        self._events += plays_among([event])
 
     def catch_up(self, turn: int | None) -> Json:
         """One frame for all events since the last call, which must end where a move's do."""
@@ -165,7 +164,6 @@ class Browser(Agent[Any]):
             self._end(event)
 
     def choose(self, view: Any) -> Move:
-        self._show_news(view.seat)  # An older dealer sends no news, and the events come only now.
         legal_moves: tuple[Move, ...] = view.legal_moves
         choice = self.page.ask([self._offer(move, view) for move in legal_moves])
         # Without a choice, the move will not count. The kit goes on to read why.

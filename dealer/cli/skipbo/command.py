@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from cardhall.dealer import system
+from cardhall.dealer.cli import INTERRUPTED
 from cardhall.dealer.cli.skipbo.dialogue import Dialogue
 from cardhall.dealer.cli.skipbo.saves import parse_save
 from cardhall.dealer.cli.stdout import prepare_output
@@ -42,7 +43,6 @@ START is 0 (stock), 1-4 (discards) or 5-9 (hand). END is a-d (builds) or 1-4
 (discards, which ends the turn). With an empty hand, d draws five cards.
 """
 STANDARD_DECK_FILE = Path(__file__).with_name("deck.txt")
-INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

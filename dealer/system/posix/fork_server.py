@@ -25,6 +25,7 @@ from time import monotonic
 from typing import NamedTuple
 
 from cardhall.agents.system import family
+from cardhall.agents.system.interface import TERM_SECONDS
 from cardhall.agents.system.workplace import in_workplace
 
 assert sys.platform != "win32"
@@ -48,8 +49,6 @@ class Settings(NamedTuple):
     """If not, each Python agent starts a Python of its own. The libraries of macOS may crash in a
     process that was forked and has not done so."""
     sends_receipts: bool
-    term_seconds: float
-    """How long an agent has between SIGTERM and SIGKILL."""
     scratch_folders: Sequence[str]
 
 
@@ -152,7 +151,7 @@ class _Server:
             numbers = b""
         if not numbers:
             numbers = bytes([signal.SIGTERM, signal.SIGCONT])
-            child.stopping, child.kill_at = True, monotonic() + self._settings.term_seconds
+            child.stopping, child.kill_at = True, monotonic() + TERM_SECONDS
         for number in numbers:
             family.signal_family(pid, number)
 

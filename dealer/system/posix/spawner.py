@@ -14,7 +14,7 @@ from collections.abc import Callable, Container, Sequence
 from contextlib import ExitStack, suppress
 
 from cardhall.agents.system import ending_of, family
-from cardhall.agents.system.interface import READ_BYTES, TERM_SECONDS
+from cardhall.agents.system.interface import READ_BYTES
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.system.interface import (
     PLAIN_OUTPUT,
@@ -118,7 +118,6 @@ class _ForkServer:
                 descriptor=theirs.fileno(),
                 preloads=not (IS_MACOS or (confinement and first_order.command)),
                 sends_receipts=IS_MACOS,
-                term_seconds=TERM_SECONDS,
                 scratch_folders=confinement.scratch_folders if confinement else (),
             )
             self.process = its_guard.start(
