@@ -42,10 +42,10 @@ UNTIMED_SECONDS = 5.0
 """Without a clock, a program is asked after this long whether it is still thinking."""
 
 _FIRST_GLANCE_SECONDS = 0.0002
-"""Nothing wakes us when a program reads, and a compiled one does so within a millisecond."""
+"""We poll for a program's first read, which a compiled one makes within a millisecond."""
 _PROBE_SECONDS = 0.05
 _MAX_NOTE_BYTES = 5 * MAX_NOTE_LENGTH
-"""Enough for its numbers, and for its text in any script. The rest of its line is dropped."""
+"""Room for a note's numbers and for its text in any script. The rest of the line is dropped."""
 
 NO_BOT_ADVICE = "If it is no bot yet, begin with `cardhall new`"
 
@@ -70,7 +70,7 @@ class LineAgentMaker(AgentMaker):
         weakref.finalize(self, program.children.close, EXIT_SECONDS)
 
     def seated(self, seating: Seating) -> AbstractContextManager[None]:
-        """At a remote seat, only the end of one game leaves time to start the next one's run."""
+        """A remote dealer times every request, so each run is started as the last game ends."""
         self.prepares_runs = True
         return super().seated(seating)
 
@@ -119,7 +119,10 @@ class LineAgent(Agent[Any]):
         return move  # If it is not legal, the dealer says which rule it breaks.
 
     def _take_note(self, line: str) -> bool:
-        """False if the line is none. A game may have a move that is called `note`."""
+        """Store the line if it is a note, and say whether it was.
+
+        A move may be called `note` too.
+        """
         if not (note := read_note(line)) or read_move(self._game, line[:QUOTE_LENGTH]):
             return False
         self._history.note(*note)
@@ -141,15 +144,15 @@ class Program:
     def __init__(
         self, children: Children, words: Sequence[str], folder: str, input_file: str = ""
     ) -> None:
-        """With `input_file`, all that it is told is also copied there."""
+        """With `input_file`, every line that the program is given is also copied to that file."""
         self.children = children
         self.words, self.folder, self.input_file = words, folder, input_file
         self.exit_seconds = UNTIMED_SECONDS
-        """For a run's end where no host times it. Once one has not ended, the next get less."""
+        """How long a run may take to end if no host times it. This shrinks once a run has hung."""
         self._spare: Run | None = Run(self)
 
     def among(self, children: Children) -> "Program":
-        """The same program, whose runs are among other children."""
+        """A copy of this program, whose runs belong to another lane's `children`."""
         twin = copy.copy(self)
         twin.children, twin._spare = children, None
         return twin
@@ -180,7 +183,7 @@ class Run:
             raise self._cannot_start()
 
     def ask(self, text: str, timeout: float | None, take_note: Callable[[str], bool]) -> str:
-        """Its next line that is neither blank nor a note."""
+        """Send `text`, and return the program's next line that is neither blank nor a note."""
         self.require_silence(0)
         self._tell(text)
         due = monotonic() + (timeout or UNTIMED_SECONDS)
@@ -190,7 +193,7 @@ class Run:
         return line
 
     def _next_line(self, due: float | None, *, has_clock: bool) -> str:
-        """Only the dealer's clock decides that it is too late."""
+        """Wait for a line. Past `due` this only gives advice, since the dealer keeps the clock."""
         child = self.child
         while not self._has_line:
             if child.unread.lstrip().lower().startswith(b"note "):
@@ -212,7 +215,7 @@ class Run:
         return self._take_line()
 
     def require_silence(self, seconds: float = _PROBE_SECONDS) -> None:
-        """Raise if a further line has followed its last move, or does within so long."""
+        """Raise a `Fault` if a second line follows the program's last move within `seconds`."""
         if self._last_line is None:
             return
         if not self._has_line:
@@ -264,7 +267,7 @@ class Run:
         return True
 
     def _is_stuck(self) -> bool:
-        """A program that takes another line is not thinking, so its move must be stuck."""
+        """Whether the program waits for input although it owes a move, and so forgot to flush."""
         is_sent, was_read = self._tell(REMINDER), False
         deadline = monotonic() + _PROBE_SECONDS
         while is_sent and not self._has_line:

@@ -47,7 +47,7 @@ _MAX_REMEMBERED_BYTES = 256
 
 
 def envelopes_from_dealer(frame: bytes) -> list[Any]:
-    """With the game's messages still as bytes. One that a later release has added is left out."""
+    """Decode a frame's envelopes, but not the game's messages in them. Unknown ones are dropped."""
     try:
         return _dealers_frames.decode(frame)
     except msgspec.ValidationError:
@@ -84,7 +84,10 @@ class Reader:
         self._recall = _Memo(self._unpack).__getitem__
 
     def from_dealer(self, frame: bytes) -> list[Any]:
-        """An event that a later release has added is `None`."""
+        """Decode a whole frame.
+
+        An event of an unknown kind, from a later release, becomes `None`.
+        """
         return self.read_payloads(envelopes_from_dealer(frame))
 
     def read_payloads(self, envelopes: list[Any]) -> list[Any]:
@@ -136,7 +139,7 @@ class Reader:
         return self._convert(_as_map(data))
 
     def _convert(self, fields: object) -> Message | None:
-        """`None` if it is of no kind that we know."""
+        """The message that these fields make, or `None` if it is of no kind that we know."""
         tag = fields.get("type") if isinstance(fields, dict) else None
         if not isinstance(tag, str) or tag not in self._kinds:
             return None

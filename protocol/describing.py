@@ -38,5 +38,5 @@ def _section(heading: str, lines: Sequence[str]) -> str:
 
 
 def _shown(value: object) -> str:
-    """A card is a named tuple, and has a spelling of its own."""
+    """A value as text. Plain tuples get brackets, and a card keeps its own spelling."""
     return f"[{', '.join(map(_shown, value))}]" if type(value) is tuple else str(value)

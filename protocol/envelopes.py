@@ -93,7 +93,7 @@ class Done(Envelope, omit_defaults=True):
 
     table: int
     pid: int = 0
-    """Of the process of a game that goes on side by side with others."""
+    """The id of the game's process, if it runs side by side with others."""
 
 
 @final

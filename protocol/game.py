@@ -17,7 +17,7 @@ from cardhall.protocol.state import Events, State, Tracker
 from cardhall.protocol.text import Word, counted, one_line
 
 MAX_PLAYERS = 6
-"""Of any game. The scoring and the pages are made for no more."""
+"""No game may have more players, since the scoring and the pages are made for at most six."""
 MAX_ACTIONS = 255
 """A stored move takes one byte, and one value of that stands for a forced reply."""
 
@@ -30,7 +30,7 @@ RESERVED_OPTIONS = frozenset(
     "render_mode results sandbox scheduler seats seed sprt start_timeout "
     "tables tickets timeout verbose watch workers".split()
 )
-"""The commands' and the functions' own options, which a game's would take the place of."""
+"""The names of the commands' and functions' own options, which no game's option may have."""
 
 _QUOTE_LENGTH = 40
 
@@ -102,7 +102,7 @@ class Game(ABC):
     """How many may play."""
     options: tuple[Option, ...] = ()
     cards: ClassVar[Sequence[Any]]
-    """The standard deck. A seed shuffles it from this order, which so must never change."""
+    """The standard deck. A seed shuffles it from this order, so the order must never change."""
 
     events: ClassVar[tuple[type[Event], ...]]
     """The first event that a seat gets must have its `seat`, and everybody's `names`."""
@@ -183,20 +183,23 @@ class Game(ABC):
         return deck
 
     def tracker(self) -> Tracker:
-        """A new one, for one seat. A game needs its own only to be faster."""
+        """A new tracker for one seat. A game needs one of its own only to be faster."""
         return SampledTracker(self.sampler)
 
     def encoder(self) -> BaseEncoder:
-        """A new one, for one seat of a training environment."""
+        """A new encoder for one seat of a training environment."""
         tracker = SampledTracker(self.sampler)
         return PileEncoder(tracker, self.scene, self.cards, self.actions, self.extra_numbers)
 
     def extra_numbers(self, view: Any) -> Sequence[float]:
-        """What that encoder adds to the piles, such as a bid: always equally many, from 0 to 1."""
+        """Numbers from 0 to 1 for the default encoder, such as a bid. Their count must not vary."""
         return ()
 
     def players_in(self, lines: Sequence[Word]) -> tuple[str, ...]:
-        """The names, if these lines begin a results file of this game. Only the test kit asks."""
+        """The players' names, if these lines begin a results file of this game.
+
+        For the test kit.
+        """
         return ()
 
     def deck_in(self, lines: Sequence[Word], options: Options) -> tuple[list[Any], Shuffle | None]:
@@ -241,7 +244,7 @@ class Game(ABC):
 
     @cached_property
     def low_score_wins(self) -> bool:
-        """As the game's states have it, for those who hold only a stored result."""
+        """Whether the lowest score wins, for callers that have a stored result but no state."""
         names = tuple(map(str, range(self.seats[0])))
         state, _ = self.deal(names, self.complete_options(len(names), {}), list(self.cards), None)
         return state.low_score_wins

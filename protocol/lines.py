@@ -34,7 +34,7 @@ def start_line(seed: int, game: Game) -> str:
 
 @lru_cache(_REMEMBERED_LINES)
 def message_line(message: Message) -> str:
-    """Its tag, and then its fields in their order."""
+    """The message as a line: its tag, and then its fields in their order."""
     fields = (value for name, value in vars(message).items() if name != "type")
     return " ".join([message.tag, *map(_words, fields)]) + "\n"
 
@@ -86,7 +86,10 @@ def _view_line(name: str, value: object) -> str:
 
 
 def _words(value: object) -> str:
-    """A list begins with its length, so that a reader needs no brackets. A card is no list."""
+    """A value as words.
+
+    A list begins with its length, but a named tuple such as a card does not.
+    """
     if value is None:
         return _NOTHING
     if isinstance(value, tuple):

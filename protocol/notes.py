@@ -13,7 +13,7 @@ MAX_NUMBER = 2**53
 """JSON and JavaScript keep whole numbers exact up to here, and no total can overflow."""
 MAX_NOTES_IN_GAME = 2000
 MAX_TEXT_IN_GAME = 500_000
-"""These two are for each seat. They keep a record within the size that can be opened."""
+"""These two limits hold for each seat. They keep a record small enough to be opened."""
 
 Numbers = dict[str, int | float]
 
@@ -23,7 +23,7 @@ def cut_text(text: str | None, limit: int = MAX_NOTE_LENGTH) -> str | None:
 
 
 def cut_numbers(numbers: Mapping[str, int | float]) -> Numbers:
-    """The first few, less any that is too large, infinite or NaN."""
+    """The first `MAX_NUMBERS` numbers, leaving out any that is too large, infinite or NaN."""
     fitting = (pair for pair in numbers.items() if abs(pair[1]) <= MAX_NUMBER)
     return {
         one_line(name, MAX_NUMBER_NAME_LENGTH): value

@@ -52,7 +52,7 @@ class State(ABC):
     prompt: Prompt | None
     """The very object `TURN` for a decision, or `None` at the end. Others have one right reply."""
     answer: Move
-    """That reply, while `prompt` is neither of those. A game of turns alone never sets it."""
+    """The one right reply, while `prompt` is no turn. A game that has only turns never sets it."""
 
     @property
     def over(self) -> bool:

@@ -60,7 +60,7 @@ def rollout(start: State, move: Move, luck: Sequence[float]) -> State:
 
 
 def lead(state: State, seat: int) -> float:
-    """How far `seat` is ahead of the average. A rollout tells more by this than by who won."""
+    """How far `seat` is ahead of the average score. This varies less than who wins."""
     scores = state.scores
     difference = scores[seat] - sum(scores) / len(scores)
     return -difference if state.low_score_wins else difference

@@ -39,7 +39,7 @@ class Worth(NamedTuple):
     rival: float
 
     def total(self) -> float:
-        """Python 3.12 changed how `sum` rounds, and a seed must give the same game in all."""
+        """Add the terms one by one, since `sum` rounds differently from Python 3.12 on."""
         return self.book + self.last_card + self.leak + self.rival
 
 
@@ -64,7 +64,7 @@ class Expert(GoFishAgent, shares_process=True):
 
 
 def useful_asks(view: View, knowledge: Knowledge) -> list[Ask]:
-    """A sure miss earns a draw. Once the pack is empty it only leads towards a stalemate."""
+    """The asks worth making. A sure miss earns a draw, but not once the pack is empty."""
     if view.pack_size:
         return list(view.legal_moves)
     # Some ask can hit: the other cards of a rank that we hold must be in somebody's hand.
@@ -72,12 +72,12 @@ def useful_asks(view: View, knowledge: Knowledge) -> list[Ask]:
 
 
 def takes_sure_asks(view: View, knowledge: Knowledge) -> bool:
-    """In a crowd, cards that are won in the open and make no book are easily lost again."""
+    """Whether a sure hit is always best. Under classic rules, a third player may take it back."""
     return knowledge.book_size == PAIRS.book_size or len(view.names) == 2
 
 
 def best_ask(asks: Sequence[Ask], view: View, knowledge: Knowledge) -> Ask:
-    """Of equally good ones, the first."""
+    """The ask that is worth most. Of equally good ones, it is the first."""
     if takes_sure_asks(view, knowledge):
         for ask in asks:
             if knowledge.at_least(ask.target, ask.rank):

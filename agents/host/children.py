@@ -28,7 +28,7 @@ _LAST_LOOK_SECONDS = 0.1
 """The longer a child takes, the less often we wake to look at anything else."""
 _LOOKS_IN_A_WAIT = 8
 _READS_AFTER_END = 32
-"""Enough to empty a pipe, and an end to reading if some descendant goes on filling it."""
+"""So many reads empty a pipe. The limit keeps a descendant that still prints from holding us up."""
 
 
 class Process(Protocol):
@@ -67,11 +67,11 @@ class Children:
         return {child.process.pid for child in self.living}
 
     def fresh_twin(self) -> "Children":
-        """With the same settings, and no child yet."""
+        """An empty set of children with the same settings, for another lane."""
         return Children(own_groups=bool(self._options), scratch=self._scratch, home=self._home)
 
     def new_workplace(self, original: str) -> str:
-        """Nothing, if games work in the original."""
+        """Make a throwaway copy of `original`. Returns "" if games work in the original."""
         try:
             return self._scratch and new_workplace(original, self._scratch, self._home)
         except OSError as error:
@@ -110,7 +110,7 @@ class Children:
             child.set_paused(child is not working and not child.only_forks)
 
     def close(self, seconds: float) -> None:
-        """Give them so long to end by themselves, and pass on their last words."""
+        """Give the children `seconds` to end by themselves, and then kill the rest."""
         deadline = perf_counter() + seconds
         for child in self.living:
             child.end_input()
@@ -131,11 +131,12 @@ class Child:
         self.process = process
         self.input = system.InputPipe(process.stdin)
         self.unread = b""
-        """Of its stdout."""
+        """What it has written to stdout, and nobody has taken yet."""
         self.workplace = ""
         """A throwaway folder, which goes when the process or its game does."""
         self.only_forks = False
-        """If so it is never paused, which would pause its forks too."""
+        """Whether it only forks games. Such a child is never paused, as that would pause them
+        too."""
         self._siblings = siblings
         self._stdout, self._stderr = process.stdout, process.stderr
         self._output = system.OutputPipes([self._stderr, self._stdout])
@@ -152,7 +153,7 @@ class Child:
         return self not in self._siblings.living
 
     def tell(self, data: bytes) -> bool:
-        """False if its stdin is closed. The next reading then finds out how it has ended."""
+        """Write to its stdin. False if that is closed; the next `listen` then finds out why."""
         self.set_paused(False)
         self._told_at = perf_counter()
         try:
@@ -177,7 +178,7 @@ class Child:
         return self.take_output(0)
 
     def take_output(self, seconds: float) -> bool:
-        """False if nothing came in so long."""
+        """Read what the child has written. False if nothing came within `seconds`."""
         pieces = self._output.read(seconds)
         for pipe, data in pieces:
             if pipe is self._stdout:
@@ -206,7 +207,10 @@ class Child:
         self.input.close()
 
     def await_end(self, seconds: float | None = None) -> int | None:
-        """Its return code, or `None` if it lasts so long. Without `seconds`, the dealer decides."""
+        """Its return code, or `None` if it still runs after `seconds`.
+
+        Without `seconds`, the wait lasts until the dealer says that the time is up.
+        """
         began = perf_counter()
         while True:
             waited, self.unread = perf_counter() - began, b""
@@ -217,7 +221,7 @@ class Child:
             has_news = self.take_output(min(pause + waited / _LOOKS_IN_A_WAIT, _LAST_LOOK_SECONDS))
             is_late = waited >= (seconds or math.inf)
             if has_news and self._output.open and waited < FIRST_LOOK_SECONDS:
-                continue  # Asking after a fork takes a word with its parent.
+                continue  # Polling a fork is slow, since its parent has to be asked.
             if (status := self.process.poll()) is not None or is_late:
                 return status
 
@@ -234,7 +238,7 @@ class Child:
         self.workplace = ""
 
     def close(self, seconds: float = 0) -> None:
-        """Kill it and its descendants, after so long for it to end by itself."""
+        """Give it `seconds` to end by itself, and then kill it and its descendants."""
         if self.is_closed:
             return
         if seconds > 0:

@@ -22,7 +22,7 @@ from cardhall.agents.system import family
 assert sys.platform != "win32"
 
 _ORDER = struct.Struct("=ii")
-"""To the parent: a fork's id and the options for `waitpid`; or zeros, with a new fork's pipes."""
+"""An order to the parent: a pid and options for `waitpid`; or zeros and pipes, to fork."""
 _ANSWER = struct.Struct("=ii")
 """What `fork` or `waitpid` returned. A failure is 0 and its `errno`."""
 _PIPES = 3
@@ -60,8 +60,10 @@ def _split_into_host_and_player(briefing: starting.Briefing) -> None:
 
 
 def _exit_quickly() -> None:
-    """Taking the interpreter apart costs more than a quick game. So skip that, unless there are
-    threads to wait for, or files that may await a flush."""
+    """End without taking the interpreter apart, which costs more than a quick game does.
+
+    If there are threads to wait for, or open files to flush, return and let Python end as usual.
+    """
     if threading.active_count() == 1:
         atexit._run_exitfuncs()
         # Listing takes a descriptor itself.
@@ -144,7 +146,11 @@ class _Forks:
         self._files_before = _open_files()
 
     def are_safe(self) -> bool:
-        """A fork would lack a thread or a child, and would share a file's position or memory."""
+        """Whether loading left nothing that a fork would lose or share.
+
+        A fork loses threads and children, and shares mapped memory and the position in an open
+        file.
+        """
         has_threads = len(os.listdir("/proc/self/task")) > 1  # noqa: PTH208
         has_files = not all(map(_only_appends, _open_files() - self._files_before))
         shares_memory = b" rw-s " in family.read_proc("self/maps")
@@ -182,7 +188,7 @@ def _make_pipes() -> tuple[list[int], list[int]]:
 
 
 def _take_pipes(pipes: list[int]) -> Link:
-    """The first thing that a fork does."""
+    """Make these pipes the new fork's link and its output, and give it a process group."""
     os.setpgid(0, 0)
     reading, writing, output = pipes
     for descriptor in (reading, writing):
@@ -204,6 +210,6 @@ def _open_files() -> set[int]:
 
 
 def _only_appends(descriptor: int) -> bool:
-    """Forks can share a log file without learning of one another."""
+    """Whether the file is open only for appending. Forks can safely share such a log file."""
     flags = fcntl.fcntl(descriptor, fcntl.F_GETFL)
     return flags & (os.O_ACCMODE | os.O_APPEND) == os.O_WRONLY | os.O_APPEND

@@ -29,7 +29,7 @@ _FLUSH_SECONDS = 0.02
 IDLE_LOOK_SECONDS = 0.25
 _HANGS_AT_THE_END = 3
 _SHORT_END_SECONDS = 0.1
-"""All that an agent gets for a game's end, once so many in a row have used up their time."""
+"""An agent that has hung at the end of so many games in a row gets only this long for the next."""
 
 
 class HostedGame(Protocol):
@@ -37,7 +37,7 @@ class HostedGame(Protocol):
 
     def answer(self, request: Request[Any]) -> Reply[Any] | Failure: ...
     def end(self, end: End[Any]) -> None:
-        """When this returns or raises, the process has nothing of the game left."""
+        """Close the game. Whether this returns or raises, nothing of the game is left running."""
 
 
 class Games(Protocol):
@@ -63,14 +63,14 @@ class Line(Protocol):
 
 
 class Lane:
-    """The way of the dealer's messages to their games, in a process that runs no author's code.
+    """The loop that passes the dealer's messages to their games. It runs none of an author's code.
 
     It answers every start, request and end, in their order. So the dealer, which alone keeps the
     clock, always knows which game is taking its time.
     """
 
     def __init__(self, line: Line, children: Children, games: Games, *, is_alone: bool) -> None:
-        """A host's only lane also looks after what belongs to no game."""
+        """`is_alone` says that the host has no other lane, so this one also clears up orphans."""
         self.games_ended = 0
         self._connection = line
         self._is_alone = is_alone
@@ -88,7 +88,7 @@ class Lane:
     def run(self) -> None:
         self._children.on_wait = self._while_waiting
         while type(message := self._next_message()) is not Bye:
-            if type(message) is not Stop:  # If it is, its table has answered meanwhile.
+            if type(message) is not Stop:  # A `Stop` that gets here came after the reply.
                 self._take(message)
         self._flush()
         self._children.label = ""
@@ -125,7 +125,7 @@ class Lane:
     def _end(self, end: End[Any]) -> None:
         if not isinstance(game := self._tables.pop(end.table), Fault):
             hangs, self._is_ending = self._hangs_at_the_end, True
-            with suppress(Fault):  # The game is decided.
+            with suppress(Fault):  # The game is decided, so a fault no longer counts.
                 game.end(end)
             self._is_ending = False
             if self._hangs_at_the_end == hangs:
@@ -148,7 +148,7 @@ class Lane:
         return self._inbox.popleft()
 
     def _while_waiting(self, child: Child) -> str | None:
-        """Why this child's time is up, if it is."""
+        """Called while a child works. Returns the reason if its time is up."""
         waited = perf_counter() - self._began
         if waited < FIRST_LOOK_SECONDS:
             return None

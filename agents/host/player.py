@@ -41,7 +41,7 @@ def _no_debugger(*_: object, **__: object) -> None:
 
 
 class Player:
-    """One process's life. It ends by returning, so that Python ends it as it would a script."""
+    """The work of one child. It ends by returning, so that exit handlers run as in a script."""
 
     def __init__(self, link: Link, forks: Forks | None = None) -> None:
         del sys.argv[1:]  # The fork server's settings would upset an agent's argparse.
@@ -126,7 +126,7 @@ def _move(*originals: str, to: str) -> None:
 
 
 def _link_on_standard_streams() -> Link:
-    """Move it out of the agent's way: its stdin is empty, and its stdout goes where stderr does."""
+    """Take stdin and stdout for the link. The agent gets an empty stdin, and prints to stderr."""
     link = Link(os.dup(0), os.dup(1))
     os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
     os.close(nothing)

@@ -31,7 +31,7 @@ class PythonGames:
     ) -> None:
         self.reader = Reader()
         self.resting: list[Child] = []
-        """Those that have forgotten their last game, and can load the agent again."""
+        """The children that have forgotten their last game, and can load the agent again."""
         self._children = children
         self._source = source
         self._folder = folder
@@ -41,7 +41,7 @@ class PythonGames:
         self._is_first_unused = True
 
     def leave_to_first_child(self) -> int:
-        """Have it speak to the dealer itself. Returns its return code."""
+        """Let the first child speak to the dealer itself, and return its exit status."""
         self.first.tell(framed(b""))
         status = self.first.await_end() or 0
         self.first.close()
@@ -71,7 +71,7 @@ class PythonGames:
         return _PythonGame(child, self)
 
     def look_after(self) -> None:
-        """Without the parent of the forks, this host is of no more use."""
+        """End this host if the process that forks the games has died."""
         if self._fork and (status := self.first.process.poll()) is not None:
             self.first.close()
             system.end_as(status)

@@ -28,7 +28,7 @@ class Briefing(NamedTuple):
     """What the dealer tells a process that it starts."""
 
     kind: str
-    """That of the source."""
+    """The `kind` of the source, which we need before we may unpickle that."""
     source: bytes
     """A pickled `AgentSource`. Unpickling a class may run its author's code."""
     folder: str

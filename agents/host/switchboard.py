@@ -40,7 +40,10 @@ class Switchboard:
             self._hang_up()
 
     def send(self, frame: bytes) -> None:
-        """For any thread. An empty frame only wakes the switchboard."""
+        """Queue a frame for the dealer, from any thread.
+
+        An empty one only wakes the switchboard.
+        """
         self._outbox.put(frame)
         self._wake.send(b"+")
 
@@ -80,7 +83,7 @@ class Switchboard:
         return line
 
     def _hang_up(self) -> None:
-        """If the dealer has gone or ends us, the children's last words still go through us."""
+        """Stop every lane, and wait a moment, so that the children's last output is passed on."""
         deadline = perf_counter() + TERM_SECONDS
         for line in self._lines:
             line.put(Stop(line.table, "its host is ending"))

@@ -20,7 +20,10 @@ from cardhall.protocol.game import Game
 
 
 class Unloader:
-    """Make it before the agent loads. Installed libraries stay, since they may be slow to load."""
+    """The remover of an author's modules. It must be made before the agent loads.
+
+    Installed libraries stay loaded, since they may be slow to import.
+    """
 
     def __init__(self) -> None:
         self.has_exit_handlers = False
@@ -50,7 +53,10 @@ class Unloader:
             self._agent_class = weakref.ref(agent_class)
 
     def unload(self) -> bool:
-        """False if something of the game would last, so that the process has to end instead."""
+        """Drop the author's modules.
+
+        False if the game has left something, so the process must end.
+        """
         own = [name for name, module in sys.modules.copy().items() if self._is_own(name, module)]
         is_native = any(_is_extension(sys.modules[name]) for name in own)
         has_threads = threading.active_count() > 1
@@ -83,12 +89,12 @@ def _package(module_name: str) -> str:
 
 
 def _is_extension(module: ModuleType) -> bool:
-    """Such a module cannot run a second time in one process."""
+    """Whether the module is compiled code, which cannot be loaded twice in one process."""
     return any(place.endswith((".so", ".pyd")) for place in places_of(module))
 
 
 def _remove_log_handlers(own_modules: list[str]) -> None:
-    """The author's code adds its handlers at each load, and would log every line once more."""
+    """Remove the author's handlers. Each load adds them anew, which would repeat every line."""
     if logging := sys.modules.get("logging"):
         named, libraries = logging.root.manager.loggerDict, sys.modules.keys() - own_modules
         own = [logger for name, logger in named.items() if _package(name) not in libraries]

@@ -81,7 +81,7 @@ class Agent(ABC, Generic[ViewT]):
             self._seat_history.note(None if text is None else str(text), numbers)
 
     def seconds_left(self) -> float:
-        """For the current decision, at least; `math.inf` without a clock."""
+        """The least time that is left for the current decision, or `math.inf` without a clock."""
         history = self._seat_history
         return max(history.deadline - perf_counter(), 0.0) if history else math.inf
 
@@ -103,7 +103,7 @@ class Agent(ABC, Generic[ViewT]):
         raise NotImplementedError(prompt)
 
     def _await_move_of(self, seat: int) -> None:
-        """Called for a person, once they have observed all events of the deal or of a move."""
+        """Tell a person's seat that it has had all events so far, and that `seat` moves next."""
 
 
 def games_of(agent_class: type) -> list[str]:
@@ -116,10 +116,10 @@ class Seating(NamedTuple):
     """What a maker may want to know of its dealer."""
 
     name: str
-    """The agent's, at the table."""
+    """The agent's name at the table."""
     was_started_by_dealer: bool = False
     dealer_has_news: Callable[[], bool] = lambda: False
-    """While a reply is owed, any news means that the dealer no longer waits for it."""
+    """Whether a frame has come. During a decision, that means that the move is no longer wanted."""
 
 
 class AgentMaker:
@@ -138,10 +138,11 @@ class AgentMaker:
         self.observes = agent_class.observe is not Agent.observe
         self.answers_itself = agent_class._answers_itself()
         self.only_chooses = not (self.observes or self.answers_itself)
-        """Whether none of its methods runs for a prompt that is no turn."""
+        """Whether the agent has neither `observe` nor `answer`, so that its code runs only at
+        turns."""
 
     def seated(self, seating: Seating) -> AbstractContextManager[None]:
-        """Lasts from the dealer's welcome to the end of the connection, if there is one."""
+        """A context that lasts from the dealer's welcome to the end of the connection."""
         return nullcontext()
 
     def gives_up(self) -> bool:

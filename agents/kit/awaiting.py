@@ -9,11 +9,11 @@ if TYPE_CHECKING:
     import asyncio
 
 _runners: list["asyncio.Runner"] = []
-"""At most one. It is made on first use, since forks could not share its loop."""
+"""This holds at most one runner. It is made on first use, since forks cannot share its loop."""
 
 
 def awaited(result: Any) -> Any:
-    """What a method has returned; or if that is a coroutine, what this returns."""
+    """The result of an agent's method. If the method is `async`, this runs it to its end."""
     return _run(result) if type(result) is CoroutineType else result
 
 

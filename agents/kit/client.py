@@ -96,7 +96,7 @@ def hello_of(makers: Mapping[str, AgentMaker], ticket: Ticket, *, human: bool = 
 
 
 def collect_garbage_rarely() -> None:
-    """For a process of our own. By default, each frame's new objects would start a collection."""
+    """Spare a process of ours the collection that each frame's new objects would start."""
     gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 

@@ -66,7 +66,7 @@ class Connection:
         self._socket.send(frame)
 
     def has_news(self, seconds: float = 0) -> bool:
-        """Whether `receive` would return or raise at once, after a wait of at most so long."""
+        """Wait up to `seconds` for a frame or the loss of the link, and say whether one came."""
         return bool(self._poller.poll(int(seconds * 1000)))
 
     def wait_beside(self, descriptor: int, seconds: float) -> bool:

@@ -19,7 +19,7 @@ from cardhall.protocol.notes import Numbers
 from cardhall.protocol.state import Tracker
 
 _LONGEST_LINE = 500
-"""Far more than any move's. `read_move` remembers its lines, and a model's reply may be long."""
+"""A longer reply is cut, since `read_move` caches what it reads. No move is nearly this long."""
 
 
 class AgentDriver:
@@ -46,7 +46,8 @@ class AgentDriver:
         self.agent: Any = None
         self.has_failed = False
         self.on_note: Callable[[str | None, Numbers], None] | None = None
-        """For a seat in the dealer's process. Otherwise a decision's note goes with its reply."""
+        """Takes the notes of a seat in the dealer's process. Elsewhere, a note goes with its
+        reply."""
 
     def respond(self, events: Sequence[Event], prompt: Prompt) -> Move:
         """Catch up on `events`, then reply to `prompt`."""
@@ -76,7 +77,7 @@ class AgentDriver:
                 self.on_note(*self._take_note())
 
     def answer(self, request: Request[Any]) -> Reply[Move] | Failure:
-        """`respond`, for an agent at the end of a connection."""
+        """Reply to a request that has come over a connection. A fault becomes a `Failure`."""
         began = self._start_clock()
         reply: Reply[Move] | Failure
         try:
@@ -167,14 +168,14 @@ def failure(request: Request[Any], fault: Fault) -> Failure:
 
 
 def brief(value: object) -> str:
-    """A short text for any value. An address would make equal games differ."""
+    """A short text for any value, without the memory address that would differ between runs."""
     if type(value).__repr__ is object.__repr__ or callable(value) or hasattr(value, "__next__"):
         return f"a {type(value).__name__} object"
     return reprlib.repr(value)
 
 
 def fault_from(error: BaseException) -> Fault:
-    """What an exception out of an agent's code costs it."""
+    """The fault that an exception in an agent's code amounts to."""
     if isinstance(error, Fault):
         return error
     if isinstance(error, Resignation):

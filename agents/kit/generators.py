@@ -14,9 +14,10 @@ _NUMPY_SEED_BITS = 32
 
 
 class GlobalGenerators:
-    """Make it before the agent loads. One that the author seeds while loading is left alone.
+    """The seeder of the global generators. It must be made before the agent loads.
 
-    It is also an import hook, since NumPy is slow to import and most agents never do.
+    A generator that the author seeds while loading is left alone. This is also an import hook,
+    which takes over NumPy's generator if the agent imports it. Importing it here would be slow.
     """
 
     def __init__(self) -> None:
@@ -30,12 +31,12 @@ class GlobalGenerators:
         sys.meta_path.insert(0, self)
 
     def begin_loading(self) -> None:
-        """For an agent that is loaded once more in the same process."""
+        """Start again, because the agent is about to be loaded once more in this process."""
         self._seeded_by_author.clear()
         self.begin_game(_WHILE_LOADING)
 
     def before_forks(self) -> None:
-        """Python gives `random` a new seed in each fork, which must not undo the author's."""
+        """Save the state that the author has seeded, since Python reseeds `random` in each fork."""
         if random.__name__ in self._seeded_by_author:
             self._state_of_random = random.getstate()
         # NumPy imports this part on first use, which would take each game 30 ms.

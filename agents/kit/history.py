@@ -25,7 +25,7 @@ class SeatHistory:
         self.game = game
         self.events = events or []
         self.deadline = math.inf
-        """By `perf_counter`."""
+        """When the current decision is due, by `perf_counter`."""
         self.notepad: Notepad | None = None
         self._sampler: Sampler | None = None
         self._events_sampled = 0
@@ -48,5 +48,5 @@ class SeatHistory:
         return state
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Agents copy themselves, and send themselves to pools. Only the events go along."""
+        """A copy holds only the game and the events, so that an agent can be copied or pickled."""
         return SeatHistory, (self.game, list(self.told()))

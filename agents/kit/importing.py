@@ -120,7 +120,7 @@ def _standing_in_for_main(name: str, *, for_good: bool) -> Iterator[None]:
 
 
 def _import_shadowed_modules(folder: Path) -> None:
-    """A bot called copy.py, a classmate's perhaps, must not stand in for the real `copy`."""
+    """Import the real `copy` first if the folder has a bot called copy.py, and likewise others."""
     for file in folder.glob("*.py"):
         if file.stem in sys.stdlib_module_names:
             with suppress(ImportError, OSError):
@@ -140,7 +140,7 @@ class PrivateImports:
         self._folders: list[str] = []
         self._modules: dict[str, ModuleType] = {}
         self._hidden: dict[str, ModuleType] = {}
-        """Others' modules of the same names."""
+        """Other agents' modules of the same names, which are put aside meanwhile."""
 
     def __enter__(self) -> None:
         if self._working_folder:
@@ -162,7 +162,7 @@ class PrivateImports:
         if len(inner_path) != len(sys.path) + len(self._folders):
             surplus = Counter(inner_path) - Counter(sys.path)
             self._folders = [each for each in dict.fromkeys(inner_path) if each in surplus]
-        if len(sys.modules) > self._known:  # The newest are last.
+        if len(sys.modules) > self._known:  # The new modules stand last in the dict.
             new = list(sys.modules.items())[self._known :]
             self._modules |= {name: module for name, module in new if self._is_own(name, module)}
         if self._modules:
@@ -180,6 +180,6 @@ class PrivateImports:
 
 
 def places_of(module: ModuleType) -> list[str]:
-    """Its file; or the folders of a package that has none."""
+    """The module's file, or the folders of a package that has no file."""
     names = getattr(module, "__dict__", {})  # A lazy module would import something for `getattr`.
     return [names["__file__"]] if names.get("__file__") else list(names.get("__path__", ()))

@@ -11,7 +11,7 @@ from functools import partial
 from threading import get_ident
 
 TABLE_MARK = re.compile(rb"\x1f(\d{1,12})\x1f")
-"""An agent process knows only the number of its table, for which the dealer puts the game's."""
+"""An agent marks its lines with its table's number, and the dealer puts the game's in its place."""
 
 OVERRUN_HEADING = "Out of time, and still at:"
 KEPT_OUTPUT_LENGTH = 2000
@@ -36,7 +36,7 @@ class LineLabels:
 
     def __init__(self, label_for: Callable[[int], str]) -> None:
         self.current: int | None = None
-        """What is being played now."""
+        """The number of the table or game that is being played now."""
         self._label_for = label_for
         self._player = os.getpid(), get_ident()
         self._open_line: str | None = None

@@ -100,7 +100,7 @@ def start_faults() -> Iterator[None]:
 
 
 def maker_for(makers: Mapping[str, AgentMaker], game: Game) -> AgentMaker:
-    """The one that is most particular to `game`, or a `Fault` if none plays it."""
+    """The maker for `game`, or else for the game that it is a variant of. Raises a `Fault`."""
     for name in (*game.lineage, ANY_GAME):
         if name in makers:
             return makers[name]

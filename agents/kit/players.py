@@ -24,9 +24,9 @@ class Builtin(NamedTuple):
     module: str
     class_name: str
     revision: int = FIRST_REVISION
-    """Raise it when the agent's play changes, and only then: stored games of it go out of date."""
+    """Raise this when the agent's play changes, and only then: it outdates the stored games."""
     yields_to_path: bool = False
-    """Whether a user's file or folder of this name goes first, as it did before the built-in."""
+    """Whether a user's file or folder of the same name plays in place of the built-in."""
 
 
 class Players(NamedTuple):
@@ -62,13 +62,13 @@ _GENERIC = Players(
 
 
 def all_players() -> dict[str, Players]:
-    """By the name of a built-in game, and last those for `ANY_GAME`."""
+    """The players of each built-in game by its name, and last those for `ANY_GAME`."""
     own = {game: import_module(f"cardhall.agents.{game}").PLAYERS for game in BUILT_IN}
     return {**own, ANY_GAME: _GENERIC}
 
 
 def players_of(game: str) -> Players:
-    """The game's own, those of the game of which it is a variant, or else the generic ones."""
+    """The game's own players; or else those of the game it is a variant of, or the generic ones."""
     known, definition = all_players(), GAMES[game]
     players = next((known[name] for name in definition.lineage if name in known), _GENERIC)
     table = players.default_table or (SEARCH,)
@@ -82,7 +82,7 @@ def builtins_of(game: str) -> dict[str, Builtin]:
 
 
 def coach_of(game: str) -> type[Coach] | None:
-    """The expert as a judge of others. It has none for a variant, whose rules it may not know."""
+    """The class that judges others' moves. A variant has none, since its rules may differ."""
     if game not in BUILT_IN:
         return None
     found: type[Coach] = import_module(f"cardhall.agents.{game}.coach").COACH

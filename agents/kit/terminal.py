@@ -85,7 +85,7 @@ class Person(Agent[ViewT]):
                 _say(str(why))
 
     def _take_keyboard(self) -> None:
-        """Wipe another person's cards off the screen."""
+        """Become the person who types. If another was, first wipe their cards off the screen."""
         previous, Person._at_keyboard = Person._at_keyboard, self  # type: ignore[assignment]
         if previous not in (self, None):
             if sys.stderr.isatty():

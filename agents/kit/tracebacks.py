@@ -40,7 +40,7 @@ def describe_error(error: BaseException) -> str:
 
 
 def hint_for(error: BaseException) -> str:
-    """A sentence, or nothing."""
+    """Advice on a beginner's slip where Python's own message gives none, or else ""."""
     if isinstance(error, EOFError) and "reading a line" in str(error):
         return "An agent has no keyboard: leave out input()"
     if isinstance(error, OSError) and error.errno == errno.EROFS:
@@ -55,7 +55,7 @@ def hint_for(error: BaseException) -> str:
 
 
 def closest(name: str, known: Iterable[str]) -> str:
-    """The other name that `name` may be a misspelling of, or nothing."""
+    """The known name that `name` may be a misspelling of, or "" if there is none."""
     from difflib import get_close_matches  # An agent that makes no mistake need not import it.
 
     others = [each for each in known if each != name]
@@ -102,7 +102,7 @@ def _report(error: BaseException) -> traceback.TracebackException:
 
 
 def _is_ours(frame: FrameType) -> bool:
-    """By its package, since an author's file may lie anywhere in a clone."""
+    """Whether a frame is cardhall's. Its path would not tell, since a bot may lie in a clone."""
     package = str(frame.f_globals.get("__package__"))
     return package.startswith("cardhall.") or frame.f_code.co_filename.startswith("<frozen")
 

@@ -11,10 +11,10 @@ from cardhall.agents.kit.tracebacks import own_stack
 
 
 class Watchdog:
-    """A reporter of overruns in the function that makes it. The dealer alone keeps the clock.
+    """A reporter that prints where the agent is when its time has run out.
 
-    A dealer that started this process terminates it when the time is up, which on a busy machine
-    may be long after the timeout. A remote dealer cannot, so there a thread watches the time.
+    The dealer alone keeps the clock. If it started this process, it terminates it when the time is
+    up, and that prompts the report. A remote dealer cannot, so there a thread watches the time.
     """
 
     def __init__(self, seconds: float, *, on_sigterm: bool = False) -> None:

@@ -59,7 +59,7 @@ class SkipBoCoach(Coach):
 
 
 def _why_better(view: View, judge: Judge, best: Position, own: Position) -> tuple[Habit, str]:
-    """The side of the position in which the best plan gains most."""
+    """The habit and the reason for which the best plan beats the player's by most."""
     if best.has_scored and not own.has_scored:
         is_last = view.stock_sizes[view.seat] == 1
         return MISSED_STOCK, "that wins the game" if is_last else "that gets a stock card out"

@@ -13,7 +13,7 @@ _LIBC = ctypes.CDLL(None)
 
 
 def children_of(pid: int) -> list[int]:
-    """Empty if the process has gone, and on systems other than Linux."""
+    """The process's children. The list is empty if it has gone, and on systems other than Linux."""
     found: list[int] = []
     with suppress(OSError):
         for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208 - pathlib doubles the cost
@@ -55,7 +55,7 @@ def adopt_orphans() -> None:
 
 
 def show_name(name: str) -> None:
-    """For `top` and `ps -e`."""
+    """Set the name under which `top` and `ps -e` show this process."""
     _prctl(_PR_SET_NAME, name.encode(errors="replace"))
 
 

@@ -22,7 +22,7 @@ assert sys.platform != "win32"
 LIMITS_RETRANSMISSION = True
 """Whether a socket may be given `TCP_MAXRT`. On macOS, libzmq accepts it and does nothing."""
 OWN_GROUP: dict[str, Any] = {"process_group": 0} if sys.platform == "linux" else {}
-"""For `Popen`. On macOS a child stays in our group, since nothing else could find it again."""
+"""`Popen`'s options for a new process group. On macOS we could not find such a child again."""
 PIPE_DELAY_SECONDS = 0.0
 """How long after a process has ended the last of its output may still arrive."""
 

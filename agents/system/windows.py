@@ -29,7 +29,7 @@ PROGRAM_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 """Of the files that Windows can start, in the order in which it tries them."""
 
 _QUEUED_PIECES = 16
-"""With so many unread, a program that goes on printing has to wait, as it would for a full pipe."""
+"""With so many pieces unread, a program that prints has to wait, as it would for a full pipe."""
 _TERMINATED = 1
 _TERMINATION_EVENT = "cardhall-terminate-{pid}"
 """The name of the event that is set where POSIX would send SIGTERM."""
@@ -104,7 +104,7 @@ class OutputPipes(interface.BaseOutputPipes):
         self.read(0)  # A thread may be waiting for room in the queue.
 
     def _relay(self, pipe: Pipe) -> None:
-        """The thread closes its own pipe, since a close from outside would wait for the read."""
+        """Read one pipe into the queue, and close it here: a close from outside would block."""
         with pipe, suppress(OSError):
             while pipe in self.open and (data := os.read(pipe.fileno(), READ_BYTES)):
                 self._pieces.put((pipe, data))
@@ -137,7 +137,7 @@ def find_program(word: str, folder: Path) -> str | None:
 
 
 def python_command() -> tuple[str, dict[str, str]]:
-    """A venv's python.exe only starts the real one with this variable, which we do faster."""
+    """The real interpreter, with the variable that a venv's python.exe would set for it."""
     if sys.prefix == sys.base_prefix:
         return sys.executable, {}
     return vars(sys)["_base_executable"], {"__PYVENV_LAUNCHER__": sys.executable}
@@ -155,7 +155,7 @@ def set_paused(pid: int, paused: bool) -> None:
 
 
 def terminate(pid: int) -> None:
-    """Only the agent kit listens for this."""
+    """Set the event that stands in for SIGTERM. Only a process of the agent kit listens for it."""
     set_paused(pid, False)
     name = _TERMINATION_EVENT.format(pid=pid)
     if event := _kernel32.OpenEventW(_EVENT_MODIFY_STATE, False, name):
@@ -164,7 +164,7 @@ def terminate(pid: int) -> None:
 
 
 def kill(pid: int, *, has_ended: bool) -> None:
-    """What an ended process has left cannot be traced to it, and goes with the dealer's job."""
+    """Kill a living child and its descendants. Those of an ended one go with the dealer's job."""
     _paused.pop(pid, None)
     if not has_ended:
         with_each(_family(pid), "kill")
@@ -183,12 +183,12 @@ def end_as(status: int) -> NoReturn:
 
 
 def runnable(words: Sequence[str], folder: str) -> list[str]:
-    """Windows would look in our own folders rather than the child's, and only for an .exe."""
+    """Find the program first, since Windows would look in our folder, and only for an .exe."""
     return [find_program(words[0], Path(folder)) or words[0], *words[1:]]
 
 
 def is_outside_kill(status: int | None) -> bool:
-    """Whoever ends a process chooses its return code, so it looks like the agent's own exit."""
+    """Always false: on Windows, a kill from outside looks like the agent's own exit."""
     return False
 
 

@@ -14,9 +14,9 @@ _PREFIX = ".workplace-"
 _MAX_COPIED_FILE_BYTES = 256 * 1024
 _MAX_COPIED_BYTES = 2 * 1024**2
 _MAX_COPIED_ENTRIES = 200
-"""Each game pays for its copy. Past these limits, files and whole folders are only linked."""
+"""Copying takes time in every game, so past these limits files and folders are only linked."""
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
-"""A script finds its modules from where its link leads, and nobody writes to one."""
+"""Scripts are always linked: they find their modules from where the link leads."""
 
 
 def new_workplace(original: str, parent: str, home: str = "") -> str:
@@ -68,7 +68,7 @@ def in_workplace(words: Sequence[str], folder: str, parent: str) -> tuple[list[s
 
 
 def words_in_workplace(words: Sequence[str], folder: str) -> list[str]:
-    """A path that leads out of the folder would lead nowhere from its copy."""
+    """Make the paths that begin with `..` absolute, since a copy of the folder lies elsewhere."""
     leads_out = os.pardir + os.sep
     return [f"{folder}{os.sep}{word}" if word.startswith(leads_out) else word for word in words]
 
@@ -79,7 +79,7 @@ def remove_workplace(workplace: str) -> None:
 
 
 def _entries(folder: str, parent: str) -> list[os.DirEntry[str]]:
-    """In a fixed order, so that the same files are copied on every machine."""
+    """The folder's entries, sorted so that the same files are copied on every machine."""
     with os.scandir(folder) as entries:
         wanted = [
             each for each in entries if not each.name.startswith(_PREFIX) and each.path != parent
@@ -88,7 +88,7 @@ def _entries(folder: str, parent: str) -> list[os.DirEntry[str]]:
 
 
 def _link(entry: os.DirEntry[str], link: str) -> None:
-    """Windows allows links only to some users, so there it is a copy after all."""
+    """Link to the entry. On Windows, where few users may make links, copy it instead."""
     if sys.platform != "win32":
         os.symlink(entry.path, link)  # noqa: PTH211
     elif entry.is_dir():

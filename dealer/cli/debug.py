@@ -126,7 +126,7 @@ def debug(
 
 
 def _tell_habits(folder: Path, player: str | None) -> tuple[int | None, str]:
-    """Returns the number of the game with the costliest mistake, and the player's name."""
+    """Print a player's habits. Returns the game with the costliest mistake, and the name."""
     with open_archive(folder) as archive:
         terms = archive.manifest.terms
         if not coach_of(terms.game):

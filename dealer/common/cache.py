@@ -12,7 +12,7 @@ _SECONDS_A_DAY = 24 * 3600
 
 
 def cache_folder() -> Path:
-    """It may not exist yet."""
+    """The user's cache folder for cardhall, which may not exist yet."""
     from platformdirs import user_cache_path  # Most runs need no cache.
 
     return user_cache_path("cardhall", appauthor=False).resolve()

@@ -20,7 +20,7 @@ MAX_TEXT_FILE_BYTES = 1024 * 1024
 IN_USE = "it is open in another program"
 
 _SOURCE_SUFFIXES = (".py", ".ipynb", ".c", ".cpp", ".java", ".js")
-"""A flag whose file name was forgotten takes the agent after it for that name."""
+"""We never overwrite such a file, since `--record mybot.py` may just lack the record's name."""
 _STEM_LENGTH = 48
 _DEVICE_MARK = "~"
 """Follows a name such as `con`, which Windows keeps for a device. No other stem has it."""
@@ -48,7 +48,7 @@ def has_folder(word: str) -> bool:
 
 
 def by_parts(path: Path) -> tuple[str, ...]:
-    """The key that sorts paths alike everywhere. Without it, Windows would ignore the case."""
+    """A key that sorts paths alike on every system. Windows would otherwise ignore their case."""
     return path.parts
 
 

@@ -21,7 +21,7 @@ REMOTE_START_SECONDS = 600.0
 MAX_WORKERS = 1024
 """Each is a process with agents of its own, and one machine has no use for more."""
 MAX_CONCURRENCY = 128
-"""Each game has three pipes to its host, and as many games may be ending. `select` takes 1,024."""
+"""`select` takes 1,024 descriptors. A game has three, and as many games again may be ending."""
 REMOTE_OPTIONS = ("listen", "tickets")
 """These serve only remote seats."""
 MANY_GAMES_OPTIONS = ("concurrency",)
@@ -31,7 +31,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def option(default: Any, kind: type, metavar: str | None, help_text: str) -> Any:
-    """A field that users may set. One without `option` is the dealer's own."""
+    """Declare a field that users may set. The other fields are for the dealer's own use."""
     return field(default=default, metadata={"kind": kind, "metavar": metavar, "help": help_text})
 
 
@@ -112,7 +112,7 @@ class RunOptions(OptionGroup):
         return None if self.tickets is None or callable(self.tickets) else Path(self.tickets)
 
     def hiding(self, *files: Path | None) -> Self:
-        """Also keep these from sandboxed agents, and any file that our stdout or stderr goes to."""
+        """A copy that also hides these files from sandboxed agents, with any that we print to."""
         hidden = (*self.private, *files, self.tickets_file, *system.OUTPUT_LINKS)
         return replace(self, private=tuple(dict.fromkeys(f.resolve() for f in hidden if f)))
 

@@ -37,5 +37,5 @@ def note_in_words(text: str | None, numbers: Mapping[str, float]) -> str:
 
 
 def percent(share: float) -> int:
-    """Halves go to the even number, so that a pairing's two scores add up to 100."""
+    """A whole percentage. Halves round to even, so that a pairing's two scores add up to 100."""
     return round(round(100 * share, _EXACT_DIGITS))

@@ -34,7 +34,7 @@ MAX_NESTED_FOLDERS = 32
 _ARCHIVE_SUFFIX = re.compile(r"\.(zip|tar|tgz|tbz2?|txz|tar\.(gz|bz2|xz))$", re.IGNORECASE)
 _CLUTTER = frozenset({"__MACOSX", "__pycache__", "venv"})
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-"""With any other, `zipfile` expands a block in full before it looks at the size."""
+"""With any other method, `zipfile` expands a whole block before it looks at the size."""
 _ENCRYPTED, _UTF_8_NAME = 0x1, 0x800
 _BAD_PACKING = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError)
 _DAMAGE = (*_BAD_PACKING, EOFError, ValueError, RuntimeError)
@@ -44,7 +44,7 @@ class Member(NamedTuple):
     """A file in an archive or a folder, not yet read."""
 
     path: PurePosixPath
-    """As it is written there, so it may lead anywhere."""
+    """The path as the archive has it. It is unchecked, and may lead anywhere."""
     size: int
     is_executable: bool
     read: Callable[[], bytes]

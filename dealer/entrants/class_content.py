@@ -127,7 +127,10 @@ class _Reader:
         return None
 
     def _is_installed(self, module: str) -> bool:
-        """The agent's own module is read even if it lies among the installed packages."""
+        """Whether a module counts by its name alone.
+
+        The agent's own never does, wherever it lies.
+        """
         top = module.partition(".")[0]
         if module == self._home and top != "cardhall" and top not in sys.stdlib_module_names:
             return False
@@ -156,7 +159,7 @@ class _Reader:
 
 
 def _is_installed_module(name: str) -> bool:
-    """Cardhall counts, wherever it lies."""
+    """Whether a module belongs to Python, to an installed package or to cardhall."""
     top = name.partition(".")[0]
     if file := getattr(sys.modules.get(name), "__file__", None):
         return top == "cardhall" or (name != "__main__" and is_library(file))
@@ -164,7 +167,7 @@ def _is_installed_module(name: str) -> bool:
 
 
 def _values(namespace: dict[str, object], names: Iterable[str]) -> list[object]:
-    """Without `__file__` and `__name__`, which say only where the code lies."""
+    """The values of these names, except `__file__` and `__name__`, which only give a place."""
     wanted = dict.fromkeys(name for name in names if name not in ("__file__", "__name__"))
     return [namespace[name] for name in wanted if name in namespace]
 
@@ -183,7 +186,7 @@ def _code_parts(code: CodeType) -> tuple[object, ...]:
 
 
 def _state(value: Any) -> tuple[object, ...]:
-    """What a copy of the value would be made from. A lock or an open file has nothing."""
+    """The values from which a copy would be made. There are none for a lock or an open file."""
     if isinstance(value, property):
         return value.fget, value.fset, value.fdel
     if isinstance(value, cached_property):

@@ -67,7 +67,7 @@ class AgentBundle(NamedTuple):
 
 
 def own_files(entrant: Entrant, hidden: HiddenPaths | None = None) -> list[Path]:
-    """Those that go into a copy of it. With `hidden`, only what it could read in the sandbox."""
+    """The files that go into a copy of the entrant. With `hidden`, only those that it may read."""
     found = entrant.files() if entrant.paths else []
     files = [file for file in found if entrant.folder in file.parents and os.access(file, os.R_OK)]
     files = hidden.visible_among(files, entrant) if hidden else files

@@ -27,7 +27,10 @@ _Name = tuple[Path, str]
 
 
 def defines_agent(file: Path) -> bool:
-    """True also for a file that tries to and is broken, so that its author hears of it."""
+    """Whether a file defines an agent.
+
+    A broken one counts too, so that its author sees the error.
+    """
     is_module = file.suffix.lower() == ".py" and not file.name.startswith("test_")
     if not ((is_module or is_notebook(file)) and file.is_file()):
         return False
@@ -62,13 +65,13 @@ def _classes(tree: ast.Module) -> list[ast.ClassDef]:
 
 
 def _is_meant_as_agent(node: ast.ClassDef) -> bool:
-    """Its base may be misspelt, or come from a package that is missing."""
+    """Whether a class looks like an agent, though its base is misspelt or cannot be found."""
     chooses = any(isinstance(item, ast.FunctionDef) and item.name == "choose" for item in node.body)
     return any(chooses or ast.unparse(base).endswith("Agent") for base in node.bases)
 
 
 def _is_helper(file: Path) -> bool:
-    """A module that does without cardhall, and that an agent beside it imports."""
+    """Whether an agent beside this module imports it, and the module does not import cardhall."""
     users = (other for other in file.parent.glob("*.py") if file.stem in modules_imported(other))
     return "cardhall" not in modules_imported(file) and any(
         (tree := parse_python(user)) and _has_agent(user, tree) for user in users

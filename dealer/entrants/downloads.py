@@ -35,7 +35,7 @@ _COPY_MARK = re.compile(
 """What Canvas and browsers add to a name that they have had before: bot-1.py, bot (2).py."""
 _EDITORS_SUFFIX = re.compile(r"(\.(?:py|c|cpp|h|java|js))\.txt$", re.IGNORECASE)
 ROSTER_FILE = "submission_metadata.yml"
-"""Gradescope's, which says whose each folder is."""
+"""The file in Gradescope's download that says which student each folder belongs to."""
 
 
 class Label(NamedTuple):
@@ -55,7 +55,7 @@ def _as_it_is(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
 
 
 def _unless_a_series(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
-    """One name with many numbers is a series of versions, as in bot_20260105_093000_best.py."""
+    """Drop the labels if all have one name, as the versions bot_20260105_093000_best.py do."""
     names, students = ({label[field] for label in labels.values()} for field in (0, 1))
     return {} if len(students) > 1 == len(names) else labels
 
@@ -73,7 +73,7 @@ def _with_sortable_times(labels: dict[str, Label], roster: bytes) -> dict[str, L
 
 
 def _without_the_assignment(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
-    """Both its title and a user name may hold underscores, so the title is what all have."""
+    """Cut the assignment's title off each user name. The title is the start that all share."""
     title = os.path.commonprefix([label.student for label in labels.values()])  # noqa: RUF071 - no paths
     users = {entry: label.student[title.rfind("_") + 1 :] for entry, label in labels.items()}
     return {entry: labels[entry]._replace(name=user, student=user) for entry, user in users.items()}
@@ -137,9 +137,10 @@ _SYSTEMS = {
 
 
 def labels_of(entries: Iterable[str], roster: bytes) -> Mapping[str, Label]:
-    """For those of a download's entries that are a student's.
+    """The label of each entry of a download that is a student's.
 
-    Names that cannot be read stop the run, or the download would pass for an ordinary folder.
+    A name that fits a system but cannot be read stops the run. Otherwise the download would pass
+    for an ordinary folder, and its code would run outside the sandbox.
     """
     labels: dict[str, Label] = {}
     left = list(entries)
@@ -175,7 +176,7 @@ class Submission(NamedTuple):
 
     @property
     def latest(self) -> list[Upload]:
-        """Those of the attempt that counts."""
+        """The uploads of the latest attempt, which is the one that counts."""
         attempt = max(upload.label.attempt for upload in self.uploads)
         return [upload for upload in self.uploads if upload.label.attempt == attempt]
 
@@ -186,7 +187,7 @@ class Submission(NamedTuple):
         return entry.removesuffix(label.own_name) if label.own_name else f"{entry}/"
 
     def files(self) -> Files:
-        """Unpacked, and under their own names. No file replaces another."""
+        """The student's files, unpacked and under their own names. No file replaces another."""
         unpacker = Unpacker()
         uploads: list[tuple[PurePosixPath, File]] = []
         for _, label, members in self.latest:
@@ -207,7 +208,7 @@ class Download(NamedTuple):
     """The contents of a download."""
 
     submissions: list[Submission]
-    """None at all, if this is no download."""
+    """Empty if this is no course's download."""
     others: list[str]
     """The entries that are no student's, by their paths within it."""
 
@@ -262,12 +263,15 @@ def _sorted_out(entries: Mapping[str, Iterable[Member]]) -> Download:
 
 
 def _renamed(label: Label, member: Member) -> Member:
-    """An entry that is a file with no name of its own, such as a receipt, gets an empty path."""
+    """Give a member the student's own name for it.
+
+    A file with none, such as a receipt, is dropped.
+    """
     return member._replace(path=PurePosixPath(label.own_name, *member.path.parts[1:]))
 
 
 def _restored(uploads: Sequence[tuple[PurePosixPath, File]]) -> Files:
-    """Without the marks of copies, wherever that gives no two files one name."""
+    """Take marks such as `-1` off the names, unless two files would then have the same name."""
     own_names = [_own_name(path, uploads) for path, _ in uploads]
     uses, files = Counter(own_names), {}
     for (path, file), own_name in zip(uploads, own_names, strict=True):
@@ -281,7 +285,7 @@ def _restored(uploads: Sequence[tuple[PurePosixPath, File]]) -> Files:
 
 
 def _own_name(path: PurePosixPath, uploads: Iterable[tuple[PurePosixPath, File]]) -> PurePosixPath:
-    """A name that another of the files mentions is meant as it is, such as weights-2.txt."""
+    """The name without its mark. One that another file mentions, such as weights-2.txt, stays."""
     plain = _EDITORS_SUFFIX.sub(r"\1", _COPY_MARK.sub("", path.name, count=1))
     mention = path.name.encode(errors="replace")
     if plain == path.name or any(mention in file.data for other, file in uploads if other != path):

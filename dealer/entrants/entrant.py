@@ -37,7 +37,7 @@ class Entrant:
     chosen: str = ""
     """The path within `home` of the file that plays."""
     remark: str = ""
-    """Goes after its name: which file plays if there was a choice, and what of it is left out."""
+    """Words to follow its name: which file plays if there was a choice, and what is left out."""
 
     is_remote: ClassVar[bool] = False
     is_built_in: ClassVar[bool] = False
@@ -87,7 +87,10 @@ class Entrant:
         return files_reached(self._roots(), folders, elsewhere, texts_in(self.parameters))
 
     def settings(self) -> Iterator[bytes]:
-        """What decides its play, besides its files."""
+        """Everything besides its files that decides how it plays.
+
+        This goes into its fingerprint.
+        """
         yield from ()
 
     def builds_on(self) -> Sequence[str]:
@@ -101,11 +104,11 @@ class Entrant:
         )
 
     def moved(self, copies: Mapping[Path, Path]) -> Self:
-        """The same, as it starts from these copies of its files and folders."""
+        """The same entrant, starting from these copies of its files and folders."""
         return replace(self, home=self.home and copies[self.home])
 
     def absent(self, reason: str | None) -> "Entrant":
-        """What is left of it when it cannot start."""
+        """An entrant with the same name and origin, which cannot start for this reason."""
         kept = {each.name: getattr(self, each.name) for each in fields(Entrant)}
         return replace(Entrant(**kept), absence=reason)
 
@@ -135,7 +138,7 @@ class PythonEntrant(Entrant):
 
     @property
     def source(self) -> AgentSource:
-        """One with a folder of its own opens its data by plain names."""
+        """What the kit loads. An entrant that has a folder of its own runs in that folder."""
         return self.code._replace(runs_in_folder=bool(self.home or self.origins))
 
     @property
@@ -165,7 +168,7 @@ class BuiltIn(PythonEntrant):
     """One of cardhall's own players."""
 
     full_name: str
-    """Of its class."""
+    """The dotted name of its class."""
     is_built_in = True
 
     def builds_on(self) -> Sequence[str]:
@@ -204,7 +207,7 @@ class PythonModule(PythonEntrant):
         return self._find([self.code.location])
 
     def _find(self, modules: Sequence[str]) -> list[Path]:
-        """Where its process finds them. The kit's own code counts only by its revisions."""
+        """The files that its process would import for these modules, leaving out cardhall's own."""
         places = [self.code.folder, *self.code.search_path]
         own = [name for name in modules if name.partition(".")[0] != "cardhall"]
         return [path for name in own for path in module_paths(name, places, or_installed=True)]
@@ -217,7 +220,7 @@ class PythonClass(PythonModule):
 
     @cached_property
     def content(self) -> ClassContent:
-        """As it was when this was first asked for."""
+        """What the class consisted of when this was first asked for."""
         assert self.code.agent_class
         return class_content(self.code.agent_class, self.parameters)
 

@@ -57,7 +57,7 @@ class Field:
         self.notes = list(dict.fromkeys(self.notes + remarks))  # An archive's field has them too.
 
     def require(self, fewest: int) -> None:
-        """If too few are left without the specs that yield no agent, say what is wrong with one."""
+        """If fewer than `fewest` entrants can play, raise the error of the first unusable spec."""
         if self._problems and len(self.entrants) - len(self._problems) < fewest:
             raise self._problems[0]
 
@@ -75,7 +75,10 @@ class Field:
             return [_absent(Path(path), problem, name)]
 
     def _entrants_in(self, path: Path) -> list[Entrant]:
-        """None if it is one agent's own, or if `parse_entrant` has to say what is wrong."""
+        """The entrants in a folder or an archive.
+
+        Empty if it is one agent's own, or is unusable.
+        """
         with open_download(path) as (submissions, others):
             students = [student_entrant(path.resolve(), each, self._entry) for each in submissions]
         if students:
@@ -128,7 +131,10 @@ class Field:
 
 
 def is_one_agent(spec: AgentSpec, game: str) -> bool:
-    """Whether `check` reads a spec as one agent: a folder is, with a Python agent at its top."""
+    """Whether a spec means one agent and not a field.
+
+    A folder with a Python agent at its top does.
+    """
     if not (isinstance(spec, str | os.PathLike) and spec and is_container(folder := Path(spec))):
         return True
     entrants = Field([spec], game).entrants
@@ -150,7 +156,10 @@ def _holds_one(folder: Path, entrants: list[Entrant]) -> bool:
 
 
 def _is_class_folder(folder: Path) -> bool:
-    """One agent's own has a cmd.txt or an agent.py, or else a build file or one program."""
+    """Whether a folder holds many entrants, as opposed to the files of one.
+
+    One agent's folder has a cmd.txt or an agent.py, or else a build file or a single program.
+    """
     if not os.access(folder, os.R_OK):
         return False  # `parse_entrant` will say so.
     files = files_under(folder)

@@ -97,7 +97,10 @@ def _mentioned_in(file: Path) -> tuple[Iterable[str], Iterable[str]]:
 
 @lru_cache(maxsize=1024)
 def _scan_python(code: str) -> tuple[frozenset[str], frozenset[str]]:
-    """A contest asks again around each unit of work, to see what the games have written."""
+    """The modules that the code imports, and the file names that it quotes.
+
+    This is cached, because a contest asks again around each unit of work.
+    """
     tree = parse_source(code) or ast.Pass()
     modules = {dotted.lstrip(".").partition(".")[0] for _, dotted in imports(tree)}
     texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
@@ -107,7 +110,7 @@ def _scan_python(code: str) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _named(names: Iterable[str], bases: Sequence[Path], own: Sequence[Path]) -> Iterator[Path]:
-    """A name may lead to any file, but only to a folder that lies within one of `own`."""
+    """The paths that these names lead to. A folder counts only if it lies within one of `own`."""
     for name in names:
         # A name that begins with a slash may be the end of one, as in here + "/weights.txt".
         for path in {base / each for base in bases for each in (name, name.lstrip("/"))}:

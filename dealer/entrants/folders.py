@@ -65,7 +65,10 @@ def way_of(file: Path) -> Way | None:
 
 
 def choose_file(folder: Path, entry: str = "") -> Choice:
-    """`entry` names the file that an assignment asks for. Raises `InputError` with the reason."""
+    """Choose the file that plays, or raise `InputError`.
+
+    `entry` is the name an assignment asks for.
+    """
     files = files_under(folder)
     ways = {file: way for file in files if (way := way_of(file))}
     if not ways:
@@ -123,7 +126,7 @@ def project_folder(folder: Path) -> Path:
 
 
 def files_under(folder: Path) -> list[Path]:
-    """At any depth, without installed packages."""
+    """The files in a folder at any depth, without installed packages."""
     found = []
     for path in visible(folder):
         if not path.is_dir():

@@ -20,7 +20,11 @@ class HiddenPaths:
         return (self._entrant_paths - own) | self._dealers_own
 
     def visible_among(self, files: Iterable[Path], entrant: Entrant) -> list[Path]:
-        """We copy files with our own rights, which a link, an import or a name must not borrow."""
+        """Those of the files that the entrant may read.
+
+        We copy files with our own rights, so a link, an import or a quoted name must not get it
+        more.
+        """
         own, hidden = entrant.folder or Path(), self.from_entrant(entrant)
         named = set(entrant.paths)
 
@@ -43,6 +47,6 @@ def hidden_in_run(entrants: Iterable[Entrant], options: RunOptions) -> HiddenPat
 
 
 def copy_names(folder: Path, hidden: set[Path]) -> tuple[str, ...]:
-    """How the names begin of caches, version control and backups, which copy hidden files."""
+    """The prefixes of names that may hold copies of hidden files, such as `.git` and backups."""
     names = (secret.name for secret in hidden if secret.parent == folder)
     return (".", "__pycache__", *(f"{name}{mark}" for name in names for mark in ".~"))

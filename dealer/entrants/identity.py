@@ -25,11 +25,11 @@ _LARGE_BYTES = 1024**2
 _LISTED_DIGITS = 16
 
 _before_play: dict[str, set[str]] = {}
-"""For a class's fingerprint after it played in this process, those that it had before."""
+"""By a class's fingerprint after it has played in this process: the ones that it had before."""
 
 
 def fingerprint(entrant: Entrant, dealers_own: Collection[Path] = ()) -> str:
-    """The same in every process, for as long as the entrant's code and data are."""
+    """A digest that is the same in every process, until the entrant's code or data change."""
     return fingerprint_with_files(entrant, dealers_own).partition("\n")[0]
 
 
@@ -58,7 +58,7 @@ def is_unchanged(entrant: Entrant, stored: str, current: str) -> bool:
 
 
 def note_state_after_play(entrant: Entrant, before: str) -> None:
-    """A class that plays in this process may fill its caches, and is still the same agent."""
+    """Remember that a class is still the same agent after play here has filled its caches."""
     after = fingerprint_with_files(replace(entrant))  # The new entrant reads the class anew.
     if after != before and not changed_files(before, after):
         before, after = (each.partition("\n")[0] for each in (before, after))
@@ -89,7 +89,7 @@ def revisions(entrant: Entrant) -> list[tuple[str, int]]:
 
 
 def digest_of_file(file: Path) -> str:
-    """A notebook counts by its code, since its file changes whenever a cell is run."""
+    """A file's digest. That of a notebook covers only its code, since running a cell changes it."""
     status = file.stat()
     # A small file may be rewritten within one tick of the clock that stamps it.
     read = _digest if status.st_size > _LARGE_BYTES else _digest.__wrapped__

@@ -57,7 +57,10 @@ def language_of(file: Path) -> str | None:
 
 
 def is_build_file(file: Path) -> bool:
-    """A makefile that CMake has generated names the folders of its author's machine."""
+    """Whether a file says how to build.
+
+    A makefile from CMake works only on its author's machine.
+    """
     is_named_so = file.name.lower() in BUILD_FILES and file.is_file()
     return is_named_so and not text_of(file).startswith("# CMAKE generated file")
 
@@ -149,7 +152,7 @@ def advice_on(file: Path, written: str) -> str:
 
 
 def _quoted(word: str) -> str:
-    """For a command that stands in double quotes itself. Every system reads these single ones."""
+    """Quote a word within a double-quoted command. Every system reads single quotes there."""
     return word if system.join_command([word]) == word else shlex.quote(word)
 
 

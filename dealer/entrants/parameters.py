@@ -94,7 +94,7 @@ def variant_name(name: str, parameters: Parameters) -> str:
 
 
 def _shown(value: Any) -> str:
-    """The same in every run, which the `repr` of an object or of a set is not."""
+    """A value as text that is the same in every run, unlike the `repr` of an object or a set."""
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_shown, value))}]"
     if isinstance(value, dict):

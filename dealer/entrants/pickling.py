@@ -40,7 +40,7 @@ class _Pickler(pickle.Pickler):
 
 
 def _pickle_class(source: AgentSource) -> tuple[bytes, _Lines]:
-    """By value if possible: importing its module anew would miss changes made since."""
+    """Pickle the class by value if possible. Importing it anew would miss changes made since."""
     import cloudpickle
 
     agent_class = source.agent_class

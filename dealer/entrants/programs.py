@@ -99,7 +99,7 @@ class Program(Entrant):
         ]
 
     def _roots(self) -> list[Path]:
-        """With no file of its own to run, the installed program is the agent."""
+        """Its own files; or the installed program, if the command names none of its own."""
         return self.paths or [*filter(None, map(self._file, self.command.words[:1]))]
 
     def _file(self, word: str) -> Path | None:
@@ -125,7 +125,7 @@ def command_for(main: Path, folder: Path) -> Command:
 
 
 def parse_command(spec: str, folder: Path, build: Build | None = None) -> Command:
-    """Without a prefix, the program speaks ZeroMQ."""
+    """Read a `stdio:` or `cmd:` spec. A command with no prefix speaks ZeroMQ."""
     prefix = LINES_PREFIX if spec.startswith(LINES_PREFIX) else ZEROMQ_PREFIX
     line = spec.removeprefix(prefix)
     try:

@@ -28,7 +28,7 @@ _RUN_THEIR_REST = ("time", "prun")
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n?")
 _MAGICS_OF_PYTHON = ("capture", "prun", "time")
 _MAGICS_THAT_WRITE = ("file", "writefile")
-"""After any other, the cell is not Python, or is not run as a part of the module."""
+"""A cell with any other magic than these is left out, since it is no part of the module."""
 _DEFINITION = re.compile(r"^(?:class|def) ", re.MULTILINE)
 _AGENT_CLASS = re.compile(r"^class \w+\(.*Agent\b", re.MULTILINE)
 _NOTEBOOK_MODULES = re.compile(r"IPython\b|google\.colab\b|cardhall\.dealer\b(?!\.Deck$)")
@@ -220,20 +220,20 @@ def _changed(cell: str, changes: list[tuple[ast.stmt, str]]) -> str:
 
 
 def _may_fail(statement: ast.stmt) -> bool:
-    """In a notebook these end only their cell."""
+    """Whether a statement may end the program, which in a notebook would end only its cell."""
     if isinstance(statement, ast.If):
         return ast.unparse(statement.test) == _IS_MAIN
     return isinstance(statement, ast.Expr) and bool(_ENDS_A_SCRIPT.match(ast.unparse(statement)))
 
 
 def _attempt(statement: ast.stmt, cell: int) -> str:
-    """Cells after the last definition mostly plot results, and may fail as they do in Jupyter."""
+    """Wrap a statement so that loading goes on if it fails, as the cells after it do in Jupyter."""
     body = statement.body if isinstance(statement, ast.If) and _may_fail(statement) else [statement]
     return f"_notebook.attempt({ast.unparse(ast.Module(body, []))!r}, {cell})"
 
 
 def _in_place_of(statement: ast.stmt) -> str:
-    """The agent's methods may call what was imported to display things."""
+    """Stand-ins for names imported from `IPython.display`, which the agent's methods may call."""
     bound = dict(imports(statement)) if isinstance(statement, ast.ImportFrom) else {}
     names = [name for name, dotted in bound.items() if dotted.startswith("IPython.display.")]
     return "; ".join(
@@ -242,7 +242,7 @@ def _in_place_of(statement: ast.stmt) -> str:
 
 
 def _only_shows_a_value(statement: ast.stmt) -> bool:
-    """Or is a magic without its sign, such as `ls`."""
+    """Whether a statement only shows a value, or is a magic without its sign, such as `ls`."""
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Name | ast.Subscript)
 
 

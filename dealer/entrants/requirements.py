@@ -15,7 +15,10 @@ _PACKAGE = re.compile(r"^[ \t]*([A-Za-z0-9][\w.-]*)[ \t]*(?:[<>=!~;@#\[(]|$)")
 
 
 def with_missing_packages(fault: Fault, entrant: Entrant) -> Fault:
-    """Many list all that is on their machine, so the list counts only once an import has failed."""
+    """Add to a failed import which packages of the entrant's requirements.txt are missing.
+
+    The file alone is no reason to refuse an entrant, since many list all that is on their machine.
+    """
     if not (isinstance(entrant, PythonEntrant) and "ModuleNotFoundError" in fault.summary):
         return fault
     folders = [Path(each) for each in (entrant.code.folder, entrant.home) if each]

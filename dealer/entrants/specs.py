@@ -132,7 +132,7 @@ def is_container(path: Path) -> bool:
 
 
 def _is_python(file: Path) -> bool:
-    """A broken Python file counts too, so that its author sees the error in it."""
+    """Whether to load a file as Python. A broken one counts, so that its author sees the error."""
     suffix = file.suffix.lower()
     if suffix not in (*PYTHON_SUFFIXES, *_OTHER_PYTHON_SUFFIXES) or is_compiled(file):
         return False
@@ -155,7 +155,10 @@ def _from_python(name: str, spec: str, file: Path, class_name: str = "") -> Entr
 
 
 def _search_path() -> tuple[str, ...]:
-    """As plain strings: the entry of an agent that plays in this process holds its code."""
+    """`sys.path` as plain strings.
+
+    An agent's entry is a subclass that would pickle its code too.
+    """
     return tuple(map(str, sys.path))
 
 
@@ -167,7 +170,7 @@ def _is_module(name: str) -> bool:
 
 
 def student_entrant(download: Path, submission: Submission, entry: str) -> Entrant:
-    """One that cannot play is absent, with the reason."""
+    """The entrant for a submission. If it cannot play, it is marked absent, with the reason."""
     name = name_from(submission.name.replace(", ", " "))
     copy = None
     try:
@@ -187,7 +190,7 @@ def student_entrant(download: Path, submission: Submission, entry: str) -> Entra
 
 
 def _from_container(spec: str, path: Path, entry: str) -> Entrant:
-    """However a download is named or wrapped, what is in it stays handed-in code."""
+    """The one entrant in a folder or an archive. From a download, it counts as handed in."""
     with open_download(path) as download:
         if (count := len(download.submissions)) > 1:
             raise UnusablePath(

@@ -218,7 +218,7 @@ class SeatEnv(Env[Observation, SupportsIndex]):
         return observation, {"seat": self._seat, "action_mask": mask}
 
     def _warn_of_forfeits(self, outcome: Outcome) -> None:
-        """A learner that wins only because its opponent is broken learns nothing."""
+        """Warn of an opponent's forfeit, since such a win teaches the learner nothing."""
         for forfeit in outcome.forfeits:
             if forfeit.seat != self._seat:
                 name = self._table.referee.state.names[forfeit.seat]

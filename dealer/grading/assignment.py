@@ -35,7 +35,7 @@ class Criterion(NamedTuple):
     full_at: float = 1.0
 
     def points_for(self, score: float) -> float:
-        """They rise evenly between two scores. A check that is passed is a score of 1."""
+        """The points, which rise evenly from `zero_at` to `full_at`. A passed check scores 1."""
         share = (score - self.zero_at) / (self.full_at - self.zero_at)
         return round(self.points * min(max(share, 0.0), 1.0), POINT_DIGITS)
 
@@ -60,12 +60,12 @@ class Assignment(NamedTuple):
 
     @property
     def flags(self) -> str:
-        """Those that give another command the same rules."""
+        """The flags that give another command the same rules."""
         values = {"game": self.game.name, **self.options, "timeout": f"{self.timeout:g}"}
         return " ".join(f"{flag_for(name)} {value}" for name, value in values.items())
 
     def opponents(self, *, skips_missing: bool = False) -> dict[str, Entrant]:
-        """By their specs, which name files from the assignment's folder."""
+        """The opponents by their specs. A file is looked for in the assignment's folder."""
         found = {}
         for spec in dict.fromkeys(each.against for each in self.criteria if each.against):
             try:

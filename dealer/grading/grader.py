@@ -48,7 +48,10 @@ def whole_class(specs: Sequence[str], assignment: Assignment, out: Path) -> list
 
 
 def one_bot(spec: str, assignment: Assignment, *, is_one: bool) -> Entrant:
-    """Unless it `is_one` for sure, what looks like a class's work is refused."""
+    """The entrant for one submission.
+
+    Unless `is_one`, what looks like a class's work is refused.
+    """
     try:
         return _handed_in(parse_entrant(spec, assignment.game.name, assignment.entry))
     except UnusablePath as error:
@@ -59,7 +62,10 @@ def one_bot(spec: str, assignment: Assignment, *, is_one: bool) -> Entrant:
 
 
 def _handed_in(entrant: Entrant) -> Entrant:
-    """A repository may hold a link to any file of the grader's, which an error would quote."""
+    """Mark an entrant as handed in, and as absent if one of its files links out of its folder.
+
+    Such a link could lead to any file of the grader's, which an error message would then quote.
+    """
     home = entrant.home
     for file in files_under(home) if home and home.is_dir() and os.access(home, os.R_OK) else ():
         if home not in Path(os.path.realpath(file)).parents:
@@ -87,13 +93,13 @@ class Grader:
         self.entrants, self._rivals, self._specs = list(entrants), rivals, list(opponents)
 
     def run(self, on_progress: OnProgress) -> None:
-        """Leaves `result` and `grades`."""
+        """Play and check what is missing, and set `result` and `grades`."""
         self.contest.run(on_progress, self._grade)
         if not self._settings.out:  # Then the contest has no pages, and asks for no marks.
             self._grade(self.contest.result())
 
     def scores_of(self, name: str) -> dict[str, Estimate]:
-        """By the opponent's spec. One that cannot start has none."""
+        """An entrant's score against each opponent's spec. It has none if it cannot start."""
         against = self.result.against.get(name, {})
         rivals = zip(
             self._specs, self.contest.manifest.terms.names[len(self.entrants) :], strict=False
@@ -119,7 +125,10 @@ class Grader:
         return {grade.name: grade.criteria for grade in self.grades}
 
     def _checks(self, entrants: Sequence[Entrant]) -> dict[str, AgentCheck]:
-        """By name. The folder keeps them by fingerprint, and refuses other rules by itself."""
+        """Each entrant's check, by its name.
+
+        The folder keeps them, so unchanged bots are not rechecked.
+        """
         if all(criterion.against for criterion in self._assignment.criteria):
             return {}
         options, out = self._settings.options_for([]), self._settings.out
@@ -144,7 +153,7 @@ class Grader:
 
 
 def _stored_checks(file: Path) -> dict[str, AgentCheck]:
-    """Without those that could not start, which may have been for want of something here."""
+    """The stored checks, less those of bots that could not start, which are tried again."""
     with suppress(OSError, msgspec.DecodeError):
         stored = msgspec.json.decode(file.read_bytes(), type=dict[str, AgentCheck])
         return {key: check for key, check in stored.items() if check.cases}

@@ -40,7 +40,10 @@ _WHEEL = f"Wheel-Version: 1.0\nGenerator: cardhall\nRoot-Is-Purelib: true\nTag: 
 
 
 def handout(assignment: Assignment) -> Files:
-    """The instructor's own opponents stay out of it, since they may be the solution."""
+    """The files for students.
+
+    The instructor's own opponents stay out, as they may be the solution.
+    """
     for spec, opponent in assignment.opponents().items():
         if not opponent.is_built_in:
             notify(f"The opponent {spec} is not in the handout. Add it, unless it is a secret.")
@@ -53,7 +56,10 @@ def handout(assignment: Assignment) -> Files:
 
 
 def autograder(assignment: Assignment) -> Files:
-    """All submissions play the same deals, whose seed is made here."""
+    """The files for Gradescope.
+
+    They hold a new seed, so that all submissions play the same deals.
+    """
     name, data = wheel()
     blanks = {"wheel": name, "assignment": shlex.quote(assignment.file.name)}
     scripts = {"setup.sh": "setup.sh", "run_autograder": "run_autograder.sh"}
@@ -89,7 +95,7 @@ def _files(texts: Mapping[str, str]) -> Files:
 
 
 def _filled(template: str, blanks: Mapping[str, object]) -> str:
-    """A script's own variables stay as they are."""
+    """Fill the blanks of a template. Other `$` names, such as a script's variables, stay."""
     return Template(Path(__file__).with_name(template).read_text("utf-8")).safe_substitute(blanks)
 
 
@@ -145,7 +151,10 @@ def place_of(part: str) -> Path:
 
 
 def wheel() -> tuple[str, bytes]:
-    """Its file's name and content. A build tool would need the source tree and the network."""
+    """The name and the content of a wheel of the cardhall that is running.
+
+    It is put together here, since a build tool would need the source tree and the network.
+    """
     installed = distribution("cardhall")
     info = f"cardhall-{installed.version}.dist-info"
     files = {f"cardhall/{name}": file.read_bytes() for name, file in _packaged_files()}

@@ -10,13 +10,16 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.folders import BOTS, way_of
 
 _DEALS = 50
-"""Of each opponent's. More would change nothing, and a class of copies makes many pairs."""
+"""So many deals against each opponent are compared. More would only take longer."""
 _NEARLY_ALL = 0.9
 _FEWEST_GAMES = 4
 
 
 def same_play(archive: Archive, entrants: Sequence[Entrant]) -> dict[str, list[str]]:
-    """By name. Games with a forfeit do not count, since bots that crash at once all play alike."""
+    """For each entrant's name, the others that make the same moves in nearly all games.
+
+    Games with a forfeit do not count, since bots that crash at once all play alike.
+    """
     terms = archive.manifest.terms
     players = defaultdict[tuple[object, ...], list[str]](list)
     finished = Counter[str]()
@@ -40,6 +43,6 @@ def same_play(archive: Archive, entrants: Sequence[Entrant]) -> dict[str, list[s
 
 
 def _is_untouched(entrant: Entrant) -> bool:
-    """A makefile may be all that is new beside the starter."""
+    """Whether all of the entrant's bots are unchanged starters, whatever else it has."""
     sources = [file for file in entrant.files() if way_of(file) in BOTS]
     return bool(sources) and all(map(is_starter, sources))

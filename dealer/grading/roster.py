@@ -39,7 +39,7 @@ class Person(NamedTuple):
     """What a submission of theirs may be marked with."""
     cells: Row
     group: set[str] = set()  # noqa: RUF012 - never changed
-    """The cells of which one may be their group's name."""
+    """Other cells of the row, one of which may be the name of the student's group."""
 
 
 class Gradebook(NamedTuple):
@@ -63,7 +63,10 @@ class Roster:
     """What the course system has for this assignment, if it says."""
 
     def filled(self, grades: Sequence[StudentGrade]) -> Gradebook:
-        """A student without a grade is left out, since an empty cell may erase one."""
+        """The gradebook.
+
+        A student without a grade is left out, since an empty cell may erase one.
+        """
         found = [(grade, self._rows_of(grade)) for grade in grades]
         uses = Counter(row for _, rows in found for row in rows)
         points: dict[int, float] = {}
@@ -82,7 +85,10 @@ class Roster:
         return Gradebook(table_text(table), missing, unmatched)
 
     def _rows_of(self, grade: StudentGrade) -> list[int]:
-        """A group's number in Moodle may also be some participant's, so its name goes first."""
+        """The rows that get this grade.
+
+        A group's name goes first, as its number may be a student's too.
+        """
         people, student = list(enumerate(self.people)), grade.student.casefold()
         members = [row for row, person in people if grade.name in person.group]
         return members or [row for row, person in people if student in person.ids]
@@ -137,7 +143,10 @@ def _canvas(heading: Row, body: list[Row], title: str, max_points: float) -> Ros
 
 
 def _moodle(heading: Row, body: list[Row]) -> Roster | None:
-    """Its headings may be in any language. The grade stands before the maximum, which all share."""
+    """Read Moodle's worksheet by the places of its columns, since its headings are translated.
+
+    The maximum grade is the last column with one number for everybody. The grade stands before it.
+    """
     body = [row for row in body if _PARTICIPANT.fullmatch(row[0])]
     columns = [{_number(cell) for cell in column} for column in zip(*body, strict=True)]
     shared = [n for n, values in enumerate(columns) if len(values) == 1 and all(values)]

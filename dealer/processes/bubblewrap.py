@@ -32,7 +32,7 @@ _UNUSED_USER_IDS = range(2**30, 2**31 - 1)
 _PROBE_SECONDS = 20
 MAX_FOLDER_ENTRIES = 20_000
 MAX_MOUNTS_IN_A_FOLDER = 2000
-"""Each large file or sub-folder beside a hidden entry takes one, and bubblewrap takes so many."""
+"""bubblewrap takes only so many. Each large file or sub-folder beside a hidden one needs one."""
 
 _MAX_COPIED_BYTES = 256 * 1024
 

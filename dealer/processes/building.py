@@ -35,7 +35,7 @@ from cardhall.protocol.limits import MAX_DETAIL_LENGTH
 
 BUILD_SECONDS = 120.0
 MAX_BUILD_BYTES = MAX_ENTRANT_BYTES
-"""Of the entrant's files and what the build writes, together."""
+"""The limit for the entrant's files and what the build writes, together."""
 
 _LOOK_SECONDS = 0.5
 _PROBE_BYTES = 8 * 1024**2
@@ -88,7 +88,8 @@ class _Build:
             files = [f for f in files if f == main or not is_for_tools(f.relative_to(self._folder))]
         self._files = _without_old_products(files)
         self._ways = [*filter(None, [cmake_commands(program, self._files)])]
-        """Each is some commands. CMake may want a newer version or the network, and so fail."""
+        """The lists of commands to try in turn. CMake may fail for want of a version or a
+        network."""
         self._ways.append(build_commands(program, self._files))
         self._added = build_files(program)
 
@@ -228,7 +229,7 @@ def _require_sound_machine(built: Path) -> None:
 
 
 def _without_old_products(files: list[Path]) -> list[Path]:
-    """Given what the author once built, perhaps for another system, make would do nothing."""
+    """Leave out what the author has built, perhaps for another system, so that make builds anew."""
     stems = {file.stem for file in files if is_source(file)}
 
     def is_product(file: Path) -> bool:

@@ -38,7 +38,7 @@ _CPP_FLAGS = ("-std=gnu++2a", "-pthread")
 _TRAP_MISSING_RETURN = ("-fsanitize=return", "-fsanitize-undefined-trap-on-error")
 """With these, a function that lacks its `return` ends the program, instead of running wild."""
 _JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
-"""The first spares threads. Without the second, Java may print a warning on stdout."""
+"""The first flag saves threads. Without the second, Java may print a warning on stdout."""
 _JAVAC_FLAGS = ("-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1")
 """javac is itself a Java program. In a run so brief, these save a third of its work."""
 _PLAIN_CONCATENATION = "-XDstringConcat=inline"
@@ -100,7 +100,7 @@ def build_commands(program: Command, files: Sequence[Path]) -> list[list[str]]:
 
 
 def cmake_commands(program: Command, files: Sequence[Path]) -> list[list[str]]:
-    """The steps that build a project of CMake. None, if it is no such or CMake is missing."""
+    """The steps that build a CMake project. Empty if this is none, or if CMake is missing."""
     assert program.build
     cmake = system.find_program("cmake", Path())
     is_project = Path(program.folder, "CMakeLists.txt") in files
@@ -111,7 +111,7 @@ def cmake_commands(program: Command, files: Sequence[Path]) -> list[list[str]]:
 
 
 def as_copied(file: Path) -> Path:
-    """javac takes its suffix only in lower case."""
+    """The file's name in the copy for a build. javac accepts its suffix only in lower case."""
     return file.with_suffix(".java") if language_of(file) == JAVA else file
 
 
@@ -120,7 +120,7 @@ def _c_compiler() -> list[str]:
 
 
 def _java_sources(main: Path, files: Sequence[Path]) -> list[Path]:
-    """All that have no `main`, and those with one that the others name."""
+    """The files to compile: `main`, those without a `main`, and any others that these use."""
     java = [file for file in files if language_of(file) == JAVA and file != main]
     sources = [main, *(file for file in java if not is_program(file))]
     for source in sources:
@@ -130,7 +130,7 @@ def _java_sources(main: Path, files: Sequence[Path]) -> list[Path]:
 
 
 def build_files(program: Command) -> Mapping[str, bytes]:
-    """What that command needs beside the entrant's own files."""
+    """The files that a build needs beside the entrant's own, such as a script on Windows."""
     assert program.build
     kind, source = program.build
     return system.shell_script(source).files if kind == "script" else {}
@@ -174,7 +174,7 @@ def _runs(file: Path) -> bool:
 
 
 def _main_class(classes: Path, source: Path) -> str:
-    """A class file names its methods and the file that it was compiled from."""
+    """The class to run. It is found by its bytes, which name its methods and its source file."""
     found = [
         file.relative_to(classes).with_suffix("")
         for file in sorted(classes.rglob("*.class"))

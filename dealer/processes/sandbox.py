@@ -96,7 +96,10 @@ class Sandbox(ABC):
         return (_OtherUser if options.user else _Namespaces)(entrants, options)
 
     def holds(self, entrant: Entrant) -> bool:
-        """A person stays outside, since no browser could reach in."""
+        """Whether the entrant runs in the sandbox.
+
+        A person never does, as no browser could reach in.
+        """
         is_wanted = self._run_options.confines(is_handed_in=entrant.is_handed_in)
         return is_wanted and not entrant.is_person
 
@@ -216,7 +219,7 @@ def _environment() -> dict[str, str]:
 
 
 def _python_path() -> list[Path]:
-    """An empty entry means the current folder, but is nearly always a slip in a shell profile."""
+    """The folders of `PYTHONPATH`, less empty entries, which would expose the current folder."""
     entries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
     return [Path(entry).resolve() for entry in entries]
 
@@ -270,7 +273,7 @@ def _is_within(path: Path, folders: set[Path]) -> bool:
 
 
 def _outermost(paths: Iterable[Path]) -> list[Path]:
-    """Parents first. A path inside a system folder needs no mount of its own."""
+    """The paths that need a mount, parents first. One inside a system folder needs none."""
     present = {path for path in paths if path.exists()}
     system = {Path(path) for path in _SYSTEM}
     return [

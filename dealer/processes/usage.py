@@ -9,10 +9,10 @@ from cardhall.dealer.errors import CardhallError
 
 _MAX_DEFAULT_WORKERS = 8
 _SHARE_OF_TASKS = 0.5
-"""Of those that the user may have. The rest is for the dealers, and for whatever else they run."""
+"""The share of the user's limit on processes that agents may use. The rest is for all else."""
 _TASKS_TO_START_AN_AGENT = 8
 _TASKS_OF_A_WORKER = 24
-"""With two agents, and one game between them."""
+"""The processes and threads of a worker that has two agents and one open game."""
 _MOST_PROBES = 256
 
 
@@ -34,7 +34,7 @@ def task_allowance(cores: int | None) -> int:
 
 
 def require_free_tasks(*, workers: int = 0) -> None:
-    """Make sure that so many workers could start, or else an agent, before one is blamed."""
+    """Raise if the system has no room for so many workers, or for one agent, so none is blamed."""
     release = threading.Event()
     try:
         for _ in range(min(workers * _TASKS_OF_A_WORKER, _MOST_PROBES) or _TASKS_TO_START_AN_AGENT):

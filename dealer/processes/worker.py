@@ -39,7 +39,7 @@ _TRIES = 3
 _STDERR = 2
 _LOOK_SECONDS = 0.5
 _LOOKS_WHILE_STOPPED = 6
-"""Counted rather than timed, so that a pause of the whole run, us included, replaces nobody."""
+"""We count looks and not seconds, so that pausing the whole run kills no worker."""
 
 
 class _Pipe(Protocol):
@@ -233,7 +233,7 @@ class LocalExecutor(Generic[Task_contra, Result_co]):
 
 
 def _kill_if_stopped(process: subprocess.Popen[bytes]) -> None:
-    """A stopped worker would keep its task, and so the whole contest, waiting for ever."""
+    """Kill a worker that stays stopped, since it would keep the whole contest waiting for ever."""
     is_stopped, looks = system.stop_watcher(process), 0
     while process.poll() is None and looks < _LOOKS_WHILE_STOPPED:
         sleep(_LOOK_SECONDS)

@@ -42,7 +42,7 @@ class Summary(NamedTuple):
 
 
 def reviews(record: Record, seat: int) -> Iterator[tuple[int, Review]]:
-    """Each decision that the seat played, as the count of moves before it, with its review."""
+    """For each decision of the seat: the number of moves before it, and the expert's review."""
     if (make_coach := coach_of(record.game)) is None:
         return
     coach = make_coach()

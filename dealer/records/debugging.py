@@ -25,7 +25,7 @@ class DecisionPoint(NamedTuple):
     """Where a recorded game stands when the agent is asked for something."""
 
     number: int
-    """Of the decision, from 1. A reply that leaves no choice has that of the decision before."""
+    """The decision's number, from 1. A reply that leaves no choice has the number before it."""
     moves_made: int
     is_turn: bool
     recorded: str
@@ -44,11 +44,11 @@ class Decision(NamedTuple):
     seconds: float = 0.0
     note: str = ""
     printed: str = ""
-    """Since its last decision, if that was captured."""
+    """What it has printed since its last decision, if that was captured."""
 
 
 def count_decisions(record: Record, seat: int) -> int:
-    """Including the one at which the record stops, if it is this seat's."""
+    """The number of the seat's decisions, including one that the record stops at."""
     return sum(
         referee.state.prompt is TURN and referee.state.seat == seat for referee in steps(record)
     )
@@ -131,7 +131,7 @@ def _situation(game: Game, state: State, events: Sequence[Event]) -> Iterator[st
 
 
 def _spelled(game: Game, card: object) -> str:
-    """As in the plays, where a suit is a letter and not a symbol."""
+    """A card as the results file writes it, with a letter for its suit and not a symbol."""
     face = game.scene.face(card)
     return str(card) if face.symbol else face.text
 

@@ -27,10 +27,10 @@ class Finding(NamedTuple):
     fact: str
     """A sentence on what the player did in the game."""
     comment: str = ""
-    """One on what the agent or the expert makes of it now."""
+    """A sentence on what the agent or the expert makes of it now."""
     detail: str = ""
     note: str = ""
-    """The one that the agent makes now."""
+    """The note that the agent makes now."""
     printed: str = ""
     is_turn: bool = True
 
@@ -48,7 +48,7 @@ class Findings(NamedTuple):
     decisions: Sequence[Finding]
     verdict: str
     first_step: int
-    """The one that deserves the first look."""
+    """The step at which the page opens."""
     mark: str = "Difference"
     """What a decision that is not plain is called."""
 
@@ -150,7 +150,7 @@ def _is_fatal(fault: Fault | None) -> bool:
 
 
 def _detail(fault: Fault | Forfeit) -> str:
-    """A traceback or a program's last output. The legal moves as code would only confuse."""
+    """The fault's traceback or last output. A list of legal moves is left out, as it is code."""
     return "" if fault.detail.startswith("Legal moves:") else fault.detail
 
 

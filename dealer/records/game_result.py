@@ -30,7 +30,7 @@ def game_result(record: Record) -> GameResult:
 
 
 def result_fields(record: Record) -> dict[str, Any]:
-    """All but the plays, which take longest to make."""
+    """The fields of a `GameResult` except `plays`, which takes longest to make."""
     names = record.names
     return {
         "seed": record.seed,

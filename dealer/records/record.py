@@ -219,12 +219,12 @@ def _document(text: str) -> dict[str, Any]:
 
 
 def _has_too_many_values(text: str) -> bool:
-    """Each value in a list or an object follows one of these marks, which bounds them unparsed."""
+    """Bound the number of JSON values without parsing: each follows a comma or a bracket."""
     return sum(map(text.count, ",[{")) > _MAX_VALUES
 
 
 def _checksum(fields: dict[str, Any]) -> str:
-    """Of the content, not of the layout. It shows an edit; it is no signature."""
+    """A digest of the content, whatever the layout. It shows an edit, but is no signature."""
     content = {key: value for key, value in fields.items() if key not in _NOT_IN_CHECKSUM}
     try:
         canonical = json.dumps(content, sort_keys=True, separators=(",", ":"))

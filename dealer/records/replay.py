@@ -14,7 +14,7 @@ from cardhall.protocol.state import State
 
 
 def steps(record: Record) -> Iterator[Referee]:
-    """The one watched referee: after the deal, and again after each move."""
+    """Replay the record, and yield the same referee after the deal and after each move."""
     referee = Referee(GAMES[record.game], record.setup, watched=True)
     yield referee
     for number, move in enumerate(record.moves, start=1):

@@ -28,11 +28,11 @@ from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.text import last_lines
 
 MAX_PRINTED_LENGTH = 10_000
-"""For one decision. Of more, the end is kept."""
+"""The most output that is kept for one decision. If there is more, its end is kept."""
 PATIENT_SECONDS = 30.0
 """A record does not say how long a move could take, and some agents think for long."""
 BRIEF_SECONDS = 5.0
-"""For the move at which the game was lost on time, where an endless loop is likely."""
+"""The limit for the move that lost the game on time, where an endless loop is likely."""
 
 _MOST_PRINTED_BYTES = 4 * (MAX_PRINTED_LENGTH + 1)
 _LONGEST_LINE = 1 << 20

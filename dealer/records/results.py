@@ -41,7 +41,7 @@ def results_text(record: Record) -> str:
 
 
 def explain_forfeits(record: Record) -> None:
-    """Show the offender's author what the reason has no room for."""
+    """Print each forfeit's detail, such as a traceback, for the author of the agent."""
     for forfeit in record.forfeits:
         if forfeit.detail:
             notify(
@@ -52,7 +52,7 @@ def explain_forfeits(record: Record) -> None:
 
 
 def doubt_about_rules(game: str, offender_spec: str, cause: Cause) -> str | None:
-    """What to tell a plug-in's author when an agent that cannot go wrong has forfeited."""
+    """A warning for a plug-in's author, if a built-in that plays only legal moves forfeits."""
     agent = offender_spec.partition("(")[0]
     is_blameless = agent == RANDOM or (agent == SEARCH and cause is not Cause.TIMEOUT)
     if game in BUILT_IN or not is_blameless:

@@ -41,13 +41,13 @@ class Note(NamedTuple):
     """What an agent has had stored with one decision."""
 
     move: int
-    """That decision's place among the game's moves. One that forfeited is just past their end."""
+    """The decision's place among the game's moves. If it forfeited, that is just past their end."""
     seat: int
     text: str | None
     numbers: Numbers
 
     def made_safe(self) -> "Note":
-        """For one that comes from a file."""
+        """The note within the limits and printable. One that is read from a file may be neither."""
         return Note(self.move, self.seat, cut_text(self.text), cut_numbers(self.numbers))
 
 
@@ -73,7 +73,7 @@ class Outcome(NamedTuple):
 def winners(
     scores: Sequence[int], forfeits: Sequence[Forfeit], low_score_wins: bool = False
 ) -> tuple[int, ...]:
-    """The best of those who did not forfeit."""
+    """The seats with the best score among those that did not forfeit."""
     standing = dict(enumerate(scores))
     for forfeit in forfeits:
         del standing[forfeit.seat]

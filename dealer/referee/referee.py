@@ -36,7 +36,7 @@ class Referee:
     def __init__(
         self, game: Game, start: Setup | tuple[State, Events], *, watched: bool = False
     ) -> None:
-        """`start` may be a game that has been dealt already, with the events of that."""
+        """Deal by a `Setup`, or begin from a dealt state and the events of its deal."""
         self.game = game
         self.setup = start if isinstance(start, Setup) else None
         self.state, events = _deal(game, start) if isinstance(start, Setup) else start
@@ -61,7 +61,7 @@ class Referee:
         self._deliver(events)
 
     def mute(self, seat: int, *, only_talk: bool = False) -> None:
-        """Keep no more events for `seat`, or none of those that change no view."""
+        """Stop keeping events for `seat`. With `only_talk`, stop only those that change no view."""
         own = self.pending_events[seat]
         self._talk_inboxes = [each for each in self._talk_inboxes if each is not own]
         if not only_talk:

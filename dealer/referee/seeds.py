@@ -37,7 +37,7 @@ def for_agent(game_seed: str, seat: int) -> str:
 
 
 def for_contest_game(seed: str, lineup: Sequence[int], deal: int, rotation: int) -> str:
-    """Seeds that differ only after the slash give the same cards, but agents other luck."""
+    """A game's seed. The rotations of a deal share the part before the slash, and so the cards."""
     purpose = f"deal {deal} between {' '.join(map(str, lineup))}"
     return f"{derive(seed, purpose)}/{rotation}"
 

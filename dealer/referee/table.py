@@ -54,7 +54,7 @@ class Table:
     def __init__(self, referee: Referee, on_finish: Callable[["Table", Outcome], None]) -> None:
         self.referee = referee
         self.game_number = 0
-        """In a contest, where it is wanted for the logs."""
+        """The game's number in its contest, for the logs; or else 0."""
         self.seats: list[Seat] = []
         self.line_seats: list[int] = []
         """The seats of programs that speak in lines. Their authors know moves only in that form."""
@@ -128,7 +128,7 @@ class Table:
             self._noted[state.seat] = count + 1, length + len(text or "")
 
     def note_waiting(self, seconds: float) -> None:
-        """The agent has spent so much of the decision that is being made asleep."""
+        """Record that the agent has slept for `seconds` of the current decision."""
         state = self.referee.state
         if state.prompt is TURN:
             self._waiting = self._waiting or [0.0] * len(state.names)
@@ -168,6 +168,6 @@ class Table:
 
 
 def _as_told_to(seat: int, result: GameOver, forfeits: Sequence[Forfeit]) -> GameOver:
-    """A full reason may name the offender's cards, so the others learn only its kind."""
+    """The result for one seat. It gets only the cause of another's forfeit, never a hidden card."""
     reasons = [(f.seat, f.reason if f.seat == seat else f.cause.value) for f in forfeits]
     return GameOver(result.scores, result.winners, tuple(reasons))

@@ -32,7 +32,10 @@ from cardhall.protocol.state import State, Tracker
 
 
 def source_in_process(entrant: Entrant, input_file: Path | None = None) -> AgentSource:
-    """For a debugger or a test. A program is built, and only its adapter runs in this process."""
+    """What to load for a debugger or a test.
+
+    Of a program, only the adapter runs in this process.
+    """
     refuse_handed_in(entrant)
     if isinstance(entrant, Program) and entrant.speaks_lines:
         try:
@@ -45,7 +48,7 @@ def source_in_process(entrant: Entrant, input_file: Path | None = None) -> Agent
 
 
 def refuse_handed_in(entrant: Entrant) -> None:
-    """For the commands and functions that have no sandbox."""
+    """Refuse a student's code. The commands and functions that have no sandbox call this."""
     if entrant.is_handed_in:
         raise InputError(
             f"{entrant.name} comes from a course's download, and there is no sandbox here. "

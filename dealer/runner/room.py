@@ -6,26 +6,26 @@ from cardhall.protocol.limits import MAX_TABLES
 MEMORY_BUDGET_BYTES = 128 * 1024**2
 """What an entrant's open games may hold together."""
 TASK_BUDGET = 32
-"""Their processes and threads together. A sandbox allows twice as many."""
+"""The processes and threads that those games may have together. A sandbox allows twice that."""
 
 _EARNED_BY_A_GAME = 3
-"""So the limit grows fourfold with every round of games."""
+"""Each finished game raises the limit by this, so it grows fourfold with every round of games."""
 _EARNED_IN_OWN_PROCESS = 15
-"""Such games cannot push each other over a process's cap on memory, so there is less to fear."""
+"""The same where each game has its own process, and so cannot push others over a memory cap."""
 _FIRST_USE_BYTES = 4 * 1024**2
 """What any process grows by when it first plays, however many games it has."""
 _THINKING_SECONDS = 1.0
-"""Opening many games saves the dealer's time, which is nothing beside this much thinking."""
+"""Once the open games hold this much thinking, opening more saves no time worth having."""
 _SIDE_BY_SIDE = 2
-"""With so many open, two agents that think can each have a core."""
+"""At least so many games may be open, so that two agents that think can each have a core."""
 
 
 class Room:
-    """One entrant's limit. It begins at one, since only a finished game shows what one takes."""
+    """One entrant's limit. It begins at one, since only a finished game shows what a game needs."""
 
     def __init__(self, task_budget: int = TASK_BUDGET, *, is_built_in: bool = False) -> None:
         self.games = 0
-        """Those that it has played to their end."""
+        """How many games it has played to their end."""
         self.fixed: int | None = None
         """A limit that the user has chosen, in place of all measuring."""
         self.games_have_own_process = False
@@ -43,11 +43,11 @@ class Room:
         self._useful = max(int(_THINKING_SECONDS / max(thinking_seconds, 1e-6)), _SIDE_BY_SIDE)
 
     def note_mishap(self) -> None:
-        """If it hangs or fails to start in every game, few should be open when that shows."""
+        """Go back to one game at a time, so that an agent that always hangs costs few timeouts."""
         self._earned = 1
 
     def note_growth(self, games: int, growth: Footprint) -> None:
-        """So many open games take this much more than none."""
+        """Lower the limit to what fits, given that so many open `games` added this `growth`."""
         by_memory = games * MEMORY_BUDGET_BYTES // max(growth.memory - _FIRST_USE_BYTES, 1)
         by_tasks = games * self._task_budget // growth.tasks if growth.tasks > 0 else MAX_TABLES
         self._fitting = min(self._fitting, by_memory, by_tasks)

@@ -38,7 +38,7 @@ class ScheduledGame(NamedTuple):
     rotation: int = 0
     """Nothing that an agent has seen in one rotation of a deal may reach another."""
     number: int = 0
-    """In its contest, where it is wanted for the logs."""
+    """The game's number in its contest, for the logs; or else 0."""
 
     def setup(self, names: tuple[str, ...]) -> Setup:
         return Setup(names, self.options, self.seed, self.deck)
@@ -48,14 +48,14 @@ class _Attempt(NamedTuple):
     """One try at a game."""
 
     place: int
-    """Among the games that were asked for."""
+    """The game's place among those that were asked for."""
     game: ScheduledGame
     is_final: bool = False
     """Whether its outcome stands, whatever happens."""
     is_alone: bool = False
     """Whether no other game may be open beside it."""
     is_wanted: bool = True
-    """If not, it only brings a learner back to where it was."""
+    """False for a game that is played again only so that a restarted learner catches up."""
 
     @property
     def series(self) -> tuple[frozenset[int], int]:
@@ -67,8 +67,8 @@ class GameRunner:
     """The one way to play games between entrants. It starts them, and ends them when it closes.
 
     A game is played once more, alone, if its process may have been lost through no fault of its
-    own. Any other forfeit stands at once. A learner must not see that deal twice, so it forgets
-    all, and first plays the earlier games of its series again.
+    own. Any other forfeit stands at once. A learner must not see that deal twice, so it is
+    restarted, and plays the earlier games of its series again first.
     """
 
     def __init__(
@@ -110,7 +110,7 @@ class GameRunner:
             raise cannot_start(self._entrants[entrant].name, fault)
 
     def learns(self, entrant: int) -> bool:
-        """Known once it has started."""
+        """Whether the entrant is a learner. This is known only once it has started."""
         return entrant in self.pool.learners
 
     def play(self, games: Iterable[ScheduledGame], tables: int) -> Generator[Outcome, None, None]:
@@ -175,7 +175,11 @@ class GameRunner:
         return len(self._open) < min(tables, *limits) and not self._awaits_learner(attempt)
 
     def _awaits_learner(self, attempt: _Attempt) -> bool:
-        """A learner plays one game at a time in each rotation, and one lineup after another."""
+        """Whether the game must wait for a learner's open game.
+
+        A learner plays one game at a time in each rotation, and finishes one lineup before the
+        next.
+        """
         learners, (company, rotation) = self._learners_in(attempt), attempt.series
         others = (each.series for each, _ in self._open.values()) if learners else ()
         return any(learners & its and (its != company or turn == rotation) for its, turn in others)
@@ -235,7 +239,11 @@ class GameRunner:
         outcome: Outcome,
         fault: Fault | None = None,
     ) -> None:
-        """Without a `fault`, any forfeits are those of hosts that could not sit down."""
+        """Keep a game's outcome, or queue the game again if its forfeit may be a mishap.
+
+        `fault` is what ended the game. Without one, any forfeit is that of a host that could not
+        start.
+        """
         lineup, is_doubtful = attempt.game.lineup, False
         for forfeit in outcome.forfeits:
             entrant = lineup[forfeit.seat]
@@ -271,7 +279,7 @@ class GameRunner:
                 self.pool.note_game(entrant, hosts[entrant], timing.seconds)
 
     def _may_be_mishap(self, fault: Fault | None, entrant: int, host: Host) -> bool:
-        """Whether the cause may lie in another game or in the machine, for a local process."""
+        """Whether another game or the machine may have caused this fault of a local process."""
         if not (fault and self.pool.is_process[entrant]):
             return False
         has_had_company = cast(AgentSession, host).games_begun > 1 and not self.learns(entrant)

@@ -34,7 +34,7 @@ class Activity(NamedTuple):
 
     cpu_seconds: float
     busy_threads: int
-    """Those that run, or that wait for a core or a disk. With none, the agent is asleep."""
+    """The threads that run, or that wait for a core or a disk. With none, the agent is asleep."""
     is_known: bool = True
     """False where the system does not tell."""
 
@@ -111,12 +111,12 @@ class Child(ABC):
     def activity(self) -> Activity: ...
 
     def activities(self, pids: Container[int]) -> dict[int, Activity]:
-        """Of those descendants that know themselves by these ids, where the system tells."""
+        """The activity of each descendant whose own id is in `pids`, where the system tells it."""
         return {}
 
     @abstractmethod
     def footprint(self, *, reserved: bool) -> Footprint:
-        """With `reserved`, memory counts even if it is untouched."""
+        """What it holds of the machine. With `reserved`, memory counts even if it is untouched."""
 
     @abstractmethod
     def set_paused(self, paused: bool) -> None: ...
@@ -142,7 +142,7 @@ class BaseSpawner(ABC):
 
     @abstractmethod
     def news(self, seconds: float) -> list[Callable[[], None]]:
-        """Wait at most so long. Calling the results passes on output and sets each `ending`."""
+        """Wait up to `seconds`, and return callbacks that pass on output and set each `ending`."""
 
     @abstractmethod
     def close(self) -> None:
@@ -150,7 +150,7 @@ class BaseSpawner(ABC):
 
 
 def users_environment() -> dict[str, str]:
-    """Ours, without the hash seed that Dask puts there when it starts a local cluster."""
+    """Our environment, without the hash seed that Dask adds when it starts a local cluster."""
     environment = dict(os.environ)
     if "distributed" in sys.modules and environment.get(HASH_SEED) == _DASKS_HASH_SEED:
         import psutil  # Dask needs it too.
@@ -162,14 +162,17 @@ def users_environment() -> dict[str, str]:
 
 
 def library_threads() -> dict[str, str]:
-    """Numerical libraries get one thread, as an agent has one core and threads cannot be forked.
+    """The variables that give numerical libraries one thread, since threads cannot be forked.
 
-    They fall back on `OMP_NUM_THREADS`, so a user who sets only that one is not overruled.
+    A value that the user has set stays, and their `OMP_NUM_THREADS` is the default for the others.
     """
     fallback = os.environ.get("OMP_NUM_THREADS", "1")
     return {name: os.environ.get(name, fallback) for name in _THREAD_VARIABLES}
 
 
 def is_portable(name: str) -> bool:
-    """Windows is the strictest. It takes `con.txt` for a device, and `c:x` for another drive."""
+    """Whether every system takes this file name, so that a folder of ours can move between them.
+
+    Windows is the strictest: it takes `con.txt` for a device, and `c:x` for another drive.
+    """
     return not (_DEVICE.fullmatch(name) or _FORBIDDEN.search(name))

@@ -29,7 +29,7 @@ from cardhall.protocol.state import Events, State
 DEFAULT_GAMES = 20
 MAX_MOVES = 100_000
 _CLOSE_LOOKS = 40
-"""Of each game, about so many positions get the checks that take long."""
+"""About so many positions of each game get the checks that take long."""
 _SWAPS_PER_GAME = 10
 _SAMPLES_FOR_VARIETY = 100
 _MOVES_SHOWN = 3
@@ -126,7 +126,7 @@ class _RandomGame:
         return self._moves[-1]
 
     def _check_state(self, state: State, twin: State, method: str) -> None:
-        """`twin` has had the same deck and the same moves, the last through `method`."""
+        """Check a state after `method`, against a `twin` that has had the same deck and moves."""
         self._check_cards(state, "the state")
         is_whole = isinstance(state.scores, tuple) and are_whole(state.scores)
         _require(is_whole, f"`scores` must be a tuple of whole numbers, not {state.scores}")
@@ -272,7 +272,7 @@ class _RandomGame:
             two.play(move if move in (legal := two.state.legal_moves) else self._rng.choice(legal))
 
     def _check_variety(self, events: Sequence[Event]) -> None:
-        """More than one deal fits these events."""
+        """Check that samples differ. The caller has found two deals that fit these events."""
         sampler, rng = self._game.sampler(events), Random(0)
         first = self._all_of(sampler(rng))
         varies = any(self._all_of(sampler(rng)) != first for _ in range(_SAMPLES_FOR_VARIETY))

@@ -12,7 +12,7 @@ BACKSTOP_FACTOR = 20
 """After this many times its limit an agent is out of time, however little of a core it got."""
 
 GLANCE_SECONDS = 0.005
-"""A slow agent gets a first glance after so long, since its move may come before a sample."""
+"""After so long we look whether a slow agent is asleep, since it may move before any sample."""
 
 _TICKS_PER_TIMEOUT = 30
 _SHORTEST_TICK_SECONDS, _LONGEST_TICK_SECONDS = 0.01, 0.05
@@ -40,7 +40,7 @@ class DealerTime:
 
     @contextmanager
     def standing_still(self) -> Iterator[None]:
-        """For work of ours that agents may have to wait for, such as writing their output."""
+        """Stop the time while we do work that agents may wait for, such as writing their output."""
         self.now()
         try:
             yield
@@ -64,7 +64,7 @@ class Clock:
         self.sampled_at = self._started = now
         self.glances = 0
         self.share_asleep = 0.0
-        """Of those glances, at which it wanted no core."""
+        """The share of those glances at which the agent was asleep."""
         self._excused = 0.0
         self._cpu_seconds: float | None = None
 
@@ -77,13 +77,16 @@ class Clock:
         return self.reading(now) > self.limit or now - self._started > BACKSTOP_FACTOR * self.limit
 
     def add_glance(self, activity: Activity) -> None:
-        """This charges nothing. It only tells an agent that waits from one that thinks."""
+        """Note whether the agent is asleep or thinking. This charges it nothing."""
         self.glances += 1
         is_asleep = activity.is_known and not activity.busy_threads
         self.share_asleep += (is_asleep - self.share_asleep) / self.glances
 
     def add_sample(self, activity: Activity, now: float, games: int = 1) -> None:
-        """So many `games` have their threads in `activity`. Each is charged what one thread got."""
+        """Charge the time since the last sample.
+
+        If `activity` covers the threads of several `games`, each is charged what one thread got.
+        """
         self.add_glance(activity)
         if self._cpu_seconds is not None:
             # On a quiet machine, threads that are busy together would have a core each.

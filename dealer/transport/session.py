@@ -45,7 +45,7 @@ _SHORTEST_SAMPLED_MICROS = 50_000
 """A decision that is quicker than this keeps the time that the agent reports for it."""
 _QUICK_REPLY_SECONDS = 0.00025
 _REPLIES_TO_PROVE_QUICK = 100
-"""Even an agent that thinks gives a few quick replies."""
+"""An agent counts as quick only after so many replies, since a slow one has a few quick ones."""
 _STEPS = (Start, Request, End)
 _NO_REPLIES = (Hello, Done, Answer)
 
@@ -68,8 +68,8 @@ class _Lane:
     """All that a host has been sent and has not answered. It is working on the first."""
     has_been_told_to_stop: bool = False
     game_clock: Clock | None = None
-    """For a game beside others. `clock` is lenient while any of the host's processes waits for a
-    core, and so says only when to stop the game. This one follows its own, and times its moves."""
+    """A game that runs beside others has this second clock, which follows only the game's process
+    and times its moves. `clock` follows the whole host, and only says when to stop the game."""
 
 
 class Batcher:
@@ -97,15 +97,12 @@ class Batcher:
         return frame
 
     def note_all_answered(self) -> None:
-        """The agent has by now dealt with every end that came before its last request."""
+        """Note that the agent has dealt with every end that was sent before its last request."""
         if self._ends_under_way:
             self._ends_under_way = self._ends_after_last_request + _count_ends(self.outbox)
 
     def spend_end(self) -> bool:
-        """For each finished game, an agent may send one empty frame to restart its clock.
-
-        False if it has none left.
-        """
+        """Whether an empty frame may restart the agent's clock. Each finished game allows one."""
         if not self._ends_under_way:
             return False
         self._ends_under_way -= 1
@@ -140,9 +137,9 @@ class AgentSession:
         self.game_numbers = array("q")
         """By table: its game's number in a contest."""
         self.most_seats = 0
-        """That it has had at once."""
+        """The most seats that it has had at once."""
         self.footprints: list[Footprint] = []
-        """Of a local agent before its first game, and at the end of that."""
+        """What a local agent held before its first game, and at the end of that game."""
         self._game = game
         self._timeout = timeout
         self._start_seconds = start_seconds
@@ -161,7 +158,7 @@ class AgentSession:
 
     @property
     def wants_glance(self) -> bool:
-        """Whether it is slow, and at work, and we cannot tell yet whether it thinks or waits."""
+        """Whether this slow agent is at work, and we do not know yet whether it thinks or waits."""
         is_slow = self._seconds_charged > GLANCE_SECONDS * self._replies
         return is_slow and not self.clock.glances and bool(self.clock.limit)
 
@@ -176,13 +173,13 @@ class AgentSession:
 
     @property
     def game_clocks(self) -> list[tuple[int, Clock]]:
-        """Those of games that go on side by side, each with the id of its game's process."""
+        """The clocks of the games that run side by side, each with the id of its game's process."""
         lanes = [(self.seats.get(table), lane) for table, lane in self._side_lanes.items()]
         return [(seat.pid, lane.game_clock) for seat, lane in lanes if seat and lane.game_clock]
 
     @property
     def ending_tables(self) -> int:
-        """Those that have closed, while their games still go on side by side."""
+        """How many tables have closed while their processes, which run side by side, have not."""
         return 0 if self.fault else len(self._side_lanes.keys() - self.seats.keys())
 
     @property
@@ -241,7 +238,7 @@ class AgentSession:
         self.stage = Stage.GONE
 
     def check_clocks(self, now: float) -> list[Stop]:
-        """What to tell a host whose time for a game is up. Any other agent is then lost."""
+        """The `Stop`s for a host's games whose time is up. Any other agent that is late is lost."""
         overdue = [lane for lane in self._lanes if lane.clock.has_run_out(now)]
         return list(filter(None, map(self._run_out_of_time, overdue)))
 
@@ -355,7 +352,7 @@ class AgentSession:
     def _take_move(
         self, seat: "SessionSeat", reply: Reply[Move], clock: Clock, charged: float, replies: int
     ) -> None:
-        """`charged` is for a whole frame of so many replies."""
+        """Time a reply and play its move. `charged` is the time of the whole frame of `replies`."""
         if (micros := reply.micros) is None or micros < 0:
             seconds = charged / replies
         elif micros < _SHORTEST_SAMPLED_MICROS and micros < self._timeout * 1e6:

@@ -19,7 +19,7 @@ from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.ticket import Ticket
 
 _SAMPLING_SECONDS_A_GAME = 0.002
-"""Between two samples of games that go on side by side. Each game makes a sample take longer."""
+"""The pause between samples grows by this for each running game, since each makes one slower."""
 _END_SECONDS = TERM_SECONDS + 2.0
 """If a terminated agent's end has not been reported by then, whatever watches it is stuck too."""
 
@@ -65,7 +65,7 @@ class Supervisor:
         return session in self._children
 
     def footprint(self, session: AgentSession) -> Footprint:
-        """Memory that is only reserved counts where games share a process, which may be capped."""
+        """What the agent holds. Where games share a process, its reserved memory counts too."""
         child = self._children.get(session)
         reserved = not session.hello.hosts_games
         return child.process.footprint(reserved=reserved) if child else Footprint(0, 0)
@@ -96,7 +96,7 @@ class Supervisor:
             read()
 
     def wake(self, session: AgentSession) -> None:
-        """The agent is about to be sent a frame."""
+        """Resume the agent if it is paused, since it is about to be sent a frame."""
         if child := self._children.get(session):
             child.process.set_paused(False)
 

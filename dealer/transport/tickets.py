@@ -50,7 +50,7 @@ class TicketIssuer:
         self._is_first = True
 
     def issue(self, name: str, public: Ticket, local: Ticket) -> None:
-        """The two tickets differ only in the address."""
+        """Hand out a seat's ticket. `local` is the same ticket with an address for this machine."""
         with suppress(OSError):  # Without a home folder, the printed ticket has to do.
             self._files[local.secret] = _leave_offer(name, local)
         notify(f"Waiting for {name}: cardhall agent AGENT --join {public}")
@@ -128,7 +128,7 @@ def _leave_offer(name: str, ticket: Ticket) -> Path:
 
 
 def _offers() -> list[_Offer]:
-    """The oldest first. Those that a killed dealer has left are removed."""
+    """The seats that wait, oldest first. Those that a killed dealer has left are removed."""
     offers = []
     for file in sorted(_folder().glob("*.json")):
         with suppress(OSError, ValueError, TypeError):  # It may be half written, or just taken.

@@ -90,7 +90,7 @@ class AgentTransport:
 
     @property
     def local_processes(self) -> int:
-        """With those that are on their way out."""
+        """How many local agents are running, including those that are being ended."""
         return sum(not each.is_remote for each in self._connections)
 
     @property
@@ -172,7 +172,10 @@ class AgentTransport:
         self._resources.close()
 
     def _send_frames(self) -> None:
-        """Agents take turns, so that each finds as many requests waiting as it can."""
+        """Send frames to as many agents as there are cores for.
+
+        The others' requests gather meanwhile.
+        """
         free_cores, waiting = float(self.cores), []
         takes_turns = not self._run_options.concurrency  # With it, the open games are the limit.
         for connection in self._connections:
@@ -223,7 +226,10 @@ class AgentTransport:
             self._admit(packet, messages, now)
 
     def _sender(self, packet: Packet) -> _Peer | None:
-        """`None` for a stranger, even one with the id and descriptor of a peer that left."""
+        """The peer that sent the packet.
+
+        `None` for a stranger, even one that reuses a peer's id.
+        """
         connection = self._by_peer.get(packet.peer)
         if connection is None or connection.descriptor != packet.connection:
             return None
@@ -304,7 +310,10 @@ class AgentTransport:
 
 
 def _share_of_core(session: AgentSession) -> float:
-    """Agents that do not think may share one, which spares the dealer most of its waking."""
+    """How much of a core the agent counts for.
+
+    Quick agents share one, which saves the dealer time.
+    """
     return 1 / _QUICK_AGENTS_PER_CORE if session.is_quick else 1
 
 

@@ -23,7 +23,7 @@ class Rules:
     asks_after_empty_draw: bool
     hit_goes_again: bool = True
     hand_size: int | None = None
-    """Of each first hand. `None` means 7 for two players, and 5 for more."""
+    """How many cards each player is dealt. `None` means 7 for two players, and 5 for more."""
 
     def __post_init__(self) -> None:
         if self.book_size not in (2, len(SUITS)):

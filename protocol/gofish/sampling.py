@@ -70,7 +70,10 @@ class _Opponent:
         self.holdings[cards[0].rank].shown += [(card, self.places) for card in cards]
 
     def give_up(self, rank: int, cards: Sequence[Card]) -> None:
-        """These were all of the rank, in the order of their arrival. There may have been none."""
+        """Note that the hand has lost all its cards of `rank`.
+
+        They come in the order of arrival.
+        """
         places, holding = self.open_places(rank), self.holdings[rank]
         arrivals, needed, hidden = dict(holding.shown), holding.needed, 0
         for card in (*cards, None) if cards else ():
@@ -205,6 +208,6 @@ def _take_back_draw(opponent: _Opponent) -> None:
 
 
 def _misses_in_a_row(events: Sequence[Event]) -> int:
-    """Those since a card last moved, which can only be with the pack empty."""
+    """The number of misses since a card last moved. There are some only if the pack is empty."""
     recent = takewhile(lambda event: type(event) not in (Gave, Drew), reversed(events))
     return sum(type(event) is Missed for event in recent)

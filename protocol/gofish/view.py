@@ -87,7 +87,7 @@ class PublicFacts:
         return asks
 
     def view(self, seat: int, hand: Hand) -> View:
-        """A view is these facts and the seat's own hand, and so cannot hold another's card."""
+        """Make a view from these facts and the seat's own hand, so it has nobody else's cards."""
         fields = (
             seat,
             self.names,

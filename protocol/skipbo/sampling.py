@@ -91,7 +91,7 @@ class SkipBoSampler:
 
 
 def _stand_in(shuffle: int) -> int:
-    """Negative, as no card is."""
+    """The number for a hidden card from this shuffle. It is negative, as no real card is."""
     return -1 - shuffle
 
 

@@ -68,7 +68,7 @@ def _policy(nonce: str, connects: bool) -> str:
 
 @cache
 def _styles(folders: tuple[Path, ...]) -> str:
-    """Within a folder, they apply in the order of their names."""
+    """The style sheets of these folders as one. Within a folder, they are in the order of names."""
     return "\n".join(_read(file) for folder in folders for file in sorted(folder.glob("*.css")))
 
 
@@ -89,7 +89,7 @@ def _module_url(name: str, file: Path) -> str:
 
 
 def _inline_json(value: object) -> str:
-    """Without a "<", no text in it can close the element that holds it."""
+    """JSON with every "<" escaped, so that no text in it can close the element that holds it."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
 
 

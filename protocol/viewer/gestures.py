@@ -27,7 +27,7 @@ def gesture_for(game: Game, move: Move, view: Any, piles: Piles) -> Gesture:
 
 
 def _is_card(game: Game, field: str, value: object) -> bool:
-    """Where cards are plain numbers, only its name tells a card from a bid or a seat."""
+    """Whether a move's field holds a card. A plain number does only if the field is `card`."""
     return value in game.cards and (field == "card" or not isinstance(value, int))
 
 

@@ -89,7 +89,7 @@ class Page:
         self.server.publish({"type": "result", **result, "tally": tally})
 
     def plays_again(self) -> bool | None:
-        """Closing the page is the way to say no."""
+        """Whether the person wants another game, or `None` so far. Closing the page means no."""
         if not self._has_offered_game:
             self._has_offered_game = True
             self.server.publish(offer={"type": "offer"})
@@ -134,7 +134,7 @@ class SeatFrames:
         self._events += plays_among([event])
 
     def catch_up(self, turn: int | None) -> Json:
-        """One frame for all events since the last call, which must end where a move's do."""
+        """Make one frame of the events since the last call. They must end with a whole move."""
         if new := self._events[self._framed :]:
             state = self._game.sampler(self._events)(Random(0))
             self.piles = piles_seen(self._game.scene, state, self.seat)

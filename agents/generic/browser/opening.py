@@ -29,7 +29,7 @@ def follow_invitation(text: str) -> None:
 
 
 def _open_in_browser(address: str) -> None:
-    """Started from a session of its own, a browser neither prints here nor gets our Ctrl-C."""
+    """The browser gets a session of its own, so that it neither prints here nor gets our Ctrl-C."""
     command = [sys.executable, "-I", "-m", "webbrowser", "-t", address]
     silent: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
     with suppress(OSError):  # The printed address is enough.

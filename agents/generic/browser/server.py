@@ -28,7 +28,7 @@ _CLOSE_SECONDS = 0.5
 _RELOAD_SECONDS = 3.0
 """A page that has left, and stays away for so long, was closed and not only reloaded."""
 _ABSENCE_SECONDS = 15.0
-"""The same for one that has not said goodbye: its line is cut, or the browser is still starting."""
+"""The same for a page that has not said goodbye, since it may be cut off or still loading."""
 _GOODBYES = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY)
 _PAGE_HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
@@ -97,7 +97,7 @@ class SeatServer:
             self._history = []
 
     def publish(self, *messages: Json, offer: Json | None = None) -> None:
-        """An `offer`, of moves or of a game, is sent last, and holds until the next call."""
+        """Send these to every open copy. An `offer` goes last, and stands until the next call."""
         with self._lock:
             self._history += messages
             self._offer = [offer] if offer else []

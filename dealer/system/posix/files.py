@@ -11,7 +11,7 @@ assert sys.platform != "win32"
 OUTPUT_LINKS = (Path("/proc/self/fd/1"), Path("/proc/self/fd/2"))
 """Paths that lead to the files which our stdout and stderr go to, where a sandbox can exist."""
 PROGRAM_SUFFIX = ""
-"""Of what a compiler makes."""
+"""The suffix of a program that a compiler makes."""
 
 
 def can_hold_name(name: str) -> bool:

@@ -117,7 +117,7 @@ class _Server:
         return select.select(watched, [], [], min(waits, default=None))[0]
 
     def _fork(self, descriptors: list[int]) -> bool:
-        """True in the child."""
+        """Fork a child for one request. Returns True in the child, and False in the server."""
         try:
             kind, number = STARTED, os.fork()
         except OSError as error:
@@ -166,7 +166,7 @@ class _Server:
                     _report(control, ENDED, os.waitstatus_to_exitcode(status))
 
     def _kill_orphans(self) -> None:
-        """A living agent adopts its own orphans, so those that come to us have lost their agent."""
+        """Kill the processes that we have adopted. Their agent is dead, or it would have them."""
         while orphans := set(family.children_of(os.getpid())) - self._children.keys():
             for pid in orphans:
                 os.kill(pid, signal.SIGKILL)
@@ -174,7 +174,7 @@ class _Server:
                 os.waitpid(pid, 0)
 
     def _empty_scratch_folders(self) -> None:
-        """The next child must not find the files of the last one."""
+        """Remove what a child has written, so that the next one cannot read it."""
         for folder, mount_points in self._scratch.items():
             for path in set(folder.iterdir()) - mount_points:
                 shutil.rmtree(path, ignore_errors=True)

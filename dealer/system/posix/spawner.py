@@ -110,7 +110,7 @@ class _ForkServer:
         confinement = first_order.confinement
         self.owner = confinement and confinement.owner
         self.child: Child | None = None
-        """The latest one."""
+        """The child that it has started last."""
         prefix, environment = confinement.build() if confinement else ([], users_environment())
         self._requests, theirs = socket.socketpair()
         with theirs:
@@ -255,7 +255,7 @@ class _ForkedChild(Child):
                 raise CardhallError(f"cannot start a process: {os.strerror(code)}")
 
     def _note_end_of(self, descriptor: int) -> None:
-        """An agent plays on without its server, but then only its output tells of its end."""
+        """Stop watching a descriptor. If both close without a report, the server has died too."""
         if descriptor in self._unfinished:
             self._unfinished.remove(descriptor)
             self._selector.unregister(descriptor)

@@ -26,7 +26,7 @@ _RUNNING_OR_HELD_UP = (b"R", b"D")
 
 
 def activity_of(pid: int) -> Activity:
-    """Where the system does not tell, a process counts as asleep."""
+    """What a process and its descendants are doing. Except on Linux, they count as asleep."""
     ticks = busy_threads = 0
     for member in family.family_of(pid):
         ticks += sum(map(int, _stat(str(member))[_OWN_AND_REAPED_TIMES]))

@@ -9,7 +9,7 @@ from ctypes.wintypes import DWORD, HANDLE
 assert sys.platform == "win32"
 
 TICKS_PER_SECOND = 10_000_000
-"""Windows counts processor time in these."""
+"""Windows counts processor time in ticks of 100 ns."""
 
 _ACCOUNTING, _PROCESS_IDS, _EXTENDED_LIMITS = 1, 3, 9
 """Values of JOBOBJECTINFOCLASS. The structures below are the ones that go with them."""
