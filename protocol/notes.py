@@ -18,8 +18,8 @@ MAX_TEXT_IN_GAME = 500_000
 Numbers = dict[str, int | float]
 
 
-def cut_text(text: str | None, limit: int = MAX_NOTE_LENGTH) -> str | None:
-    return first_lines(text, limit) or None if text else None
+def cut_text(text: str | None) -> str | None:
+    return first_lines(text, MAX_NOTE_LENGTH) or None if text else None
 
 
 def cut_numbers(numbers: Mapping[str, int | float]) -> Numbers:

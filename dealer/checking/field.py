@@ -1,6 +1,7 @@
 """Check a whole field, an agent in each worker."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 
 from cardhall.dealer.checking.cases import DEFAULT_SEED, Check, Verdict, cases_for
@@ -11,7 +12,6 @@ from cardhall.dealer.common.options import (
     require_workers,
     takes_options,
 )
-from cardhall.dealer.common.waiting import result_of
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.field import Field, is_one_agent
 from cardhall.dealer.entrants.hiding import HiddenPaths
@@ -24,6 +24,8 @@ from cardhall.dealer.processes.worker import LocalExecutor
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.games import find_game
 from cardhall.protocol.games import DEFAULT_GAME, GAMES
+
+_WAIT_STEP_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
@@ -121,13 +123,20 @@ class Checker:
         executor = LocalExecutor(checker.for_worker, options.log_style, 1 if stays_here else size)
         futures = map(executor.submit, entrants)
         try:
-            yield from map(result_of, list(futures) if executor.size > 1 else futures)
+            yield from map(_result_of, list(futures) if executor.size > 1 else futures)
         finally:
             executor.close(politely=False)
 
 
+def _result_of(future: Future[AgentCheck]) -> AgentCheck:
+    """Wait in short steps, since on Windows Ctrl-C does not end a wait for a lock."""
+    while not wait([future], _WAIT_STEP_SECONDS).done:
+        pass
+    return future.result()
+
+
 def entrants_to_check(specs: Sequence[AgentSpec], game: str) -> tuple[list[Entrant], bool]:
-    """With whether they are a field, rather than one agent."""
+    """The entrants that these specs name, and whether they are a field or just one agent."""
     if is_field := len(specs) != 1 or not is_one_agent(specs[0], game):
         field = Field(specs, game)
         for note in field.notes:
