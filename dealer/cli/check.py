@@ -14,10 +14,12 @@ from cardhall.dealer.checking.field import AgentCheck, Checker, CheckResult, ent
 from cardhall.dealer.cli.options import (
     FIELD_HELP,
     PATH,
+    RULE_OPTIONS,
     json_option,
     rule_options,
     running_options,
     take_run_options,
+    with_default_text,
     without,
 )
 from cardhall.dealer.cli.stdout import show
@@ -34,6 +36,7 @@ from cardhall.protocol.text import counted
 _STATUS_WIDTH = len("cannot start")
 
 
+@with_default_text("as each case needs", *(option.name for option in RULE_OPTIONS))
 @without(*MANY_GAMES_OPTIONS)
 @click.command(epilog=FIELD_HELP)
 @click.argument("agent", nargs=-1, required=True, metavar="AGENT|FIELD...")
@@ -49,7 +52,9 @@ _STATUS_WIDTH = len("cannot start")
     help="Games get this and a number as their seed.",
 )
 @running_options
-@click.option("--workers", type=int, metavar="N", help="Agents at once.  [default: one a core]")
+@click.option(
+    "--workers", type=int, metavar="N", help="Agents at once.  [default: one a core, up to 8]"
+)
 @click.option("--csv", type=PATH, metavar="FILE", help="Write a row for each agent here.")
 @json_option
 def check(

@@ -18,6 +18,7 @@ from cardhall.dealer.cli.options import (
     json_option,
     table_options,
     take_run_options,
+    with_default_text,
     without,
 )
 from cardhall.dealer.cli.progress import progress_bar
@@ -118,13 +119,15 @@ def tournament(
     Examples:
       cardhall tournament a.py b.py memory random
       cardhall tournament bots/ expert --sandbox --timeout 1 --out contest
-      cardhall tournament class.zip --against memory --out grades
+      cardhall tournament a.py "a.py(depth=3)" --against memory --out tuning
     """
     settings = _settings(**values)
     with closing(arrange_tournament(agents, settings, against, seats)) as contest:
         _hold(contest, settings, as_json)
 
 
+@with_default_text("as before, or for a course's download", "sandbox", "aliases")
+@with_default_text("as before, or as the game says", "metric")
 @without(*REMOTE_OPTIONS)
 @click.command(epilog=FIELD_HELP)
 @click.argument("agents", nargs=-1, required=True, metavar="FIELD...")
@@ -155,18 +158,20 @@ def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -
             _hold(standing, settings, as_json)
 
 
+@with_default_text("as the contest had it", "aliases")
 @click.command()
 @click.argument("folder", type=PATH, metavar="DIR")
 @_aliases_option
 @json_option
 def report(folder: Path, aliases: bool | None, as_json: bool) -> None:
-    """Write the standings and pages of an --out folder from its stored games.
+    """Write an --out folder's standings and pages again.
 
     No agent is run, and none has to be at hand.
 
     \b
-    Example:
+    Examples:
       cardhall report contest
+      cardhall report contest --no-aliases
     """
     collect_garbage_rarely()
     with closing(OutFolder(folder, must_exist=True)) as out:

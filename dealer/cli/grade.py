@@ -16,6 +16,7 @@ from cardhall.dealer.cli.options import (
     json_option,
     running_options,
     take_run_options,
+    with_default_text,
     without,
 )
 from cardhall.dealer.cli.progress import progress_bar
@@ -68,6 +69,7 @@ def handout(file: Path, out: Path, gradescope: bool) -> None:
     show(printable(f"Wrote {out}. {advice if gradescope else 'Students begin at its README.md.'}"))
 
 
+@with_default_text("on; for your own bot, only if there is one", "sandbox")
 @without(*REMOTE_OPTIONS, "timeout")
 @click.command(epilog=FIELD_HELP)
 @_assignment_argument
@@ -77,7 +79,9 @@ def handout(file: Path, out: Path, gradescope: bool) -> None:
 )
 @click.option("--gradescope", type=PATH, metavar="FILE", help="Write Gradescope's results here.")
 @click.option("--user", metavar="NAME", help="As root, for one bot: run it as this user.")
-@click.option("--aliases/--no-aliases", default=True, help="In the report.  [default: aliases]")
+@click.option(
+    "--aliases/--no-aliases", default=True, help="Hide names in the report.  [default: aliases]"
+)
 @click.option("--seed", metavar="TEXT", help="Repeat the same deals and choices.")
 @running_options
 @flags_of(ContestOptions)
@@ -93,7 +97,7 @@ def grade(
     as_json: bool,
     **values: Any,
 ) -> int:
-    """Give one bot its points for an assignment, or with --out a whole class.
+    """Give points to one bot, or with --out to a whole class.
 
     \b
     Examples:

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -43,6 +44,18 @@ def combined(*options: Callable[[F], F]) -> Callable[[F], F]:
     def decorate(command: F) -> F:
         for option in reversed(options):
             command = option(command)
+        return command
+
+    return decorate
+
+
+def with_default_text(text: str, *names: str) -> Callable[[click.Command], click.Command]:
+    """Say in a command's help what it does without these shared options, where that differs."""
+
+    def decorate(command: click.Command) -> click.Command:
+        for each in command.params:
+            if isinstance(each, click.Option) and each.help and each.name in names:
+                each.help = re.sub(r"(?<=\[default: )[^]]*", text, each.help)
         return command
 
     return decorate
@@ -95,11 +108,13 @@ running_options = combined(
 )
 
 
+RULE_OPTIONS = [option for game in GAMES.values() for option in game.options]
+
+
 def _rule_flags() -> Iterator[Callable[[F], F]]:
     """Games that have an option of the same name share its flag."""
-    options = [option for game in GAMES.values() for option in game.options]
-    for name in dict.fromkeys(option.name for option in options):
-        first, *_ = sharing = [option for option in options if option.name == name]
+    for name in dict.fromkeys(option.name for option in RULE_OPTIONS):
+        first, *_ = sharing = [option for option in RULE_OPTIONS if option.name == name]
         metavar = "|".join(dict.fromkeys(option.metavar for option in sharing))
         text = "\n\n".join(dict.fromkeys(option.help for option in sharing))
         yield click.option(flag_for(name), type=first.kind, metavar=metavar, help=text)

@@ -128,7 +128,9 @@ class RunOptions(OptionGroup):
 class ContestOptions(OptionGroup):
     """What a contest runs on, and where it is kept. None of it changes a result."""
 
-    workers: int | None = option(None, int, "N", "Dealer processes.  [default: one a core]")
+    workers: int | None = option(
+        None, int, "N", "Dealer processes.  [default: one a core, up to 8]"
+    )
     tables: int = option(512, int, "N", "The most games that a worker has open.")
     scheduler: str | None = option(None, str, "ADDRESS", "Play on this Dask cluster.")
     out: FilePath | None = option(  # noqa: RUF009 - it makes a field

@@ -184,6 +184,10 @@ def test_help_has_examples_and_there_is_a_version(cardhall):
         shown = cardhall(command, "--help").out
         assert re.search(rf"Examples:\n(.*\n)*.*cardhall {command}", shown)
         assert max(map(len, shown.splitlines())) <= 80
+    options = cardhall("match", "--help").out.partition("Options:")[2]
+    assert options.index("--out") < options.index("--listen")
+    assert "[default: pairs]" in options
+    assert "[default: pairs]" not in cardhall("check", "--help").out
     assert re.fullmatch(r"cardhall \d+\.\d+\.\d+\n", cardhall("--version").out)
 
 
