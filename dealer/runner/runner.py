@@ -24,6 +24,8 @@ from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game, Options
 
+_MOST_REPLAYS = 3
+
 Watch = Callable[[Table], None]
 
 
@@ -52,6 +54,8 @@ class _Attempt(NamedTuple):
     game: ScheduledGame
     is_final: bool = False
     """Whether its outcome stands, whatever happens."""
+    lost_at: tuple[int, ...] = ()
+    """For each earlier try, the number of moves after which a process was lost."""
     is_alone: bool = False
     """Whether no other game may be open beside it."""
     is_wanted: bool = True
@@ -66,7 +70,7 @@ class _Attempt(NamedTuple):
 class GameRunner:
     """The one way to play games between entrants. It starts them, and ends them when it closes.
 
-    A game is played once more, alone, if its process may have been lost through no fault of its
+    A game is played again, alone, if its process may have been lost through no fault of its
     own. Any other forfeit stands at once. A learner must not see that deal twice, so it is
     restarted, and plays the earlier games of its series again first.
     """
@@ -244,16 +248,19 @@ class GameRunner:
         `fault` is what ended the game. Without one, any forfeit is that of a host that could not
         start.
         """
-        lineup, is_doubtful = attempt.game.lineup, False
+        lineup, is_doubtful, moves = attempt.game.lineup, False, len(outcome.moves)
+        # An agent's own fault comes back at the same move, and a kill from outside hardly will.
+        is_final = attempt.is_final or moves in attempt.lost_at
+        is_final |= len(attempt.lost_at) == _MOST_REPLAYS
         for forfeit in outcome.forfeits:
             entrant = lineup[forfeit.seat]
             may_be_mishap = self._may_be_mishap(
                 fault or hosts[entrant].fault, entrant, hosts[entrant]
             )
-            is_doubtful |= may_be_mishap and not attempt.is_final
+            is_doubtful |= may_be_mishap and not is_final
             if may_be_mishap or forfeit.cause is Cause.TIMEOUT:
                 self.pool.rooms[entrant].note_mishap()
-            if may_be_mishap and attempt.is_final:
+            if may_be_mishap and is_final:
                 require_free_tasks()
             # The full reason may name a hidden card.
             self._log.info(
@@ -268,7 +275,9 @@ class GameRunner:
         if is_doubtful:
             for earlier in self._series.pop(attempt.series, ()):
                 insort(self._waiting, earlier._replace(is_final=True, is_wanted=False))
-            insort(self._waiting, attempt._replace(is_final=True, is_alone=True))
+            insort(
+                self._waiting, attempt._replace(lost_at=(*attempt.lost_at, moves), is_alone=True)
+            )
             return
         if learners:
             self._series[attempt.series].append(attempt)

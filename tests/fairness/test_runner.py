@@ -148,6 +148,22 @@ def test_one_mishap_costs_nothing():
     assert results(run(fails_in_game(0, KILL, times=1, loses_host=True))[1]) == results(run()[1])
 
 
+@pytest.mark.parametrize(("kills", "causes"), [(3, []), (4, [Cause.KILLED])])
+def test_a_game_survives_a_few_kills_that_strike_at_different_moves(kills, causes):
+    struck = []
+
+    def misbehaves(pool, seat):
+        made = len(seat.table.moves)
+        if seat.table.game_number != 20 or len(struck) == kills or made in struck:
+            return False
+        struck.append(made)
+        seat.table.forfeit(seat.seat, KILL)
+        return True
+
+    assert results(run(misbehaves)[1])[20][1] == causes
+    assert len(struck) == kills
+
+
 def test_the_games_that_nobody_wants_any_more_are_called_off():
     pool, outcomes = run()
     for _ in range(20):
