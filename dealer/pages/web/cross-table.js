@@ -33,7 +33,7 @@ export function crossTable(report, games) {
   }
 
   const opponents = agents.map(({ name }, column) => ({
-    head: isRoomy ? nameTag(name) : html("span.upright", { title: name }, name),
+    head: isRoomy ? html("div", {}, nameTag(name)) : html("span.upright", { title: name }, name),
     kind: isRoomy ? "roomy-heat" : "heat",
     cell: (agent, row) => heatCell(agent.name, name, records.rows[row][column] ?? []),
   }));
