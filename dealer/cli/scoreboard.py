@@ -133,11 +133,14 @@ def _gauntlet_table(result: GauntletResult) -> Table:
     if len(opponents) == 1:  # The standings have those figures.
         opponents = []
     layout = "{:.3f} ({:.3f}-{:.3f})" if result.metric == WINS else "{:.3f} ({:.3f} to {:.3f})"
-    table = _table("#", "agent", *opponents, f"minus {first}")
+    has_rivals = len(result.agents) > 1
+    table = _table("#", "agent", *opponents, *[f"minus {first}"] * has_rivals)
     for agent in result.agents:
         scores, lead = result.against[agent.name], result.differences.get(agent.name, {}).get(first)
         cells = [_estimate(scores.get(opponent), layout) for opponent in opponents]
-        table.add_row(str(agent.place), agent.name, *cells, _estimate(lead, _DIFFERENCE))
+        table.add_row(
+            str(agent.place), agent.name, *cells, *[_estimate(lead, _DIFFERENCE)] * has_rivals
+        )
     return table
 
 
