@@ -31,6 +31,12 @@ def pytest_addoption(parser):
     )
 
 
+def pytest_report_header(config):
+    """With several processes, pytest does not say that it has deselected any tests."""
+    is_quick = config.getoption("markexpr") == "not slow"
+    return "The slow tests are left out: --all runs them too." if is_quick else []
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Turn `slow_after` into `slow` before `-m` looks at the marks."""

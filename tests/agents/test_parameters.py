@@ -102,6 +102,7 @@ def test_what_is_no_parameter_is_refused(agent, message):
     assert not Path("ran").exists()
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize("contest", [play, match, tournament])
 def test_a_wrong_keyword_is_refused_before_any_game(contest):
     listed = r"Bot has no parameter plaec \(its parameters: place=0, note=None\)"

@@ -120,6 +120,7 @@ def test_an_opponent_must_start_and_cannot_change():
         tournament("a=random", "memory", games=2, in_process=True, out="out")
 
 
+@pytest.mark.slow
 def test_it_plays_only_what_is_new_and_ends_as_a_fresh_run_does(capsys):
     def hold(out, against, games):
         options = {"games": games, "seats": 3, "seed": 1, "in_process": True, "out": out}
@@ -196,6 +197,7 @@ def test_one_opponent_gives_one_interval_and_no_rating(cardhall):
     assert "rating" not in Path("out/standings.csv").read_text()
 
 
+@pytest.mark.slow
 def test_the_stored_standings_grow_in_step_with_the_field():
     field = [f"a{number}=random" for number in range(30)]
     result = tournament(*field, against="random", games=2, in_process=True, out="out")

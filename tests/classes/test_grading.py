@@ -92,6 +92,7 @@ def test_a_class_in_which_nobody_can_start_is_graded_all_the_same(cardhall):
     assert "missing" in Path("out/feedback/ann.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_students_see_what_to_mend_also_without_a_sandbox_or_the_opponent(cardhall, monkeypatch):
     monkeypatch.setenv("PATH", str(Path.cwd()))
     write("hw.toml", ASSIGNMENT.replace("random", "secret.py"))

@@ -170,6 +170,7 @@ def test_other_terms_and_other_folders_are_refused(bots, cardhall):
         climb(out="other")
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "edit",
     [

@@ -51,6 +51,7 @@ def test_an_agent_that_a_cell_only_writes_plays_and_no_file_is_replaced():
     assert Path("bot.py").read_text() == "ours"
 
 
+@pytest.mark.slow_after(2)
 @pytest.mark.parametrize(
     "opening",
     [

@@ -30,6 +30,7 @@ def set_term(key, value):
     return f"UPDATE contest SET terms = json_set(terms, '$.{key}', json('{value}'))"  # noqa: S608
 
 
+@pytest.mark.slow_after(10)
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [

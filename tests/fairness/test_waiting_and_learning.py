@@ -95,7 +95,7 @@ def test_side_by_side_a_hang_a_spin_or_a_crash_costs_only_its_own_game():
     assert not all(each.forfeits for each in found)
 
 
-@pytest.mark.slow_after(1)
+@pytest.mark.slow
 @needs_fork
 @pytest.mark.parametrize("sandbox", [False, pytest.param(True, marks=needs_bubblewrap)])
 def test_a_game_that_sleeps_is_told_from_its_neighbour_that_thinks(sandbox):

@@ -110,6 +110,7 @@ print("sample", [(state.hands, state.pack) for state in states])
 """
 
 
+@pytest.mark.slow
 def test_the_hidden_cards_and_the_way_of_running_change_no_sample():
     def samples(deck, *flags):
         Path("deck.txt").write_text(deck)

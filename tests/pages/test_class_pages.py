@@ -112,7 +112,7 @@ def test_feedback_holds_nothing_of_anybody_else(tmp_path, contest):
     if contest is ladder:
         ladder("class", "random", games=10, seed=1, out="out")
     else:
-        tournament("class", "random", seats=3, games=30, seed=1, out="out")
+        tournament("class", "random", seats=3, games=6, seed=1, out="out")
     for name in ("ann", "bob", "dee", "random"):
         text = all_text(f"out/feedback/{name}.html")
         assert set(re.findall(r"(\w{3})'s (?:output|message|code)", text)) <= {name}

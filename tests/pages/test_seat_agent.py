@@ -270,6 +270,7 @@ def test_the_page_is_opened_in_a_browser_that_outlives_the_game():
         assert psutil.Process(int(pid)).status() != psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 def test_a_folder_of_that_name_goes_first_and_a_contest_takes_no_person(cardhall):
     for words in (("match", "browser", "random"), ("check", "browser")):
         assert "Traceback" not in cardhall(*words, status=2).err

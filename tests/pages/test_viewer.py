@@ -250,6 +250,7 @@ def test_replay_writes_the_page():
     assert Path("game.html").read_text("utf-8") == viewer_page(record)
 
 
+@pytest.mark.slow
 def test_a_game_without_options_has_only_its_seed_for_a_subtitle(visit):
     env = install_hearts()
     arguments = ("--game", "hearts", *["random"] * 4, "--seed", 2, "--in-process")

@@ -99,6 +99,7 @@ def test_the_built_in_games_pass(game, games):
     check_game(game, games=games)
 
 
+@pytest.mark.slow_after(8)
 @pytest.mark.parametrize("mistake", MISTAKES)
 def test_a_mistake_is_found(mistake):
     old, new, problem = MISTAKES[mistake]

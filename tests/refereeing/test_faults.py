@@ -103,18 +103,22 @@ FAULTS = {
     "stalls with empty frames": (raw("while True: agent.send()"), "timeout", ""),
     "hangs up": (raw("agent.socket.close(); time.sleep(999)"), "disconnected", ""),
 }
-MARKS = {
-    "dies before its child": needs_fork,
-    "stops": (needs_signals, pytest.mark.slow),
-    **dict.fromkeys(["is killed", "kills its group"], needs_signals),
-    **dict.fromkeys(["spins", "prints for ever", "stalls with empty frames"], pytest.mark.slow),
+NEEDS = {"dies before its child": needs_fork}
+NEEDS |= dict.fromkeys(["is killed", "kills its group", "stops"], needs_signals)
+ONE_OF_EACH_CAUSE = {
+    *("raises", "exits", "segfaults", "hangs", "returns nothing", "asks itself", "lies"),
+    *("sends garbage", "hangs up"),
 }
 
 
-@pytest.mark.parametrize(
-    ("make", "reason", "shown"),
-    [pytest.param(*fault, id=name, marks=MARKS.get(name, ())) for name, fault in FAULTS.items()],
-)
+def case_of(name):
+    marks = [NEEDS[name]] if name in NEEDS else []
+    if name not in ONE_OF_EACH_CAUSE:
+        marks.append(pytest.mark.slow)
+    return pytest.param(*FAULTS[name], id=name, marks=marks)
+
+
+@pytest.mark.parametrize(("make", "reason", "shown"), [case_of(name) for name in FAULTS])
 def test_a_fault_costs_the_game(cardhall, make, reason, shown):
     # Any other fault must be noticed long before its clock runs out, or the test would hang.
     timeout = 0.5 if reason.startswith("timeout") else 9999

@@ -30,6 +30,7 @@ def hanging_family():
     return [psutil.Process(int(pid)) for pid in Path("pids").read_text().split()]
 
 
+@pytest.mark.slow_after(1)
 @pytest.mark.parametrize(
     "stop", [press_ctrl_c, pytest.param(send_sigterm, marks=needs_signals), kill], ids=name_of
 )

@@ -64,6 +64,7 @@ def test_a_seat_that_nobody_takes_fails_the_run(cardhall):
     )
 
 
+@pytest.mark.slow
 def test_a_newcomer_with_a_departed_peers_routing_id_gets_nothing():
     with started("play", "A=remote", "B=remote", "--json") as dealer:
         first, second = dealer.ticket(), dealer.ticket()

@@ -56,6 +56,7 @@ def test_an_agent_has_the_same_fingerprint_on_every_system():
     assert {spec: fingerprint(parse_entrant(spec, "gofish")) for spec in expected} == expected
 
 
+@pytest.mark.slow
 def test_any_names_get_files_of_their_own():
     names = ["con", "CON", "con?", "a?b", "a*b", "Ann", "ann", "lpt1"]
     agent = bot(top="print('hello')")
@@ -125,6 +126,7 @@ def test_an_agent_that_computes_out_of_turn_stands_still_and_then_plays_on():
     assert result.forfeits == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("top", ["", "log = open('log', 'w')"], ids=["plain", "cannot be forked"])
 def test_each_game_begins_with_the_globals_of_loading(top):
     write("counter.py", "games = []")

@@ -19,6 +19,7 @@ def as_on_macos(monkeypatch):
     monkeypatch.setattr(spawner, "IS_MACOS", True)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("as_on_macos")
 def test_agents_that_start_a_python_of_their_own_play_the_same_game():
     is_fresh = "assert sys.orig_argv[1:3] == ['-P', '-m']"

@@ -89,6 +89,7 @@ def test_a_batch_reads_like_its_messages_one_by_one(rare):
     assert together[1].events[0].card.rank == 9
 
 
+@pytest.mark.slow
 def test_what_a_reader_remembers_stays_bounded():
     read = reader_of(GOFISH)
     tracemalloc.start()
