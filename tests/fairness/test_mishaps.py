@@ -14,7 +14,6 @@ from tests.support.real_bots import crasher, hoarder, leaker
 from tests.support.results import games_of
 from tests.support.system import IS_WINDOWS, needs_fork, not_on_windows, not_under_wine
 
-ABORTED = "exited" if IS_WINDOWS else "killed"
 ONCE = "if not os.path.exists('done'): open('done', 'w'); {}"
 
 
@@ -32,7 +31,7 @@ def with_cause(cause, games):
         ("time.sleep(999)", "timeout", False),
         ("os._exit(1)", "exited", False),
         ("time.sleep(999)", "timeout", True),
-        ("os.abort()", ABORTED, False),
+        ("os.abort()", "killed", False),
     ],
 )
 def test_a_crash_or_a_hang_costs_only_its_game(doom, cause, shares):
@@ -45,7 +44,7 @@ def test_so_does_the_crash_of_a_program_that_reads_lines():
     twin = bot(choose="assert view.legal_moves[0] != Ask(1, 8); return view.legal_moves[0]")
     expected = games_of(twin, 16, in_process=True)
     found = games_of(script("if move == 'ask 1 8': os.abort()"), 16)
-    assert found == with_cause(ABORTED, expected)
+    assert found == with_cause("killed", expected)
 
 
 @pytest.mark.slow

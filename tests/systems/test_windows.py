@@ -152,4 +152,4 @@ def test_the_threads_that_want_a_core_are_counted():
         pids, cpu_seconds = staticmethod(lambda: [77]), staticmethod(lambda: 0.0)
 
     meter = usage.Meter(Job(), Table())
-    assert (meter.activity(), meter.footprint()) == ((4.0, 3), (4096, 1))
+    assert (meter.activity(), meter.footprint()) == ((4.0, 3, True), (4096, 1))
