@@ -13,10 +13,14 @@ from cardhall.dealer.common.log import get_logger, notify
 from cardhall.dealer.common.options import MANY_GAMES_OPTIONS, RunOptions, takes_options
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.processes.sandbox import settle_sandbox
-from cardhall.dealer.records.game_result import GameResult, game_result
+from cardhall.dealer.records.game_result import (
+    GameResult,
+    explain_forfeits,
+    game_result,
+    results_text,
+)
 from cardhall.dealer.records.record import Record, format_record
 from cardhall.dealer.records.replay import steps
-from cardhall.dealer.records.results import explain_forfeits, results_text
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.deck import deck_text
 from cardhall.dealer.referee.games import find_game, settle_options

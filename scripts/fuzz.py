@@ -35,9 +35,9 @@ with atheris.instrument_imports(include=["cardhall"]):
     from cardhall.dealer.entrants.specs import parse_entrant
     from cardhall.dealer.grading.assignment import read_assignment, template
     from cardhall.dealer.grading.roster import read_roster
+    from cardhall.dealer.records.game_result import results_text
     from cardhall.dealer.records.packing import unpack_notes
     from cardhall.dealer.records.record import parse_record
-    from cardhall.dealer.records.results import results_text
     from cardhall.dealer.testing import decide
     from cardhall.protocol.cards import spell
     from cardhall.protocol.codec import Reader, pack

@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from cardhall.agents.kit.history import SeatHistory
-from cardhall.protocol.describing import describe_decision
+from cardhall.protocol.lines import describe_decision
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import State
 

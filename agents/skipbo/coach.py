@@ -1,8 +1,7 @@
 """The Skip-Bo expert's verdict on somebody else's moves, with its reasons."""
 
 from cardhall.agents.kit.coaching import Coach, Habit, Mistake, Review
-from cardhall.agents.skipbo.expert import best_plan
-from cardhall.agents.skipbo.judge import HELD_CARD, HELD_WILD, STOCK_CARD, Judge
+from cardhall.agents.skipbo.expert import HELD_CARD, HELD_WILD, STOCK_CARD, Judge, best_plan
 from cardhall.agents.skipbo.turns import Position
 from cardhall.protocol.skipbo import WILD, Build, Discard, View
 from cardhall.protocol.skipbo.rules import BUILD_LETTERS, SkipBoMove, card_face

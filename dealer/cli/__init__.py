@@ -21,7 +21,7 @@ _MODULES = {
     "match": "contests",
     "debug": "debug",
     "replay": "replay",
-    "games": "games",
+    "games": "replay",
     "handout": "grade",
     "grade": "grade",
     "tournament": "contests",

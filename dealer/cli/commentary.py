@@ -8,9 +8,8 @@ from dataclasses import asdict
 import click
 
 from cardhall.dealer.cli.stdout import show
-from cardhall.dealer.records.game_result import game_result
+from cardhall.dealer.records.game_result import closing_lines, game_result, plays
 from cardhall.dealer.records.record import Record
-from cardhall.dealer.records.results import closing_lines, plays
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.game import Game
 

@@ -24,7 +24,7 @@ from cardhall.dealer.contests.standings import (
     Standing,
     TournamentResult,
 )
-from cardhall.dealer.records.results import doubt_about_rules
+from cardhall.dealer.records.game_result import doubt_about_rules
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import counted, printable

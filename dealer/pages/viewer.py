@@ -10,9 +10,9 @@ from collections.abc import Container
 
 from cardhall.dealer.common.wording import note_in_words, options_in_words
 from cardhall.dealer.records.findings import Findings
+from cardhall.dealer.records.game_result import closing_lines
 from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
-from cardhall.dealer.records.results import closing_lines
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.common import Stalemate
 from cardhall.protocol.games import GAMES

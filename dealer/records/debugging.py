@@ -18,7 +18,7 @@ from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event, Move
 from cardhall.protocol.state import State
-from cardhall.protocol.viewer.gestures import gesture_for
+from cardhall.protocol.viewer.frames import gesture_for
 
 
 class DecisionPoint(NamedTuple):

@@ -3,10 +3,9 @@
 Bots run in the test's own process, so a failed `assert` or an exception in one fails the test.
 """
 
-from cardhall.dealer.testing.games import PlayedGame, check, decide, play
+from cardhall.dealer.testing.games import PlayedGame, check, decide, play, scripted
 from cardhall.dealer.testing.invariants import check_game
 from cardhall.dealer.testing.positions import Position, position
-from cardhall.dealer.testing.seats import scripted
 
 __all__ = [
     "PlayedGame",

@@ -1,4 +1,4 @@
-"""A game as the viewer draws it: a frame for the deal, and one for each move.
+"""A game as the pages draw it: a frame for the deal and for each move, and a move's gesture.
 
 A frame holds the piles that changed, and the plays that each view was told. Piles, faces and plays
 are listed once, and numbered. `web/replay.js` reads all this.
@@ -8,8 +8,8 @@ from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Generic, TypeVar
 
 from cardhall.protocol.game import Game
-from cardhall.protocol.message import Event
-from cardhall.protocol.scene import Carry, Pile, Speech
+from cardhall.protocol.message import Event, Move
+from cardhall.protocol.scene import Carry, Gesture, Pile, Speech
 
 Json = dict[str, Any]
 Piles = Mapping[Pile, Sequence[Hashable | None]]
@@ -102,3 +102,34 @@ class FrameBuilder:
 def _shared_start(first: Sequence[object], second: Sequence[object]) -> int:
     shortest = min(len(first), len(second))
     return next((place for place in range(shortest) if first[place] != second[place]), shortest)
+
+
+def gesture_for(game: Game, move: Move, view: Any, piles: Piles) -> Gesture:
+    """By default, a move that names one of the seat's own cards is made by a click on that card."""
+    if game.scene.gesture:
+        return game.scene.gesture(move, view)
+    fields = {name: value for name, value in vars(move).items() if name != "type"}
+    words = [_in_words(game, name, value) for name, value in fields.items()]
+    label = f"{move.tag.replace('_', ' ').capitalize()} {', '.join(words)}".rstrip()
+    cards = [value for name, value in fields.items() if _is_card(game, name, value)]
+    for pile, held in piles.items():
+        if len(cards) == 1 and pile.seat == view.seat and cards[0] in held:
+            places = [place for place, card in enumerate(held) if card == cards[0]]
+            if pile.look in ("fan", "sets"):
+                return Gesture(label, pile, places)
+            if places[-1] == len(held) - 1:  # Of any other pile, only the top can be reached.
+                return Gesture(label, pile, places[-1:])
+    return Gesture(label)
+
+
+def _is_card(game: Game, field: str, value: object) -> bool:
+    """Whether a move's field holds a card. A plain number does only if the field is `card`."""
+    return value in game.cards and (field == "card" or not isinstance(value, int))
+
+
+def _in_words(game: Game, field: str, value: object) -> str:
+    if _is_card(game, field, value):
+        return game.scene.face(value).name
+    if isinstance(value, tuple):
+        return " and ".join(_in_words(game, field.removesuffix("s"), each) for each in value)
+    return f"{field.replace('_', ' ')} {value}"

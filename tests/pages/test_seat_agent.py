@@ -20,7 +20,7 @@ from cardhall.protocol.common import TURN
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Move
 from cardhall.protocol.scene import Gesture, Pile, Scene
-from cardhall.protocol.viewer.gestures import gesture_for
+from cardhall.protocol.viewer.frames import gesture_for
 from tests.pages.games import NAMES, played
 from tests.pages.seats import bare_page, command, next_address
 from tests.support.bots import bot, write

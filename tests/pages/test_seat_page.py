@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from cardhall.dealer.records.game_result import closing_lines
 from cardhall.dealer.records.replay import open_record, verify
-from cardhall.dealer.records.results import closing_lines
 from cardhall.protocol.cards import rank_plural
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.skipbo import Build, Discard

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer.pages.viewer import packed_frames, viewer_page
+from cardhall.dealer.records.game_result import closing_lines
 from cardhall.dealer.records.record import format_record
 from cardhall.dealer.records.replay import steps
-from cardhall.dealer.records.results import closing_lines
 from cardhall.dealer.referee.outcome import Forfeit, Note
 from cardhall.protocol.cards import spell
 from cardhall.protocol.faults import Cause

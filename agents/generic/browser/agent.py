@@ -35,8 +35,7 @@ from cardhall.protocol.message import Event, Move
 from cardhall.protocol.scene import Pile
 from cardhall.protocol.text import printable
 from cardhall.protocol.viewer.document import document
-from cardhall.protocol.viewer.frames import FrameBuilder, Json, Piles
-from cardhall.protocol.viewer.gestures import gesture_for
+from cardhall.protocol.viewer.frames import FrameBuilder, Json, Piles, gesture_for
 
 _WEB = Path(__file__).with_name("web")
 
