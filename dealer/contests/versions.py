@@ -18,9 +18,9 @@ from cardhall.dealer.entrants.entrant import Entrant, PythonFile
 from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
 from cardhall.dealer.entrants.identity import (
     changed_files,
-    fingerprint,
     fingerprint_with_files,
     is_unchanged,
+    package_lines,
     revisions,
 )
 from cardhall.dealer.entrants.languages import COMMAND_FILE
@@ -112,18 +112,20 @@ class Copies:
         return [self._keep(each, history.of(each.name), hidden) for each in entrants]
 
     def stored(self, version: StoredVersion) -> Candidate | None:
-        """`None` if there is no copy of it that could start."""
-        try:
-            return Candidate(self._entrant(version), version) if version.copy else None
-        except InputError:
-            return None
+        """`None` unless it has a copy, and the packages are still those that it played with."""
+        now = self._fingerprint_of_copy(version)
+        is_intact = now and package_lines(now) == package_lines(version.fingerprint)
+        return Candidate(self._entrant(version), version) if is_intact else None
 
     def changed_files(self, old: StoredVersion, new: StoredVersion) -> list[str]:
         """The names of those that differ between two versions' copies."""
-        before, now = (
-            each and fingerprint_with_files(each.entrant) for each in map(self.stored, (old, new))
-        )
-        return changed_files(before or "", now or "")
+        return changed_files(self._fingerprint_of_copy(old), self._fingerprint_of_copy(new))
+
+    def _fingerprint_of_copy(self, version: StoredVersion) -> str:
+        try:
+            return fingerprint_with_files(self._entrant(version)) if version.copy else ""
+        except InputError:
+            return ""
 
     def _keep(
         self, entrant: Entrant, earlier: Sequence[StoredVersion], hidden: HiddenPaths | None
@@ -143,11 +145,14 @@ class Copies:
             entrant = entrant.absent(printable(str(error)))
         content = f"{version.copy.partition('/')[0]} {entrant.absence or ''}"
         mark = hashlib.sha256(content.encode()).hexdigest()[:_MARK_LENGTH]
-        identity = f"{fingerprint(entrant)}+{mark}"
+        with_files = fingerprint_with_files(entrant)
+        digest, packages = with_files.partition("\n")[0], package_lines(with_files)
+        identity = "\n".join([f"{digest}+{mark}", *packages])
         # A copy is named by its files, so it is the same version whichever release stored it.
         is_whole = all(self._folder in file.parents for file in entrant.files())
-        if is_whole and not (entrant.absence or revisions(entrant)):
-            identity = copies.get(version.copy, identity)
+        if is_whole and not (entrant.absence or packages or revisions(entrant)):
+            known = copies.get(version.copy, identity)
+            identity = identity if package_lines(known) else known
         return Candidate(entrant, version._replace(fingerprint=identity, absence=entrant.absence))
 
     def _copy(self, entrant: Entrant, hidden: HiddenPaths | None, last_copy: str) -> str:
@@ -194,7 +199,7 @@ def changes(before: Manifest, now: Manifest, copies: Copies | None) -> Iterator[
         old, new = earlier[-1], now.history.of(entry.name)[-1]
         if old.fingerprint != new.fingerprint:
             files = changed_files(old.fingerprint, new.fingerprint)
-            named = listed(copies.changed_files(old, new) if copies else files)
+            named = listed(sorted({*files, *(copies.changed_files(old, new) if copies else ())}))
             yield f"{entry.name} has a new version{named and f', with changes in {named}'}."
         if new.absence and not entry.absence:
             kept = f"{entry.name} keeps its last good version."

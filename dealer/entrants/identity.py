@@ -1,20 +1,22 @@
 """Identify an entrant by its content: equal fingerprints mean that stored games still hold.
 
-Its name and the place of its files do not count, and neither do installed packages. Stored ladders
-hold the fingerprints of built-ins, modules and classes, so the order of the parts must stay.
+The Python packages that it imports count too, but its name and the place of its files do not.
+Ladders store the fingerprints of built-ins, modules and classes, so the parts must keep this order.
 """
 
 import hashlib
+import os
 import re
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from cardhall.agents.hosting import FIRST_REVISION, all_players
-from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.files import is_code
+from cardhall.agents.hosting import FIRST_REVISION, all_players, is_library
+from cardhall.dealer.entrants.entrant import Entrant, PythonClass
+from cardhall.dealer.entrants.files import files_reached, is_code, module_paths, modules_imported
 from cardhall.dealer.entrants.languages import text_of
 from cardhall.dealer.entrants.python_files import is_notebook, read_python
 from cardhall.protocol.text import printable
@@ -23,6 +25,8 @@ _MARK = "2:"
 _LARGE_BYTES = 1024**2
 """A larger file is read again only if its size or its time changes."""
 _LISTED_DIGITS = 16
+_PACKAGE = "the package "
+_CACHED_LIBRARIES = 32
 
 _before_play: dict[str, set[str]] = {}
 """By a class's fingerprint after it has played in this process: the ones that it had before."""
@@ -34,15 +38,22 @@ def fingerprint(entrant: Entrant, dealers_own: Collection[Path] = ()) -> str:
 
 
 def fingerprint_with_files(entrant: Entrant, dealers_own: Collection[Path] = ()) -> str:
-    """The fingerprint, and then a line with the digest and the name of each file."""
+    """The fingerprint, and then a line with the digest and the name of each file and package."""
     files, home = _digests(entrant.files(), dealers_own), entrant.home
+    packages = _packages(entrant, list(files), dealers_own)
     parts = [*entrant.settings(), repr(revisions(entrant)).encode()]
     if home:  # Elsewhere a file is found by its name in the code, which counts already.
         parts += [ascii(f.relative_to(home).parts).encode() for f in files if home in f.parents]
-    digests = [*(hashlib.sha256(part).hexdigest() for part in parts), *files.values()]
-    whole = bytes.fromhex("".join(digests))
-    lines = [f"{each[:_LISTED_DIGITS]} {printable(file.name)}" for file, each in files.items()]
-    return "\n".join([_MARK + hashlib.sha256(whole).hexdigest(), *lines])
+    named = [(file.name, digest) for file, digest in files.items()]
+    named += [(_PACKAGE + name, digest) for name, digest in sorted(packages.items())]
+    digests = [hashlib.sha256(part).hexdigest() for part in parts] + [each for _, each in named]
+    lines = [f"{digest[:_LISTED_DIGITS]} {printable(name)}" for name, digest in named]
+    return "\n".join([_MARK + _joined(digests), *lines])
+
+
+def package_lines(with_files: str) -> list[str]:
+    """Those lines of a fingerprint with files that tell of packages."""
+    return [line for line in with_files.split("\n") if line.partition(" ")[2].startswith(_PACKAGE)]
 
 
 def changed_files(stored: str, current: str) -> list[str]:
@@ -105,7 +116,7 @@ def _digest(file: Path, size: int, changed_at: int) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
-def _digests(files: list[Path], dealers_own: Collection[Path]) -> dict[Path, str]:
+def _digests(files: Sequence[Path], dealers_own: Collection[Path]) -> dict[Path, str]:
     found, hidden = {}, set(dealers_own)
     for file in files:
         with suppress(OSError):
@@ -113,3 +124,69 @@ def _digests(files: list[Path], dealers_own: Collection[Path]) -> dict[Path, str
             if hidden.isdisjoint([real, *real.parents]):
                 found[file] = digest_of_file(file)
     return found
+
+
+def _joined(digests: Iterable[str]) -> str:
+    return hashlib.sha256(bytes.fromhex("".join(digests))).hexdigest()
+
+
+def _packages(
+    entrant: Entrant, own_files: Sequence[Path], dealers_own: Collection[Path]
+) -> dict[str, str]:
+    """By their names, the digests of the packages that it imports, besides Python's and ours.
+
+    An editable package is read as the entrant's own code is, so what that imports counts too.
+    """
+    content = entrant.content if isinstance(entrant, PythonClass) else None
+    used = [*content.modules, *content.installed] if content else []
+    waiting = [(name.partition(".")[0], entrant.folder) for name in used]
+    waiting += _imports(own_files)
+    counted, found = _with_folders(own_files), dict[str, str]()
+    while waiting:
+        name, beside = waiting.pop()
+        if name in found or name in sys.stdlib_module_names or name == "cardhall":
+            continue
+        places = [str(each) for each in (beside, entrant.folder) if each]
+        paths = module_paths(name, places, or_installed=True)
+        if all(_start_of(path) in counted for path in paths):
+            continue
+        if all(is_library(str(path)) for path in paths):
+            found[name] = _library_digest(tuple(sorted(_stamped_files(paths))))
+        else:
+            files = _digests(files_reached(paths, (), (), ()), dealers_own)
+            found[name] = _joined(files.values())
+            counted |= _with_folders(files)
+            waiting += _imports(files)
+    return found
+
+
+def _with_folders(files: Iterable[Path]) -> set[Path]:
+    return {path for file in files for path in (file, *file.parents)}
+
+
+def _start_of(module: Path) -> Path:
+    """The file that an import runs first; or the folder, if that has no `__init__.py`."""
+    return file if (file := module / "__init__.py").is_file() else module
+
+
+def _imports(files: Iterable[Path]) -> list[tuple[str, Path]]:
+    """The modules that these files import, each with the folder of the file that does."""
+    return [(name, file.parent) for file in files for name in sorted(modules_imported(file))]
+
+
+def _stamped_files(paths: Sequence[Path]) -> Iterator[tuple[str, int, int]]:
+    """The files at or under these paths, each with its size and the time of its last change."""
+    files = [str(path) for path in paths if path.is_file()]
+    for folder, inner, names in (each for path in paths for each in os.walk(path)):
+        inner[:] = [name for name in inner if name != "__pycache__"]
+        files += [f"{folder}/{name}" for name in names]
+    for file in files:
+        with suppress(OSError):
+            status = os.stat(file)  # noqa: PTH116 - a library has thousands, and Path is slow
+            yield file, status.st_size, status.st_mtime_ns
+
+
+@lru_cache(maxsize=_CACHED_LIBRARIES)
+def _library_digest(stamped_files: tuple[tuple[str, int, int], ...]) -> str:
+    """This is cached, because a whole class may import one large library."""
+    return _joined(_digests([Path(file) for file, _, _ in stamped_files], ()).values())

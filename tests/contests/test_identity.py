@@ -2,12 +2,13 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from cardhall.agents.hosting import players_of
-from cardhall.dealer import InputError, ladder, match
+from cardhall.dealer import InputError, ladder, match, tournament
 from cardhall.dealer.entrants.copies import AgentBundle
 from cardhall.dealer.entrants.identity import changed_files, fingerprint, fingerprint_with_files
 from cardhall.dealer.entrants.specs import parse_entrant
@@ -150,6 +151,57 @@ def test_a_change_is_noticed_in_a_module_on_the_path_and_in_a_commands_setting(m
     bot("elsewhere/far.py", "1/0")
     assert print_of("far:Bot") != before
     assert print_of(f"cmd:{PYTHON} --share=1/4") != print_of(f"cmd:{PYTHON} --share=3/4")
+
+
+@pytest.fixture
+def install(monkeypatch):
+    """Puts the package `tactics` on the path, and returns its folder."""
+
+    def install(place):
+        write(f"{place}/tactics/__init__.py", "from . import depth")
+        write(f"{place}/tactics/depth.py", "DEPTH = 1")
+        monkeypatch.syspath_prepend(Path(place).resolve())
+        return Path(place, "tactics")
+
+    yield install
+    for name in ("tactics", "tactics.depth"):
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize(
+    ("place", "hold"),
+    [("checkout", partial(tournament, against="random")), ("site-packages", ladder)],
+    ids=["an editable one in a gauntlet", "an upgraded one in a ladder"],
+)
+def test_a_changed_package_makes_a_new_version_of_its_users_alone(install, place, hold, capsys):
+    package, field = install(place), (bot("bots/ann.py", top="import tactics"), bot("bots/ben.py"))
+    hold = partial(hold, *field, games=2, out="out", in_process=True)
+    assert (hold().played > 0, hold().played) == (True, 0)
+    write(package / "depth.py", "DEPTH = 20")
+    assert hold().played == 2
+    assert "ann has a new version, with changes in the package tactics." in capsys.readouterr().err
+
+
+def test_a_package_counts_for_a_class_and_through_an_editable_one(install, run_cell):
+    package = install("site-packages")
+    write("late.py", "import tactics")
+    write("bots/own/tactics.py", "")
+    files = bot("bots/ann.py", top="import late"), bot("bots/own/ben.py", top="import tactics")
+    agents = *files, run_cell(), run_cell(CELL.replace("import late", "import tactics"))
+    before = list(map(print_of, agents))
+    write(package / "weights.bin", "1")
+    changed = [old != print_of(agent) for old, agent in zip(before, agents, strict=True)]
+    assert changed == [True, False, True, True]
+
+
+def test_a_ladder_does_not_fall_back_on_a_version_whose_package_has_changed(install):
+    package = install("site-packages")
+    climb = partial(ladder, "bots", "random", "memory", games=2, out="out", in_process=True)
+    for top in ("import tactics", "1/0"):
+        bot("bots/ann.py", top=top)
+        assert not climb().absent
+    write(package / "depth.py", "DEPTH = 20")
+    assert list(climb().absent) == ["ann"]
 
 
 def test_a_new_revision_changes_a_built_in_and_its_subclasses_alone(monkeypatch):
