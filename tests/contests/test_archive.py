@@ -79,6 +79,24 @@ def test_every_command_refuses_an_edited_archive(cardhall, edit, cause):
     assert Path("out/standings.json").read_bytes() == standings
 
 
+@pytest.mark.parametrize("command", [("tournament", "--against"), ("ladder",)], ids=" ".join)
+def test_a_contest_that_grows_replays_only_edited_games_and_refuses_them(
+    cardhall, monkeypatch, command
+):
+    words = (*command, "random", "memory", "--games", 40, "--seed", 1, "--in-process", "--out=out")
+    cardhall(*words)
+    with closing(Archive(Path("out"))) as archive, monkeypatch.context() as patch:
+        patch.delattr(Archive, "verified")
+        assert archive.tally().games == 40
+    with closing(sqlite3.connect(ARCHIVE)) as database, database:
+        # No page shows the last game, and so none replays it.
+        last = "number = (SELECT max(number) FROM games)"
+        database.execute(f"UPDATE games SET scores = '26,0', winners = '0' WHERE {last}")  # noqa: S608
+    before = ARCHIVE.read_bytes()
+    assert "it claims the scores (26, 0)" in cardhall(*words, "expert", status=2).err
+    assert ARCHIVE.read_bytes() == before
+
+
 def test_every_command_refuses_an_archive_of_a_game_that_is_not_installed(cardhall):
     cardhall(*MATCH)
     with closing(sqlite3.connect(ARCHIVE)) as database, database:

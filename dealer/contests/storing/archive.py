@@ -3,6 +3,7 @@
 import math
 import sqlite3
 import struct
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from copy import copy
@@ -25,6 +26,7 @@ from cardhall.dealer.contests.storing.database import (
 )
 from cardhall.dealer.contests.storing.description import (
     VERSION,
+    add_later_tables,
     check_format,
     describing_rows,
     read_description,
@@ -94,6 +96,7 @@ class Archive:
             check_format(self._path, application, version)
             self.is_of_earlier_release: bool = version < VERSION
             with self._reading():
+                add_later_tables(self._database)
                 self._describe(read_description(self._database))
                 self._check_numbers()
         except BaseException:
@@ -145,12 +148,14 @@ class Archive:
         ]
         forfeits = [(row, *forfeit) for row, game in by_row.items() for forfeit in game.forfeits]
         notes = [(row, pack_notes(game.notes)) for row, game in by_row.items() if game.notes]
+        checksums = [(row, self._checksum(row, game)) for row, game in by_row.items()]
         with _writing(self._path):
             self._database.write(
                 {
                     "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)": rows,
                     "INSERT INTO forfeits VALUES (?, ?, ?, ?, ?)": forfeits,
                     "INSERT INTO notes VALUES (?, ?)": notes,
+                    "REPLACE INTO checksums VALUES (?, ?)": checksums,
                 }
             )
         if self._database.unwritten_rows > _MAX_UNWRITTEN_ROWS:
@@ -171,9 +176,7 @@ class Archive:
 
     def drop(self, lineups: Sequence[Lineup]) -> None:
         """Remove the games of these lineups, which are about to be played again."""
-        terms, firsts = self.manifest.terms, map(self.schedule.first_game, lineups)
-        starts = [first + self._offset(first) for first in firsts]
-        spans = [(start, start + terms.deals * terms.seats - 1) for start in starts]
+        spans = [self._rows_of(lineup) for lineup in lineups]
         with _writing(self._path):
             self._database.write(
                 {
@@ -195,22 +198,33 @@ class Archive:
         """Every game with its number, in order; or only the first `deals` of some `lineups`."""
         terms = self.manifest.terms
         count = (terms.deals if deals is None else deals) * terms.seats
-        has_notes = self._database.has("notes")
         for lineup in self.schedule.lineups if lineups is None else lineups:
             start = self.schedule.first_game(lineup)
             for first in range(start, start + count, _PAGE_GAMES):
                 last = min(first + _PAGE_GAMES, start + count) - 1
-                if not (page := self._read_games(first, last, has_notes=has_notes)):
+                if not (page := self._read_games(first, last)):
                     break
                 yield from page.items()
 
     def tally(self, deals: int | None = None, *, replays: bool = False) -> Tally:
-        """The totals of those games. With `replays`, no edit to a game goes unnoticed."""
-        tally, games = Tally(self.schedule), self.games(deals)
-        while deal := dict(islice(games, self.schedule.terms.seats)):
-            for number, played in deal.items() if replays else ():
-                self.verified(number, played)
-            tally.add_stored(min(deal), list(deal.values()))
+        """The totals of those games. Raises `InputError` if one of them was edited.
+
+        A game is replayed unless it has its checksum. With `replays` all are, which also shows
+        whether the game's rules have changed.
+        """
+        tally = Tally(self.schedule)
+        for lineup in self.schedule.lineups:
+            first_row, last_row = self._rows_of(lineup)
+            offset, games = (
+                first_row - self.schedule.first_game(lineup),
+                self.games(deals, [lineup]),
+            )
+            checksums = {} if replays else self._checksums(first_row, last_row)
+            while deal := dict(islice(games, self.schedule.terms.seats)):
+                for number, played in deal.items():
+                    if checksums.get(number + offset) != self._checksum(number + offset, played):
+                        self.verified(number, played)
+                tally.add_stored(min(deal), list(deal.values()))
         with self._reading():
             written = self._rows_by_entrant("written")
             tally.written = {n: one_line(file, MAX_REASON_LENGTH) for n, (file,) in written.items()}
@@ -230,8 +244,7 @@ class Archive:
         """One game, verified."""
         played = None
         if 0 < number <= self.schedule.games:
-            has_notes = self._database.has("notes")
-            played = self._read_games(number, number, has_notes=has_notes).get(number)
+            played = self._read_games(number, number).get(number)
         if played is None:
             with self._reading():
                 [(count,)] = self._database.read("SELECT count(*) FROM games")
@@ -284,6 +297,23 @@ class Archive:
         rows_before = _pairing_offset(self._versions[lineup[0]], self._versions[lineup[1]])
         return rows_before + 1 - self.schedule.first_game(lineup)
 
+    def _rows_of(self, lineup: Lineup) -> tuple[int, int]:
+        """The first and the last row that the lineup's games take."""
+        terms, first_game = self.manifest.terms, self.schedule.first_game(lineup)
+        first_row = first_game + self._offset(first_game)
+        return first_row, first_row + terms.deals * terms.seats - 1
+
+    def _checksum(self, row: int, played: PackedOutcome) -> int:
+        """Covers all that a replay would check, and takes a hundredth of the time."""
+        terms, offenders = self.manifest.terms, [forfeit.seat for forfeit in played.forfeits]
+        facts = terms.game, terms.options, terms.seed, row, played.moves, played.scores, offenders
+        return zlib.crc32(ascii(facts).encode())
+
+    def _checksums(self, first_row: int, last_row: int) -> dict[int, int]:
+        query = "SELECT * FROM checksums WHERE game BETWEEN ? AND ?"
+        with self._reading():
+            return dict(self._database.read(query, first_row, last_row))
+
     def _seating(self, number: int) -> Lineup:
         """As the game's row holds it."""
         seating = self.schedule.seating(number)
@@ -308,15 +338,11 @@ class Archive:
     def _rows_by_entrant(self, table: str) -> dict[int, Row]:
         """Of a table whose rows begin with a version's name and fingerprint."""
         query = f"SELECT * FROM {table}"  # noqa: S608 - our own names
-        rows = (
-            {row[:2]: row[2:] for row in self._database.read(query)}
-            if self._database.has(table)
-            else {}
-        )
+        rows = {row[:2]: row[2:] for row in self._database.read(query)}
         keys = [(entry.name, entry.fingerprint) for entry in self.manifest.entries]
         return {number: rows[key] for number, key in enumerate(keys) if key in rows}
 
-    def _read_games(self, first: int, last: int, *, has_notes: bool) -> dict[int, PackedOutcome]:
+    def _read_games(self, first: int, last: int) -> dict[int, PackedOutcome]:
         """By their numbers. `first` and `last` belong to one lineup."""
         read, offset = self._database.read, self._offset(first)
         span = (first + offset, last + offset)
@@ -325,9 +351,7 @@ class Archive:
             rows = read("SELECT * FROM games WHERE number BETWEEN ? AND ? ORDER BY number", *span)
             for row in read("SELECT * FROM forfeits WHERE game BETWEEN ? AND ?", *span):
                 forfeits.setdefault(row[0], []).append(row[1:])
-            notes = (
-                read("SELECT * FROM notes WHERE game BETWEEN ? AND ?", *span) if has_notes else []
-            )
+            notes = read("SELECT * FROM notes WHERE game BETWEEN ? AND ?", *span)
             is_whole = first == last or len(rows) % self.schedule.terms.seats == 0
             if rows and not (is_whole and rows[-1][0] == span[0] + len(rows) - 1):
                 raise InputError("games are missing")

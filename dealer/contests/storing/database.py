@@ -59,9 +59,6 @@ class Database:
                 self._say_waiting()
             has_waited = True
 
-    def has(self, table: str) -> bool:
-        return bool(self.read("SELECT 1 FROM sqlite_master WHERE name = ?", table))
-
     def write(self, rows: Mapping[str, Sequence[Row]]) -> None:
         """Run each statement for its rows, all or none: now, or else with a later write."""
         self._unwritten.extend(rows.items())  # In one step, which Ctrl-C cannot split.

@@ -27,6 +27,7 @@ VERSION = 3
 
 _APPLICATION_ID = int.from_bytes(b"CHal")
 _KINDS = {kind.command: kind for kind in (Match, RoundRobin, Ladder)}
+_LATER_TABLES = ("versions", "notes", "checksums", "learners", "written")
 _ENTRY_COLUMNS = 5
 """So many fields of an `Entry` have a column. The others are in `about`, as JSON."""
 
@@ -38,12 +39,22 @@ def check_format(path: Path, application: int, version: int) -> None:
         raise InputError(f"{path} is of version {version}, newer than {VERSION}: upgrade cardhall")
 
 
+def add_later_tables(database: Database) -> None:
+    """Let a file of an earlier format read as if it had the later tables, and these were empty.
+
+    They stand in memory, where SQLite looks only for a table that the file lacks.
+    """
+    database.read("ATTACH ':memory:' AS later")
+    for statement in _schema():
+        if any(f"EXISTS {table} " in statement for table in _LATER_TABLES):
+            database.read(statement.replace("IF NOT EXISTS ", "later."))
+
+
 def describing_rows(manifest: Manifest) -> dict[str, Sequence[Row]]:
     """The statements that give any file this description and the newest format, with their rows.
 
     They work on an empty file too, and leave the games alone.
     """
-    schema = Path(__file__).with_name("schema.sql").read_text("utf-8").split(";")[:-1]
     terms = _json({"kind": manifest.terms.command, **vars(manifest.terms)})
     entrants = [
         (*entry[:_ENTRY_COLUMNS], _json(dict(list(entry._asdict().items())[_ENTRY_COLUMNS:])))
@@ -53,7 +64,7 @@ def describing_rows(manifest: Manifest) -> dict[str, Sequence[Row]]:
         f"PRAGMA application_id = {_APPLICATION_ID}",
         f"PRAGMA user_version = {VERSION}",
         "DROP TABLE IF EXISTS entrants",
-        *schema,
+        *_schema(),
         "DELETE FROM contest",
     ]
     return {statement: [()] for statement in preparation} | {
@@ -73,7 +84,6 @@ def read_description(database: Database) -> Manifest:
     if len(contests) != 1:
         raise InputError("it does not hold exactly one contest")
     [(terms, *run_options)] = contests
-    versions = _unnumbered(database, "versions") if database.has("versions") else []
     # SQLite takes any type in any column, and has only numbers for truth values.
     timeout, in_process, sandbox = msgspec.convert(
         run_options, tuple[float, bool, bool], strict=False
@@ -84,10 +94,14 @@ def read_description(database: Database) -> Manifest:
         timeout,
         in_process,
         sandbox,
-        History(msgspec.convert(versions, list[StoredVersion])),
+        History(msgspec.convert(_unnumbered(database, "versions"), list[StoredVersion])),
     )
     _check(manifest)
     return manifest
+
+
+def _schema() -> list[str]:
+    return Path(__file__).with_name("schema.sql").read_text("utf-8").split(";")[:-1]
 
 
 def _entry_from(*row: Any) -> Entry:

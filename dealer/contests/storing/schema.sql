@@ -1,5 +1,5 @@
 -- games.sqlite. `PRAGMA user_version` has the format's version, which is 3. Versions 1 and 2 lack
--- `about` and the last three tables, and have `versions` only in a ladder.
+-- `about` and the last four tables, and have `versions` only in a ladder.
 -- A file of an earlier format becomes one of this format when it gets the tables that it lacks.
 -- The statements are split at semicolons, so no comment may hold one.
 
@@ -57,6 +57,11 @@ CREATE TABLE IF NOT EXISTS forfeits (
 CREATE TABLE IF NOT EXISTS notes (
     game INTEGER PRIMARY KEY REFERENCES games,
     notes BLOB NOT NULL
+);
+-- A game without the right checksum is replayed before it is counted, which refuses an edit.
+CREATE TABLE IF NOT EXISTS checksums (
+    game INTEGER PRIMARY KEY REFERENCES games,
+    checksum INTEGER NOT NULL
 );
 CREATE TABLE IF NOT EXISTS learners (
     name TEXT NOT NULL,
