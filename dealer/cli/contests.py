@@ -32,6 +32,7 @@ from cardhall.dealer.contests.api import (
     arrange_ladder,
     arrange_match,
     arrange_tournament,
+    settings_of,
 )
 from cardhall.dealer.contests.contest import Contest
 from cardhall.dealer.contests.out_folder import OutFolder
@@ -40,7 +41,6 @@ from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
 from cardhall.dealer.contests.watching import FieldWatcher
 from cardhall.dealer.errors import FileInUse, InputError, StartError
 from cardhall.protocol.game import METRICS
-from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import printable
 
 _shared_options = combined(
@@ -87,7 +87,7 @@ def match(
       cardhall match new.py old.py --sprt
       cardhall match mybot.py greedy greedy --game skipbo --games 3000 --out run
     """
-    settings = _settings(**values)
+    settings = _settings(values)
     with closing(arrange_match(agents, settings, sprt, margin)) as contest:
         _hold(contest, settings, as_json)
 
@@ -121,7 +121,7 @@ def tournament(
       cardhall tournament bots/ expert --sandbox --timeout 1 --out contest
       cardhall tournament a.py "a.py(depth=3)" --against memory --out tuning
     """
-    settings = _settings(**values)
+    settings = _settings(values)
     with closing(arrange_tournament(agents, settings, against, seats)) as contest:
         _hold(contest, settings, as_json)
 
@@ -150,7 +150,7 @@ def ladder(agents: tuple[str, ...], watch: bool, as_json: bool, **values: Any) -
       cardhall ladder bots/ expert --sandbox --out ladder
       cardhall ladder bots/ expert --sandbox --out ladder --watch
     """
-    settings = _settings(**values)
+    settings = _settings(values)
     with closing(arrange_ladder(agents, settings)) as standing:
         if watch:
             _watch(standing, agents, settings, as_json)
@@ -182,19 +182,10 @@ def report(folder: Path, aliases: bool | None, as_json: bool) -> None:
         print_report(result, tally, manifest, out.path)
 
 
-def _settings(
-    game: str,
-    seed: str | None,
-    games: int | None,
-    metric: str | None,
-    aliases: bool | None = None,
-    **options: Any,
-) -> Settings:
+def _settings(values: dict[str, Any]) -> Settings:
     collect_garbage_rarely()
-    run_options, contest_options = take_run_options(options), ContestOptions.take(options)
-    return Settings(
-        GAMES[game], options, seed, games, run_options, contest_options, metric, aliases
-    )
+    run_options = take_run_options(values)
+    return settings_of(run_options, **values)
 
 
 def _watch(standing: Contest, agents: tuple[str, ...], settings: Settings, as_json: bool) -> None:

@@ -1,11 +1,13 @@
 """A contest's report in the terminal."""
 
 import math
+import shutil
 import string
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
@@ -32,6 +34,8 @@ from cardhall.protocol.text import counted, printable
 _CROSS_TABLE_LIMIT = 14
 """A larger one does not fit a terminal."""
 _UNLIMITED_WIDTH = 1000
+_GAP = 2
+"""The spaces between two columns."""
 _DIFFERENCE = "{:+.3f} ({:+.3f} to {:+.3f})"
 
 
@@ -78,9 +82,19 @@ def _table(*headings: str) -> Table:
 
 def _standings(result: ContestResult, *, is_rated: bool) -> Table:
     rows = [_row(result, agent, is_rated=is_rated) for agent in result.agents]
-    table = _table(*rows[0])
+    other_metric = "payoff" if result.metric == WINS else "score"
+    return _fitted(rows, [other_metric], ["decision"], ["slowest"], ["wins", "ties", "losses"])
+
+
+def _fitted(rows: Sequence[Mapping[str, str]], *dispensable: Collection[str]) -> Table:
+    """A table that leaves out these groups of columns, in turn, until it fits the terminal."""
+    widths = {each: max(map(cell_len, [each, *(row[each] for row in rows)])) for each in rows[0]}
+    for group in dispensable:
+        if sum(widths.values()) + _GAP * (len(widths) - 1) > shutil.get_terminal_size().columns:
+            widths = {heading: width for heading, width in widths.items() if heading not in group}
+    table = _table(*widths)
     for row in rows:
-        table.add_row(*row.values())
+        table.add_row(*(row[heading] for heading in widths))
     return table
 
 

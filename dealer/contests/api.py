@@ -56,7 +56,7 @@ def match(
     >>> match("memory", "random", games=100, seed=1, in_process=True).verdict
     'memory is better than random, with 95 % confidence.'
     """
-    settings = settings_of(game, seed, games, metric, None, **options)
+    settings = settings_of(RunOptions.take(options), game, seed, games, metric, None, **options)
     return cast(MatchResult, _hold(arrange_match(agents, settings, sprt, margin), settings))
 
 
@@ -80,7 +80,7 @@ def tournament(
     >>> [agent.name for agent in result.agents]
     ['expert', 'random']
     """
-    settings = settings_of(game, seed, games, metric, aliases, **options)
+    settings = settings_of(RunOptions.take(options), game, seed, games, metric, aliases, **options)
     is_several = isinstance(against, Iterable) and not isinstance(against, str)
     opponents = list(cast("Iterable[AgentSpec]", against if is_several else [against]))
     contest = arrange_tournament(agents, settings, opponents, seats)
@@ -104,7 +104,8 @@ def ladder(
     >>> ladder("memory", "random", "expert", out="ladder", in_process=True).played
     20
     """
-    settings = settings_of(game, seed, games, metric, aliases, **options)
+    run_options = RunOptions.take(options, without=REMOTE_OPTIONS)
+    settings = settings_of(run_options, game, seed, games, metric, aliases, **options)
     return cast(LadderResult, _hold(arrange_ladder(agents, settings), settings))
 
 
@@ -120,6 +121,8 @@ def report(folder: FilePath, *, aliases: bool | None = None) -> ContestResult:
 
 
 def settings_of(
+    run_options: RunOptions,
+    /,
     game: str,
     seed: str | int | None,
     games: int | None,
@@ -127,9 +130,8 @@ def settings_of(
     aliases: bool | None = None,
     **options: object,
 ) -> Settings:
-    """`options` are those of the run, of the contest and of the game."""
-    run_options, contest_options = RunOptions.take(options), ContestOptions.take(options)
-    played = find_game(game)
+    """`options` are those of the contest and of the game."""
+    contest_options, played = ContestOptions.take(options), find_game(game)
     return Settings(played, options, seed, games, run_options, contest_options, metric, aliases)
 
 

@@ -9,11 +9,14 @@ from pathlib import Path
 import pytest
 import structlog
 
-from cardhall.dealer import StartError, match, tournament
+from cardhall.dealer import InputError, StartError, ladder, match, tournament
+from cardhall.dealer.cli.scoreboard import print_report
 from cardhall.dealer.contests.scheduling.schedule import Schedule
 from cardhall.dealer.contests.scheduling.terms import RoundRobin
+from cardhall.dealer.contests.summary import result_of
 from tests.support.bots import bot, raw_bot, write
 from tests.support.results import untimed
+from tests.support.tallies import manifest_of, tallied
 
 
 @pytest.mark.slow
@@ -162,3 +165,23 @@ def test_a_start_that_runs_out_of_time_is_not_waited_for_twice():
         match(bot(top="time.sleep(999)"), "random", start_timeout=0.5, workers=1)
     structlog.reset_defaults()
     assert [log["agent"] for log in logs if log["event"] == "agent_started"].count("bot") == 1
+
+
+def test_a_ladder_takes_no_option_for_remote_seats():
+    with pytest.raises(InputError, match="no option 'listen'"):
+        ladder("random", "memory", games=2, out="out", in_process=True, listen="tcp://127.0.0.1:0")
+
+
+@pytest.mark.parametrize("kind", ["match", "tournament", "gauntlet"])
+def test_the_standings_fit_the_terminal_and_a_wide_one_shows_more(kind, capsys, monkeypatch):
+    tally = tallied(kind, ["alexandra_jones", "b"], ["b", "!b", ["alexandra_jones"], "b"] * 500)
+    shown = {}
+    for width in (80, 120):
+        monkeypatch.setenv("COLUMNS", str(width))
+        manifest = manifest_of(tally)
+        print_report(result_of(tally, manifest, None, 0.0), tally, manifest, None)
+        heading, *rows = capsys.readouterr().out.split("\n\n")[1].splitlines()
+        assert max(map(len, [heading, *rows])) <= width
+        shown[width] = set(heading.split())
+    assert {"agent", "score", "interval", "forfeits"} <= shown[80] < shown[120]
+    assert {"payoff", "wins", "decision", "slowest"} <= shown[120]

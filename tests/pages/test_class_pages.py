@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import ladder, tournament
+from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.api import arrange_tournament, settings_of
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT
@@ -269,7 +270,7 @@ def test_the_report_shows_the_standings_so_far_and_reloads_until_the_end(page, m
             page.goto(report.as_uri())
             seen.extend([page.inner_text("#verdict").split()[0], len(rows(page, "standings"))])
 
-    settings = settings_of("gofish", 1, 8, in_process=True, out="out")
+    settings = settings_of(RunOptions(in_process=True), "gofish", 1, 8, out="out")
     field = ["random", "a=memory", "expert"]
     with closing(arrange_tournament(field, settings, ["memory", "b=random"], None)) as contest:
         contest.run(open_it)
