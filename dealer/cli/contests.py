@@ -21,8 +21,7 @@ from cardhall.dealer.cli.options import (
     with_default_text,
     without,
 )
-from cardhall.dealer.cli.progress import progress_bar
-from cardhall.dealer.cli.scoreboard import print_report
+from cardhall.dealer.cli.scoreboard import print_report, progress_bar
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions

@@ -19,7 +19,7 @@ from cardhall.dealer.cli.options import (
     with_default_text,
     without,
 )
-from cardhall.dealer.cli.progress import progress_bar
+from cardhall.dealer.cli.scoreboard import progress_bar
 from cardhall.dealer.cli.stdout import show
 from cardhall.dealer.common.files import read_input, require_outputs, write_whole
 from cardhall.dealer.common.log import notify

@@ -13,7 +13,7 @@ from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions, RunOptions, takes_options
 from cardhall.dealer.contests.contest import Arrangement, Contest
 from cardhall.dealer.contests.out_folder import OutFolder
-from cardhall.dealer.contests.scheduling.terms import (
+from cardhall.dealer.contests.schedule import (
     PAIR,
     WINS,
     Gauntlet,

@@ -10,18 +10,17 @@ from typing import NamedTuple
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.contest_runner import ContestRunner, OnProgress
+from cardhall.dealer.contests.manifest import History, Manifest
 from cardhall.dealer.contests.out_folder import OutFolder
 from cardhall.dealer.contests.reporting.feedback import Marks
-from cardhall.dealer.contests.scheduling.manifest import History, Manifest
-from cardhall.dealer.contests.scheduling.terms import UNRATED, Terms
+from cardhall.dealer.contests.running.dispatch import ContestRunner, OnProgress
+from cardhall.dealer.contests.schedule import UNRATED, Terms
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.scoring.verdict import advice_on_waiting
 from cardhall.dealer.contests.settings import Settings
-from cardhall.dealer.contests.standings import ContestResult
+from cardhall.dealer.contests.standings import ContestResult, result_of
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
-from cardhall.dealer.contests.summary import result_of
 from cardhall.dealer.contests.versions import Candidate, Copies, as_they_are, changes
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import (

@@ -16,17 +16,16 @@ import msgspec
 from cardhall.agents.hosting import builtins_of
 from cardhall.dealer import system
 from cardhall.dealer.common.files import file_stem, read_input, require_writable, write_whole
+from cardhall.dealer.contests.manifest import Manifest
 from cardhall.dealer.contests.reporting.feedback import Marks, feedback_pages
-from cardhall.dealer.contests.reporting.page import report_page
-from cardhall.dealer.contests.reporting.publishing import Publication, ShownGames
+from cardhall.dealer.contests.reporting.publication import Publication, ShownGames
+from cardhall.dealer.contests.reporting.report import report_page
 from cardhall.dealer.contests.reporting.spreadsheet import standings_csv
-from cardhall.dealer.contests.scheduling.manifest import Manifest
-from cardhall.dealer.contests.scheduling.terms import UNRATED
+from cardhall.dealer.contests.schedule import UNRATED
 from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.standings import ContestResult, GauntletResult
+from cardhall.dealer.contests.standings import ContestResult, GauntletResult, result_of
 from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
 from cardhall.dealer.contests.storing.database import cannot_write, with_remedy
-from cardhall.dealer.contests.summary import result_of
 from cardhall.dealer.errors import CardhallError, FileInUse, InputError
 
 REPORT = "report.html"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cardhall.dealer.common.options import ContestOptions, RunOptions
-from cardhall.dealer.contests.scheduling.terms import Terms
+from cardhall.dealer.contests.schedule import Terms
 from cardhall.dealer.contests.storing.archive import MAX_PAIRING_GAMES
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError

@@ -1,10 +1,22 @@
 """What a contest found: the result objects, whose fields are the keys of `--json`."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
+from cardhall.dealer.contests.manifest import Entry, Manifest
+from cardhall.dealer.contests.schedule import PAIR, PAYOFF, WINS, Gauntlet, Ladder, Match
+from cardhall.dealer.contests.scoring.ranking import Ranking, differences_by_deal
 from cardhall.dealer.contests.scoring.statistics import Estimate, Finding
+from cardhall.dealer.contests.scoring.tally import Tally, shares_of
+from cardhall.dealer.contests.scoring.verdict import verdict
+from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.protocol.faults import Cause
 from cardhall.protocol.game import Options
+
+MAX_NUMBERS = 50
+"""The most names of its notes' numbers that a standing has."""
 
 
 @dataclass(frozen=True)
@@ -122,3 +134,155 @@ class LadderResult(TournamentResult):
 
 
 ContestResult = MatchResult | TournamentResult
+
+
+def result_of(
+    tally: Tally, manifest: Manifest, archive: Archive | None, seconds: float, played: int = 0
+) -> ContestResult:
+    """`seconds` and `played` are of this call. Only a ladder needs its `archive`."""
+    ranking, terms = Ranking(tally), manifest.terms
+    facts: dict[str, Any] = {
+        "game": terms.game,
+        "options": terms.options,
+        "seed": terms.seed,
+        "games": tally.games,
+        "decisions": sum(totals.decisions for totals in tally.totals.values()),
+        "seconds": round(seconds, 3),
+        "verdict": verdict(ranking, terms.names),
+        "trusted": [each.name for each in manifest.entries if each.trusted and not each.absence],
+        "metric": terms.metric,
+    }
+    match terms:
+        case Match():
+            agents = [Standing(**_standing(ranking, manifest, each)) for each in tally.totals]
+            return MatchResult(**facts, agents=agents, sprt=tally.finding)
+        case Gauntlet():
+            facts |= _tables(ranking, manifest, terms.first_copies) | _comparisons(ranking)
+            return GauntletResult(**facts, played=played)
+        case Ladder():
+            assert archive
+            facts |= _tables(ranking, manifest, ranking.places)
+            return LadderResult(**facts, played=played, versions=_versions(archive))
+        case _:
+            return TournamentResult(**facts, **_tables(ranking, manifest, ranking.places))
+
+
+def _standing(ranking: Ranking, manifest: Manifest, number: int) -> dict[str, Any]:
+    totals = ranking.tally.totals[number]
+    score, payoff = totals.by_metric[WINS].estimate(), totals.by_metric[PAYOFF].estimate()
+    # A decision that ran out of time has no timing, but took at least that long.
+    timeouts = totals.forfeits[Cause.TIMEOUT]
+    seconds = totals.seconds + timeouts * manifest.timeout
+    return {
+        "name": manifest.entries[number].name,
+        "spec": manifest.entries[number].spec,
+        "place": ranking.places[number],
+        "wins": totals.wins,
+        "ties": totals.ties,
+        "losses": totals.losses,
+        "forfeits": totals.forfeits.total(),
+        "score": score.value,
+        "interval": score.interval,
+        "payoff": payoff.value,
+        "payoff_interval": payoff.interval,
+        "numbers": {
+            name: int(total) if total.denominator == 1 else float(total)
+            for name, total in sorted(totals.numbers.items())[:MAX_NUMBERS]
+        },
+        "forfeit_causes": {cause.value: count for cause, count in totals.forfeits.items()},
+        "withdrawn": number in ranking.tally.withdrawn,
+        "mean_decision_seconds": seconds / max(totals.decisions + timeouts, 1),
+        "slowest_decision_seconds": max(totals.slowest, manifest.timeout if timeouts else 0.0),
+    }
+
+
+def _tables(ranking: Ranking, manifest: Manifest, opponents: Collection[int]) -> dict[str, Any]:
+    names = manifest.terms.names
+    ratings = ranking.ratings if len(opponents) > 1 and ranking.tally.games else {}
+    agents = [
+        RatedStanding(
+            **_standing(ranking, manifest, number),
+            rating=ratings[number].value if ratings else None,
+            rating_interval=[ratings[number].low, ratings[number].high] if ratings else None,
+        )
+        for number in ranking.places
+    ]
+    cross_table = {
+        names[row]: {
+            names[other]: results.samples.mean
+            for other in opponents
+            if (results := ranking.tally.totals[row].against.get(other))
+        }
+        for row in ranking.places
+    }
+    absent = {names[number]: reason for number, reason in manifest.absent.items()}
+    return {"agents": agents, "cross_table": cross_table, "absent": absent}
+
+
+def _comparisons(ranking: Ranking) -> dict[str, Any]:
+    """Of a gauntlet."""
+    terms, totals = ranking.tally.terms, ranking.tally.totals
+    # After an interrupt, only those that have played all of their games can be compared.
+    done = [n for n in ranking.places if totals[n].samples.count == terms.deals * terms.opponents]
+    names = [terms.names[number] for number in done]
+    differences = {
+        name: {other: lead for other, lead in zip(names, row, strict=True) if other != name}
+        for name, row in zip(names, ranking.differences(done, terms.metric), strict=True)
+    }
+    against = {
+        terms.names[number]: {
+            terms.names[other]: totals[number].against[other].samples.estimate()
+            for other in terms.first_copies
+            if other in totals[number].against
+        }
+        for number in ranking.places
+    }
+    return {"against": against, "differences": differences}
+
+
+def _versions(archive: Archive) -> dict[str, list[Version]]:
+    """For the entrants that are in the ladder now."""
+    found = {}
+    for entry in archive.manifest.entries:
+        stored = archive.manifest.history.of(entry.name)
+        same = [n for n, each in enumerate(stored, 1) if each.fingerprint == entry.fingerprint]
+        in_place = None if entry.absence else same[-1]
+        change = _change(archive, entry) if in_place else None
+        found[entry.name] = [
+            Version(n, each.arrived, n == in_place, each.absence, change if n == in_place else None)
+            for n, each in enumerate(stored, 1)
+        ]
+    return found
+
+
+def _change(archive: Archive, entry: Entry) -> Estimate | None:
+    """Both versions have the same deals against every version of an opponent that both have met."""
+    history, metric = archive.manifest.history, archive.manifest.terms.metric
+    if (last := history.before(entry.name, entry.fingerprint)) is None:
+        return None
+    numbers = history.numbers()
+    new, old = numbers[entry.name, entry.fingerprint], numbers[entry.name, last.fingerprint]
+    common = []
+    for (name, _), opponent in numbers.items():
+        is_first = entry.name < name
+        if (ours := _sums(archive, new, opponent, is_first=is_first)) and (
+            before := _sums(archive, old, opponent, is_first=is_first)
+        ):
+            common.append((ours, before))
+    if not common:
+        return None
+    # A version that was replaced before --games was raised has played only the first deals.
+    deals = min(len(sums) for pair in common for sums in pair)
+    sums = [[sum(pair[side][deal] for pair in common) for deal in range(deals)] for side in (0, 1)]
+    return differences_by_deal(sums, len(common), metric, PAIR)[0][1]
+
+
+def _sums(archive: Archive, own: int, opponent: int, *, is_first: bool) -> list[int]:
+    """For each deal between two versions, what `own` got by the ladder's metric."""
+    by_wins = archive.manifest.terms.metric == WINS
+    games = archive.results_between(*((own, opponent) if is_first else (opponent, own)))
+    gains = [
+        (shares_of(winners, PAIR) if by_wins else scores)[seating.index(own)]
+        for seating, scores, winners in games
+    ]
+    return [sum(gains[first : first + PAIR]) for first in range(0, len(gains), PAIR)]

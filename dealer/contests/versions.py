@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest, StoredVersion
+from cardhall.dealer.contests.manifest import Entry, History, Manifest, StoredVersion
 from cardhall.dealer.contests.storing.database import cannot_write
 from cardhall.dealer.entrants.copies import AgentBundle, File, Files, digest_of, keep_copy
 from cardhall.dealer.entrants.entrant import Entrant, PythonFile

@@ -17,8 +17,8 @@ from cardhall.dealer.checking.field import AgentCheck, Checker
 from cardhall.dealer.common.files import write_whole
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.contests.api import arrange_tournament
-from cardhall.dealer.contests.contest_runner import OnProgress
 from cardhall.dealer.contests.reporting.feedback import Marks
+from cardhall.dealer.contests.running.dispatch import OnProgress
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import ContestResult, GauntletResult

@@ -1,12 +1,14 @@
-"""The page that replays one game, and the frames that it shows.
+"""The pages that replay games: that of one game, and the frame of a contest's report and feedback.
 
-Their views are, in order: everything, an onlooker's, and each seat's.
+A game's frames have these views, in order: everything, an onlooker's, and each seat's.
 """
 
 import base64
 import json
 import zlib
 from collections.abc import Container
+from pathlib import Path
+from typing import Literal
 
 from cardhall.dealer.common.wording import note_in_words, options_in_words
 from cardhall.dealer.records.findings import Findings
@@ -19,6 +21,8 @@ from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Event
 from cardhall.protocol.viewer.document import document
 from cardhall.protocol.viewer.frames import FrameBuilder, Json
+
+_WEB = Path(__file__).with_name("web")
 
 
 def viewer_page(record: Record, debugging: Json | None = None) -> str:
@@ -84,3 +88,8 @@ def _result(record: Record, last_event: Event | None) -> Json:
         "winners": record.winners,
         "forfeits": [{"seat": each.seat, "detail": each.detail} for each in record.forfeits],
     }
+
+
+def contest_page(kind: Literal["report", "feedback"], title: str, data: object) -> str:
+    markup = [_WEB / name for name in ("page-start.html", f"{kind}.html", "page-end.html")]
+    return document(title, data, f"pages/{kind}-page.js", folder=_WEB, markup=markup)

@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 
 from cardhall.dealer import InputError, tournament
-from cardhall.dealer.contests.scheduling.lineups import neighbours, round_robin
-from cardhall.dealer.contests.scheduling.terms import RoundRobin
-from cardhall.dealer.contests.scoring.differences import paired_differences
-from cardhall.dealer.contests.scoring.ratings import ELO_PER_LOGIT, rate
+from cardhall.dealer.contests.schedule import RoundRobin, neighbours, round_robin
+from cardhall.dealer.contests.scoring.ratings import ELO_PER_LOGIT, paired_differences, rate
 from cardhall.dealer.contests.scoring.statistics import Samples, TableSamples
 from tests.support.bots import bot
 from tests.support.results import stored_games, untimed

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from cardhall.dealer import InputError, games, match, report, tournament
-from cardhall.dealer.contests.scheduling.schedule import Schedule
+from cardhall.dealer.contests.schedule import Schedule
 from cardhall.dealer.contests.scoring.ranking import differences_by_deal
 from cardhall.dealer.contests.scoring.statistics import ERROR_RATE, Payoffs, sequential_test
 from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.summary import result_of
+from cardhall.dealer.contests.standings import result_of
 from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.dealer.referee.outcome import Forfeit, Timing, winners
 from cardhall.protocol.faults import Cause

@@ -11,9 +11,8 @@ import structlog
 
 from cardhall.dealer import InputError, StartError, ladder, match, tournament
 from cardhall.dealer.cli.scoreboard import print_report
-from cardhall.dealer.contests.scheduling.schedule import Schedule
-from cardhall.dealer.contests.scheduling.terms import RoundRobin
-from cardhall.dealer.contests.summary import result_of
+from cardhall.dealer.contests.schedule import RoundRobin, Schedule
+from cardhall.dealer.contests.standings import result_of
 from tests.support.bots import bot, raw_bot, write
 from tests.support.results import untimed
 from tests.support.tallies import manifest_of, tallied

@@ -9,8 +9,7 @@ import pytest
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.running import work
 from cardhall.dealer.contests.running.dispatch import Dispatcher
-from cardhall.dealer.contests.scheduling.schedule import Part
-from cardhall.dealer.contests.scheduling.terms import RoundRobin
+from cardhall.dealer.contests.schedule import Part, RoundRobin
 from cardhall.dealer.entrants.specs import parse_entrants
 from cardhall.dealer.processes.worker import TASK_SECONDS
 from cardhall.dealer.runner.room import MEMORY_BUDGET_BYTES, Room

@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import match, tournament
-from cardhall.dealer.contests.reporting.highlights import find_highlights
+from cardhall.dealer.contests.manifest import Entry
 from cardhall.dealer.contests.reporting.redaction import Redactor
-from cardhall.dealer.contests.scheduling.manifest import Entry
+from cardhall.dealer.contests.reporting.report import find_highlights
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import HOSTILE_NAME, HOSTILE_TEXT
 from tests.support.bots import bot

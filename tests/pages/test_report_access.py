@@ -10,7 +10,7 @@ from typing import NamedTuple
 import pytest
 
 from cardhall.dealer import ladder, tournament
-from cardhall.dealer.contests.reporting import page as report_page
+from cardhall.dealer.contests.reporting import report as report_page
 from cardhall.dealer.contests.storing.archive import Archive
 from tests.pages.games import ALIKE_NAMES, ARABIC, HEBREW
 from tests.pages.looking import PHONE, left_to_right, resize, uncut_texts

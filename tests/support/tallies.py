@@ -3,13 +3,12 @@
 from dataclasses import replace
 from functools import partial
 
-from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest
-from cardhall.dealer.contests.scheduling.schedule import Schedule
-from cardhall.dealer.contests.scheduling.terms import Gauntlet, Match, RoundRobin
+from cardhall.dealer.contests.manifest import Entry, History, Manifest
+from cardhall.dealer.contests.schedule import Gauntlet, Match, RoundRobin, Schedule
 from cardhall.dealer.contests.scoring.ratings import rate
 from cardhall.dealer.contests.scoring.statistics import TableSamples
 from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.summary import result_of
+from cardhall.dealer.contests.standings import result_of
 from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.dealer.referee.outcome import Forfeit, Timing, winners
 from cardhall.protocol.faults import Cause

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from cardhall.dealer.contests.reporting.highlights import hardest_first, in_turns
-from cardhall.dealer.contests.reporting.publishing import Publication, rounded
+from cardhall.dealer.contests.reporting.publication import Publication, rounded
+from cardhall.dealer.contests.reporting.report import hardest_first, in_turns
 from cardhall.dealer.contests.standings import Standing
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
-from cardhall.dealer.pages.contest_page import contest_page
+from cardhall.dealer.pages.viewer import contest_page
 from cardhall.dealer.records.coaching import summarize
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.viewer.frames import Json

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath, PureWindowsPath
 
 from cardhall import protocol
 from cardhall.dealer.common.cache import cache_folder
-from cardhall.dealer.contests.scheduling.manifest import Entry
+from cardhall.dealer.contests.manifest import Entry
 from cardhall.dealer.referee.outcome import Forfeit
 from cardhall.protocol.faults import Cause
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from cardhall.dealer.common.spreadsheets import as_text, csv_text
-from cardhall.dealer.contests.scheduling.manifest import Manifest
+from cardhall.dealer.contests.manifest import Manifest
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import (
     ContestResult,

@@ -2,29 +2,34 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Future
-from contextlib import contextmanager
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from time import monotonic
+from typing import NamedTuple
 
 from cardhall.dealer.common.log import notify
-from cardhall.dealer.contests.running.cluster_task import ClusterTask
-from cardhall.dealer.contests.running.work import Unit, UnitResult, WorkerConfig
+from cardhall.dealer.contests.running.work import Unit, UnitResult, UnitRunner, WorkerConfig
 from cardhall.dealer.entrants.copies import AgentBundle
 from cardhall.dealer.entrants.hiding import hidden_in_run
 from cardhall.dealer.entrants.pickling import dumps
 from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.processes.output import Output
+from cardhall.dealer.processes.sandbox import ScratchFolder
+from cardhall.dealer.processes.worker import Worker
 from cardhall.dealer.system.interface import HASH_SEED, SAME_HASHES, users_environment
 
 _CONNECT_SECONDS = 15
 _WORKER_WAIT_SECONDS = 300
 """How long the cluster may be without any worker."""
 _CLIENT_LOG = logging.getLogger("distributed.client")
+
+_LOOK_SECONDS = 0.25
 
 
 class Cluster:
@@ -145,8 +150,50 @@ def _checked_task() -> Callable[[bytes], UnitResult]:
                 f"the Dask worker {get_worker().address} has another version of cardhall: "
                 "install the same one on every machine"
             )
-        from cardhall.dealer.contests.running.cluster_task import run_job
+        from cardhall.dealer.contests.running.cluster import run_job
 
         return run_job(job)
 
     return play_unit
+
+
+class ClusterTask(NamedTuple):
+    """A unit, with all that a Dask worker needs to play it."""
+
+    config: WorkerConfig
+    bundles: Mapping[int, AgentBundle]
+    """By the number of the entrant."""
+    unit: Unit
+    environment: Mapping[str, str]
+    """Variables that agents get as they would on the user's machine, whatever Dask has set."""
+
+
+def run_job(pickled: bytes) -> UnitResult:
+    job: ClusterTask = pickle.loads(pickled)  # noqa: S301 - Dask's workers trust their clients
+    with closing(ScratchFolder()) as scratch:
+        entrants = list(job.config.entrants)
+        for number, bundle in job.bundles.items():
+            entrants[number] = bundle.unpack(entrants[number], scratch.path / str(number))
+        start = partial(UnitRunner, replace(job.config, entrants=entrants))
+        worker = Worker(start, job.config.run_options.log_style, job.environment)
+        with ThreadPoolExecutor(1) as thread:
+            playing = thread.submit(worker.run, job.unit)
+            try:
+                while not wait([playing], _LOOK_SECONDS).done:
+                    _require_wanted()
+                done = playing.result()
+            finally:
+                final_output = worker.close(politely=playing.done())
+    for name, data in final_output.items():
+        done.output[name] = done.output.get(name, b"") + data
+    return done
+
+
+def _require_wanted() -> None:
+    """Dask cannot stop a running task. When its client has gone, it only marks it as cancelled."""
+    from distributed import Status, get_worker
+
+    host = get_worker()
+    task = host.state.tasks.get(host.get_current_task())
+    if task is None or task.state == "cancelled" or host.status in (Status.closing, Status.closed):
+        raise CardhallError("the unit was called off")

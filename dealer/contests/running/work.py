@@ -9,9 +9,7 @@ from time import perf_counter
 from typing import NamedTuple
 
 from cardhall.dealer.common.options import RunOptions
-from cardhall.dealer.contests.scheduling.lineups import Lineup
-from cardhall.dealer.contests.scheduling.schedule import Part
-from cardhall.dealer.contests.scheduling.terms import Terms
+from cardhall.dealer.contests.schedule import Lineup, Part, Terms
 from cardhall.dealer.contests.scoring.withdrawal import Streaks
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import data_of

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cardhall.dealer.contests.scheduling.terms import WINS
+from cardhall.dealer.contests.schedule import WINS
 from cardhall.dealer.contests.scoring.statistics import Estimate
-from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.scoring.totals import samples_for
+from cardhall.dealer.contests.scoring.tally import Tally, samples_for
 
 if TYPE_CHECKING:
     from cardhall.dealer.contests.scoring.ratings import Rating
@@ -88,7 +87,7 @@ class Ranking:
 def differences_by_deal(
     sums_by_deal: Sequence[Sequence[int]], opponents: int, metric: str, seats: int
 ) -> list[list[Estimate]]:
-    from cardhall.dealer.contests.scoring.differences import paired_differences
+    from cardhall.dealer.contests.scoring.ratings import paired_differences
 
     scale, limit = samples_for(metric, seats).scale, 1.0 if metric == WINS else math.inf
     return paired_differences(sums_by_deal, opponents, scale, limit) if sums_by_deal else []

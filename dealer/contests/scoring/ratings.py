@@ -1,7 +1,7 @@
-"""Ratings on the Elo scale, with intervals. docs/statistics.md gives the method.
+"""The figures that compare a whole field: ratings on the Elo scale, and paired differences.
 
-The model is Luce's: each entrant at a table wins in proportion to its strength. For tables of two,
-that is the Bradley-Terry model.
+The ratings' model is Luce's: each entrant at a table wins in proportion to its strength. For tables
+of two, that is the Bradley-Terry model. docs/statistics.md gives the method.
 """
 
 import math
@@ -11,8 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cardhall.dealer.contests.scheduling.lineups import Lineup
-from cardhall.dealer.contests.scoring.statistics import Z_95, TableSamples, small_sample_factor
+from cardhall.dealer.contests.schedule import Lineup
+from cardhall.dealer.contests.scoring.statistics import (
+    Z_95,
+    Estimate,
+    TableSamples,
+    small_sample_factor,
+)
 
 MEAN_RATING = 1500.0
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -23,6 +28,10 @@ _MAX_STEPS = 200
 _CONVERGED = 1e-10
 
 Matrix = NDArray[np.float64]
+
+_IMAGINED_SAMPLES = 2
+_IMAGINED_DEVIATIONS = 1
+"""As Agresti and Min pad paired proportions, so that a few equal results prove little."""
 
 
 class Rating(NamedTuple):
@@ -85,4 +94,32 @@ def rate(
     return [
         Rating(round(value, 1), round(value - reach, 1), round(value + reach, 1))
         for value, reach in zip(values.tolist(), reaches.tolist(), strict=True)
+    ]
+
+
+def paired_differences(
+    sums_by_deal: Sequence[Sequence[int]], opponents: int, scale: int, limit: float = 1.0
+) -> list[list[Estimate]]:
+    """Each entrant's score minus each other's.
+
+    An entrant has one number for each deal: its shares against all opponents, each out of `scale`.
+    No difference can be larger than `limit`.
+    """
+    sums = np.array(sums_by_deal, dtype=np.float64)
+    deals = sums.shape[1]
+    totals = sums.sum(axis=1)
+    leads = (totals[:, None] - totals[None, :]) / scale
+    centred = (sums - sums.mean(axis=1, keepdims=True)) / scale
+    products = centred @ centred.T
+    deviations = np.diag(products)[:, None] + np.diag(products)[None, :] - 2 * products
+
+    count = deals * opponents
+    values, middles = leads / count, leads / (count + _IMAGINED_SAMPLES)
+    spread = np.sqrt(deviations * small_sample_factor(deals) + _IMAGINED_DEVIATIONS)
+    reaches = Z_95 * spread / (count + _IMAGINED_SAMPLES)
+    lows = np.minimum(middles - reaches, values).clip(min=-limit)
+    highs = np.maximum(middles + reaches, values).clip(max=limit)
+    return [
+        [Estimate(value, [low, high]) for value, low, high in row]
+        for row in np.stack([values, lows, highs], axis=-1).tolist()
     ]

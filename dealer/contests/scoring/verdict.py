@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.scheduling.terms import PAIR, PAYOFF, WINS, Gauntlet, Match
+from cardhall.dealer.contests.schedule import PAIR, PAYOFF, WINS, Gauntlet, Match
 from cardhall.dealer.contests.scoring.ranking import Ranking
 from cardhall.dealer.contests.scoring.statistics import ERROR_RATE
-from cardhall.dealer.contests.scoring.tally import Tally
-from cardhall.dealer.contests.scoring.totals import Results
+from cardhall.dealer.contests.scoring.tally import Results, Tally
 from cardhall.protocol.text import counted
 
 _NOTICEABLE_SECONDS = 1.0

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from cardhall.dealer.common.files import file_stem
-from cardhall.dealer.contests.scheduling.manifest import Manifest
+from cardhall.dealer.contests.manifest import Manifest
 from cardhall.dealer.contests.storing.database import cannot_write
 from cardhall.dealer.processes.output import as_lines
 from cardhall.dealer.records.packing import PackedOutcome

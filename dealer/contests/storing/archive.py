@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from cardhall.dealer.common.files import move_into_place
-from cardhall.dealer.contests.scheduling.lineups import Lineup
-from cardhall.dealer.contests.scheduling.manifest import Manifest
-from cardhall.dealer.contests.scheduling.terms import Terms
+from cardhall.dealer.contests.manifest import Manifest
+from cardhall.dealer.contests.schedule import Lineup, Terms
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.storing.database import (
     Database,

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from cardhall.dealer.contests.scheduling.manifest import Entry, History, Manifest, StoredVersion
-from cardhall.dealer.contests.scheduling.terms import (
+from cardhall.dealer.contests.manifest import Entry, History, Manifest, StoredVersion
+from cardhall.dealer.contests.schedule import (
     PAIR,
     Gauntlet,
     Ladder,

@@ -1,12 +1,17 @@
-"""The kinds of contest. Each says who meets whom, on which deals, and what may change later."""
+"""Which games a contest holds: its kind and terms, who meets whom, and the number of each game.
+
+The lineups and their order are part of the stored format.
+"""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from itertools import combinations
+from math import comb
+from typing import ClassVar, NamedTuple
 
-from cardhall.dealer.contests.scheduling import lineups
-from cardhall.dealer.contests.scheduling.lineups import Lineup
+from cardhall.dealer.common.wording import listed
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.runner.runner import ScheduledGame
 from cardhall.protocol.game import Options
@@ -19,6 +24,14 @@ UNRATED = "unrated"
 _SHOWN_DEALS = 5
 _UNRATED_DEALS = 3
 _UNRATED_REACH = 2
+
+
+Lineup = tuple[int, ...]
+"""Entrants who meet, each by its place in the list of entrants."""
+
+_BLOCK = 12
+"""Lineups are ordered in blocks of this many entrants, so that a block's processes stay up while
+it meets each later entrant."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +134,7 @@ class RoundRobin(Terms):
     ranks_by_rating = True
 
     def lineups(self, present: Sequence[int]) -> list[Lineup]:
-        return lineups.round_robin(present, self.seats)
+        return round_robin(present, self.seats)
 
     def seating(self, lineup: Lineup, deal: int, rotation: int) -> Lineup:
         if self.seats > PAIR:
@@ -154,10 +167,10 @@ class Ladder(Terms):
 
     def lineups(self, present: Sequence[int]) -> list[Lineup]:
         if not self.reach:
-            return lineups.round_robin(present, PAIR)
+            return round_robin(present, PAIR)
         if self.aliases:  # Neighbours in the alphabet would give away who is behind each alias.
             present = sorted(present, key=lambda each: seeds.derive(self.seed, self.names[each]))
-        return lineups.neighbours(present, self.reach)
+        return neighbours(present, self.reach)
 
     @property
     def shown_deals(self) -> int:
@@ -172,3 +185,114 @@ class Ladder(Terms):
         # An agent's luck goes with its seat alone. If it went with the rotation too, the name
         # that comes first would have the same good or bad luck in all of its pairings.
         return super()._seed(lineup, deal, 0)
+
+
+class Part(NamedTuple):
+    """Some deals of one lineup. With none, it only tries whether the agents start."""
+
+    lineup: Lineup
+    deals: range = range(0)
+    first_game: int = 0
+    """The number of the lineup's very first game, whichever deals these are."""
+
+
+class Schedule:
+    """A contest's games in their order. They count from 1: by lineup, by deal, then by rotation."""
+
+    def __init__(self, terms: Terms, absent: Container[int] = ()) -> None:
+        self.terms = terms
+        self.present = [number for number in range(len(terms.names)) if number not in absent]
+        self.contenders = [number for number in self.present if number in terms.contenders]
+        self.lineups = terms.lineups(self.present)
+        self.deals = len(self.lineups) * terms.deals
+        self.games = self.deals * terms.seats
+        self._places = {lineup: place for place, lineup in enumerate(self.lineups)}
+
+    def locate(self, game_number: int) -> tuple[Lineup, int, int]:
+        """A game's lineup, the number of its deal within that, and its rotation."""
+        deal_index, rotation = divmod(game_number - 1, self.terms.seats)
+        place, deal = divmod(deal_index, self.terms.deals)
+        return self.lineups[place], deal, rotation
+
+    def first_game(self, lineup: Lineup, deal: int = 0) -> int:
+        """The number of a deal's first game."""
+        return (self._places[lineup] * self.terms.deals + deal) * self.terms.seats + 1
+
+    def seating(self, game_number: int) -> Lineup:
+        """The entrant at each seat."""
+        return self.terms.seating(*self.locate(game_number))
+
+    def scheduled_game(self, game_number: int) -> ScheduledGame:
+        return self.terms.scheduled_game(*self.locate(game_number))
+
+    def game_name(self, game_number: int, entrant: int, names: Sequence[str]) -> str:
+        """What a game is called for one of its players: `game 73`, or `game 3 against memory`.
+
+        The second form is for contests whose numbers change with the field, or would tell where
+        in the list of entrants an alias stands.
+        """
+        if not (self.terms.grows or self.terms.aliases):
+            return f"game {game_number}"
+        lineup, _, _ = self.locate(game_number)
+        others = {names[self.terms.first_copy(each)] for each in lineup if each != entrant}
+        return f"game {game_number - self.first_game(lineup) + 1} against {listed(sorted(others))}"
+
+
+def round_robin(entrants: Sequence[int], seats: int) -> list[Lineup]:
+    """Every two entrants meet, and all play equally often.
+
+    Seating every group of three or more would take far too many tables. So we find a few patterns
+    of distances on a ring of the entrants, and start each pattern at every place on the ring.
+    """
+    count = len(entrants)
+    patterns = _patterns(count, seats) if count > seats > 2 else []
+    if not patterns or comb(count, seats) <= count * len(patterns):
+        return _in_order(combinations(entrants, seats))
+    return _around_the_ring(entrants, patterns)
+
+
+def neighbours(entrants: Sequence[int], reach: int) -> list[Lineup]:
+    """Pairings of each entrant with those up to `reach` places from it on a ring."""
+    steps = range(1, min(reach + 1, len(entrants)))
+    return _around_the_ring(entrants, [(0, step) for step in steps])
+
+
+def _around_the_ring(entrants: Sequence[int], patterns: Iterable[Lineup]) -> list[Lineup]:
+    count = len(entrants)
+    return _in_order(
+        {
+            tuple(sorted(entrants[(start + step) % count] for step in pattern))
+            for pattern in patterns
+            for start in range(count)
+        }
+    )
+
+
+def _patterns(count: int, seats: int) -> list[Lineup]:
+    """Until every distance occurs, fill seats at the distances that have occurred least."""
+    meetings: Counter[int] = Counter()
+    patterns = []
+    while len(meetings) < count - 1:
+        pattern = [0]
+        while len(pattern) < seats:
+            free = (place for place in range(count) if place not in pattern)
+            options = {place: _distances(place, pattern, count) for place in free}
+            costs = {place: _unevenness(meetings, new) for place, new in options.items()}
+            pattern.append(min(costs, key=costs.__getitem__))
+            meetings += options[pattern[-1]]
+        patterns.append(tuple(pattern))
+    return patterns
+
+
+def _distances(place: int, others: Iterable[int], count: int) -> Counter[int]:
+    """Both ways around the ring."""
+    return Counter(sign * (place - other) % count for other in others for sign in (1, -1))
+
+
+def _unevenness(meetings: Counter[int], new: Counter[int]) -> int:
+    """By how much the sum of the squares of the counts would grow."""
+    return sum(more * (2 * meetings[distance] + more) for distance, more in new.items())
+
+
+def _in_order(lineups: Iterable[Lineup]) -> list[Lineup]:
+    return sorted(lineups, key=lambda lineup: (lineup[0] // _BLOCK, lineup[1], lineup))

@@ -1,19 +1,29 @@
 """What a contest's pages are made from, and the parts that they have in common."""
 
+import hashlib
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, replace
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
 
+import msgspec
+
+from cardhall.dealer.common.cache import cache_folder, make_room_in
+from cardhall.dealer.common.files import write_whole
 from cardhall.dealer.common.wording import duration, options_in_words
-from cardhall.dealer.contests.reporting.memo import Memo
 from cardhall.dealer.contests.reporting.redaction import Redactor, kind_of, without_cards
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import ContestResult, LadderResult, Standing
 from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.errors import CardhallError
 from cardhall.dealer.pages.viewer import packed_frames
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.referee.outcome import Forfeit
 from cardhall.protocol.faults import Cause
+from cardhall.protocol.game import Game
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.viewer.frames import Json
 
@@ -23,6 +33,8 @@ MAX_KINDS_OF_FAULT = 8
 _SCORE_DIGITS = 3
 _KEY_LENGTH = 10
 _ON_ITS_OWN_PAGE = "the reason is on its own page"
+
+T = TypeVar("T")
 
 
 class ShownGames(NamedTuple):
@@ -182,3 +194,37 @@ class Publication:
 def rounded(estimate: Estimate) -> list[float]:
     """The value, and then the ends of its interval."""
     return [round(figure, _SCORE_DIGITS) for figure in (estimate.value, *estimate.interval)]
+
+
+class Memo:
+    """Values that JSON can hold, by all that they are made from. It lies in the user's cache."""
+
+    def __init__(self, out: Path, game: Game) -> None:
+        self._file = cache_folder() / "pages" / f"{_digest(out.resolve())}.json"
+        # Whatever other code has made is of no use.
+        layers = [Path(__file__).parents[3] / name for name in ("agents", "dealer", "protocol")]
+        sources = [file for layer in layers for file in layer.glob("*/*.py")]
+        sources += [file for layer in layers for file in layer.glob("*.py")]
+        with suppress(TypeError):  # A game from a notebook has no file.
+            sources.append(Path(inspect.getfile(type(game))))
+        self._code = max(file.stat().st_mtime_ns for file in sources if file.exists())
+        self._earlier: dict[str, Any] = {}
+        self._used: dict[str, Any] = {}
+        with suppress(OSError, msgspec.DecodeError):
+            self._earlier = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Any])
+
+    def get(self, facts: object, make: Callable[[], T]) -> T:
+        """What `make` returns, which must depend only on the `repr` of `facts`."""
+        key = _digest((self._code, facts))
+        self._used[key] = value = self._earlier[key] if key in self._earlier else make()
+        return value
+
+    def save(self) -> None:
+        """Only what was used is kept. If that fails, the next run merely takes longer."""
+        with suppress(OSError, CardhallError):
+            make_room_in(self._file.parent)
+            write_whole(self._file, msgspec.json.encode(self._used).decode())
+
+
+def _digest(facts: object) -> str:
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()

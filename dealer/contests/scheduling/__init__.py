@@ -1,1 +1,0 @@
-"""Which games a contest holds, and between whom."""
