@@ -147,8 +147,8 @@ class Program:
         """With `input_file`, every line that the program is given is also copied to that file."""
         self.children = children
         self.words, self.folder, self.input_file = words, folder, input_file
-        self.exit_seconds = UNTIMED_SECONDS
-        """How long a run may take to end if no host times it. This shrinks once a run has hung."""
+        self.can_end: bool | None = None
+        """Whether any run has ended by itself after its game. `None` until one has had to."""
         self._spare: Run | None = Run(self)
 
     def among(self, children: Children) -> "Program":
@@ -234,9 +234,11 @@ class Run:
         """Tell it the last lines of its game, and let it deal with them and end."""
         self._tell(text)
         self.child.end_input()
+        program = self._program
+        seconds = _PROBE_SECONDS if program.can_end is False else UNTIMED_SECONDS
         with suppress(Fault):  # Its time is up.
-            if self.child.await_end(None if is_timed else self._program.exit_seconds) is None:
-                self._program.exit_seconds = _PROBE_SECONDS
+            status = self.child.await_end(None if is_timed else seconds)
+            program.can_end = program.can_end or status is not None
         self.child.close()
 
     @property

@@ -1,5 +1,6 @@
 """A host's loop: pass each message of the dealer to its game's process, one at a time."""
 
+import sys
 from collections import deque
 from contextlib import suppress
 from time import perf_counter
@@ -29,7 +30,11 @@ _FLUSH_SECONDS = 0.02
 IDLE_LOOK_SECONDS = 0.25
 _HANGS_AT_THE_END = 3
 _SHORT_END_SECONDS = 0.1
-"""An agent that has hung at the end of so many games in a row gets only this long for the next."""
+"""An agent that has hung at the end of its first few games gets only this long, until it ends one.
+
+Many programs overlook the end of their input, and would cost a whole timeout in every game.
+"""
+_HAS_HUNG = "The game is over, but the agent did not end in time, and was stopped.\n"
 
 
 class HostedGame(Protocol):
@@ -82,7 +87,7 @@ class Lane:
         self._outbox: list[FromAgent] = []
         self._table = 0
         self._hangs_at_the_end = 0
-        self._is_ending = False
+        self._is_ending = self._has_ended_in_time = False
         self._began = self._flush_at = 0.0
 
     def run(self) -> None:
@@ -128,8 +133,7 @@ class Lane:
             with suppress(Fault):  # The game is decided, so a fault no longer counts.
                 game.end(end)
             self._is_ending = False
-            if self._hangs_at_the_end == hangs:
-                self._hangs_at_the_end = 0
+            self._has_ended_in_time |= self._hangs_at_the_end == hangs
         # While a game is open, we cannot tell whether a process that we have adopted is its own.
         if self._is_alone:
             system.clear_orphans(self._children.pids, living_too=not self._tables)
@@ -157,9 +161,12 @@ class Lane:
             self._children.pause_all_but(child)
         reason = self._told_to_stop()
         if self._is_ending:
-            if self._hangs_at_the_end >= _HANGS_AT_THE_END and waited > _SHORT_END_SECONDS:
+            never_ends = self._hangs_at_the_end >= _HANGS_AT_THE_END and not self._has_ended_in_time
+            if never_ends and waited > _SHORT_END_SECONDS:
                 reason = "it never ends"
-            self._hangs_at_the_end += bool(reason)
+            if reason:
+                self._hangs_at_the_end += 1
+                sys.stderr.write(self._children.label + _HAS_HUNG)
         return reason
 
     def _told_to_stop(self) -> str | None:
