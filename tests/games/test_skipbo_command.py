@@ -1,4 +1,4 @@
-"""The `skipbo` command's arguments and dialogue, row by row of docs/skipbo.md."""
+"""The `skipbo` command's arguments and dialogue."""
 
 import io
 import shutil

@@ -23,7 +23,7 @@ def test_the_exchange_on_the_page_is_real():
     section = PAGE.partition("## A real exchange")[2]
     command = re.search(r"`cardhall (play .*?)`", section)[1].split()
     frames = re.findall(r"^([<>]) (.*?)(?=^[<>`])", section, re.MULTILINE | re.DOTALL)
-    assert len(frames) == 9
+    assert len(frames) == 7
     with started(*command) as dealer, RawAgent(dealer.ticket()) as agent:
         for direction, text in frames:
             messages = json.loads(text.replace("SECRET", agent.secret))
