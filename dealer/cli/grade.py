@@ -29,7 +29,7 @@ from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.grading import handout as handouts
-from cardhall.dealer.grading.assignment import Assignment, read_assignment
+from cardhall.dealer.grading.assignment import read_assignment
 from cardhall.dealer.grading.grader import Grader, one_bot, whole_class
 from cardhall.dealer.grading.marks import StudentGrade, figure
 from cardhall.dealer.grading.results import (
@@ -39,7 +39,7 @@ from cardhall.dealer.grading.results import (
     gradescope_results,
     write_class_files,
 )
-from cardhall.dealer.grading.roster import Roster, read_roster
+from cardhall.dealer.grading.roster import read_roster
 from cardhall.dealer.processes.sandbox import require_user, settle_sandbox
 from cardhall.protocol.text import counted, one_line, printable
 
@@ -136,8 +136,9 @@ def grade(
         grades, result = grader.grades, grader.result
         if out:
             grades = write_class_files(out, assignment, grader.entrants, grades)
-    if out and people:
-        _write_gradebook(out / GRADEBOOK, people, grades, assignment)
+    gradebook = people and people.filled(grades)
+    if out and gradebook:
+        write_whole(out / GRADEBOOK, gradebook.text)
     if gradescope:
         scores = {spec: each.value for spec, each in grader.scores_of(grades[0].name).items()}
         ranked = dict.fromkeys(opponents, 0.0) | scores
@@ -148,6 +149,8 @@ def grade(
         _show_class(grades, result.played, out, has_gradebook=bool(people))
     else:
         _show_one(grades[0], entrants[0], [error.detail for error in grader.contest.start_errors])
+    for notice in gradebook.notices if gradebook else ():  # They come last, so as to be seen.
+        notify(printable(f"Mind this in {GRADEBOOK}. {notice}"))
     return 1 if is_own and grades[0].problem else 0
 
 
@@ -164,22 +167,6 @@ def _confined(
         options = settle_sandbox(options, entrants)
     # Outside the sandbox it plays where it lies, which may be among too many files to copy.
     return options, entrants if options.sandbox else [replace(entrants[0], student="")]
-
-
-def _write_gradebook(
-    file: Path, roster: Roster, grades: list[StudentGrade], assignment: Assignment
-) -> None:
-    text, missing, unmatched = roster.filled(grades)
-    write_whole(file, text)
-    if missing:
-        notify(printable(f"Handed in nothing, and so not in {file.name}: {'; '.join(missing)}"))
-    if unmatched:
-        notify(printable(f"Match no row of the roster, or share one: {'; '.join(unmatched)}"))
-    if roster.max_points not in (None, assignment.max_points):
-        notify(
-            f"The roster gives this assignment {roster.max_points:g} points, but "
-            f"{assignment.file.name} has {assignment.max_points:g}. No grade is scaled."
-        )
 
 
 def _show_class(grades: list[StudentGrade], played: int, out: Path, *, has_gradebook: bool) -> None:

@@ -198,6 +198,7 @@ class Manifest:
             "--sprt": f"by {terms.metric} with margin {terms.margin:g}" if terms.margin else "off",
             "--games": terms.deals * terms.seats,
             "--seed": terms.seed,
+            "the deals of": "a contest" if terms.repeats_deals else "'cardhall grade'",
             "--timeout": self.timeout,
             "--in-process": "on" if self.in_process else "off",
             "--sandbox": "on" if self.sandbox else "off",

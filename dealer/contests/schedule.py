@@ -70,6 +70,8 @@ class Terms(ABC):
     metric: str = WINS
     aliases: bool = False
     """Whether the entrants are known to one another, and to the report's readers, by aliases."""
+    repeats_deals: bool = True
+    """If not, a gauntlet's entrant gets new cards in each rotation and against each opponent."""
 
     @abstractmethod
     def lineups(self, present: Sequence[int]) -> list[Lineup]:
@@ -157,6 +159,12 @@ class Gauntlet(Terms):
     @property
     def shown_deals(self) -> int:
         return min(self.deals, _SHOWN_DEALS)
+
+    def _seed(self, lineup: Lineup, deal: int, rotation: int) -> str:
+        if self.repeats_deals:
+            return super()._seed(lineup, deal, rotation)
+        own = seeds.derive(self.seed, f"rotation {rotation} against {self.names[lineup[1]]}")
+        return seeds.for_contest_game(own, (), deal, rotation)
 
 
 class Ladder(Terms):

@@ -30,6 +30,7 @@ class Settings:
     contest_options: ContestOptions
     metric: str | None = None
     aliases: bool | None = None
+    repeats_deals: bool = True
 
     def __post_init__(self) -> None:
         if self.games is not None and self.games < 1:
@@ -66,6 +67,7 @@ class Settings:
             deals,
             metric=self.metric or self.game.metric,
             aliases=has_students if self.aliases is None else self.aliases,
+            repeats_deals=self.repeats_deals,
         )
 
     def continuing(self, stored: Terms, wanted: Terms) -> Terms:

@@ -87,13 +87,18 @@ class Grader:
         self.result: GauntletResult
         self.grades: list[StudentGrade] = []
         self._assignment, self._settings = assignment, settings
+        self._checks: list[AgentCheck | None] = []
         rivals = list(opponents.values()) or [parse_entrant(RANDOM, assignment.game.name)]
-        settings = replace(settings, games=assignment.games if opponents else _GAMES_TO_WATCH)
+        games = assignment.games if opponents else _GAMES_TO_WATCH
+        # No deal comes twice, so a bot gains nothing from cards that it keeps in a file.
+        settings = replace(settings, games=games, repeats_deals=False)
         self.contest = arrange_tournament(entrants, settings, rivals, assignment.seats)
         self.entrants, self._rivals, self._specs = list(entrants), rivals, list(opponents)
 
     def run(self, on_progress: OnProgress) -> None:
-        """Play and check what is missing, and set `result` and `grades`."""
+        """Check and play what is missing, and set `result` and `grades`."""
+        # A check quotes the bot to its author, so it comes before the bot has seen a graded deal.
+        self._checks = self._check_all()
         self.contest.run(on_progress, self._grade)
         if not self._settings.out:  # Then the contest has no pages, and asks for no marks.
             self._grade(self.contest.result())
@@ -115,41 +120,38 @@ class Grader:
         # The gauntlet settles the names: a student keeps the one under which they first came.
         named = zip(self.entrants, self.contest.manifest.terms.names, strict=False)
         self.entrants = [replace(entrant, name=name) for entrant, name in named]
-        checks = self._checks([each for each in self.entrants if each.name not in result.absent])
         forfeits = {agent.name: agent.forfeit_causes for agent in result.agents}
-        for entrant in self.entrants:
+        for entrant, check in zip(self.entrants, self._checks, strict=True):
             name = entrant.name
-            found = checks.get(name), self.scores_of(name), forfeits.get(name, {})
+            found = check, self.scores_of(name), forfeits.get(name, {})
             findings = Findings(result.absent.get(name), *found)
             self.grades.append(grade_of(entrant, findings, self._assignment))
         return {grade.name: grade.criteria for grade in self.grades}
 
-    def _checks(self, entrants: Sequence[Entrant]) -> dict[str, AgentCheck]:
-        """Each entrant's check, by its name.
-
-        The folder keeps them, so unchanged bots are not rechecked.
-        """
+    def _check_all(self) -> list[AgentCheck | None]:
+        """Each entrant's check. The folder keeps them, so that only changed bots get another."""
         if all(criterion.against for criterion in self._assignment.criteria):
-            return {}
+            return [None] * len(self.entrants)
         options, out = self._settings.options_for([]), self._settings.out
-        keys = {each.name: f"{each.name} {fingerprint(each, options.private)}" for each in entrants}
+        keys = {
+            each.name: f"{each.name} {fingerprint(each, options.private)}" for each in self.entrants
+        }
         known = _stored_checks(out / _CHECKS_FILE) if out else {}
-        due = [each for each in entrants if keys[each.name] not in known]
+        due = [each for each in self.entrants if not (each.absence or keys[each.name] in known)]
         others = [each for each in (*self.entrants, *self._rivals) if each not in due]
         options = options.hiding(
             *(path for each in others for path in (*each.paths, *each.origins))
         )
         game, seats = self._assignment.game.name, [self._assignment.seats]
         checker = Checker(game, seats, self._assignment.options, DEFAULT_SEED, options)
+        workers = self._settings.contest_options.workers
         try:
-            for check in (
-                checker.run_all(due, self._settings.contest_options.workers) if due else ()
-            ):
+            for check in checker.run_all(due, workers) if due else ():
                 known[keys[check.name]] = check
         finally:
             if out and due:
                 write_whole(out / _CHECKS_FILE, msgspec.json.encode(known).decode())
-        return {name: known[key] for name, key in keys.items()}
+        return [known.get(key) for key in keys.values()]
 
 
 def _stored_checks(file: Path) -> dict[str, AgentCheck]:

@@ -24,8 +24,13 @@ _CANVAS_PERSON = (
 )
 _POSSIBLE = "Points Possible"
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
-"""Moodle's first column, as in `Participant 52001`. The word is in the teacher's language."""
+"""Moodle's identifier, as in `Participant 52001`. The word is in the teacher's language."""
+_IN_BRACKETS = re.compile(r"\((.+)\)")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_ON_CANVAS_GROUPS = (
+    "Canvas gives a group's grade to all of its members, so enter no 0 for those in a group: "
+    "it would replace the whole group's grade."
+)
 _FORMULA = re.compile(r"(?:^|[;|])\s*[-+=@].")
 
 Row = list[str]
@@ -43,13 +48,11 @@ class Person(NamedTuple):
 
 
 class Gradebook(NamedTuple):
-    """The file to import, and who is not in it."""
+    """The file to import."""
 
     text: str
-    missing: list[str]
-    """The students who handed in nothing."""
-    unmatched: list[str]
-    """The submissions that match no row, or whose row another matches too."""
+    notices: list[str]
+    """What the instructor must know before importing it."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,10 @@ class Roster:
     heading: list[Row]
     people: list[Person]
     grade_column: int
-    max_points: float | None
-    """What the course system has for this assignment, if it says."""
+    mismatch: str
+    """How the course system's assignment differs from ours, if it does."""
+    on_missing: str = ""
+    """What to know about the students whom no submission names."""
 
     def filled(self, grades: Sequence[StudentGrade]) -> Gradebook:
         """The gradebook.
@@ -82,7 +87,12 @@ class Roster:
             cells[self.grade_column] = figure(value)
             table.append(cells)
         missing = [person.name for row, person in enumerate(self.people) if row not in uses]
-        return Gradebook(table_text(table), missing, unmatched)
+        notices = [
+            missing and f"Named by no submission: {'; '.join(missing)}. {self.on_missing}".strip(),
+            unmatched and f"Match no row of the roster, or share one: {'; '.join(unmatched)}",
+            self.mismatch,
+        ]
+        return Gradebook(table_text(table), [notice for notice in notices if notice])
 
     def _rows_of(self, grade: StudentGrade) -> list[int]:
         """The rows that get this grade.
@@ -108,7 +118,8 @@ def read_roster(file: Path, title: str, max_points: float) -> Roster:
         ]
         for number, heading in enumerate(rows):  # A title may stand above the heading.
             body = rows[number + 1 :]
-            if roster := _canvas(heading, body, title, max_points) or _moodle(heading, body):
+            roster = _canvas(heading, body, title, max_points)
+            if roster := roster or _moodle(heading, body, max_points):
                 return roster
     raise InputError(
         f"{file} is no roster: export Canvas's gradebook (with the columns Student and ID), "
@@ -139,27 +150,49 @@ def _canvas(heading: Row, body: list[Row], title: str, max_points: float) -> Ros
             people.append(Person(name, ids, [*(row[column] for column in kept), ""]))
     top = [*(heading[column] for column in kept), heading[columns[0]] if columns else title]
     second = [f"    {_POSSIBLE}", *[""] * (len(kept) - 1), figure(possible or max_points)]
-    return Roster([top, second], people, len(kept), possible)
+    mismatch = _on_scale(possible or max_points, max_points)
+    if not columns:
+        mismatch = (
+            f"The roster has no column '{title}', so Canvas would make a new assignment, in which "
+            "only one member of a group gets the grade. Make the title that of yours, and grade "
+            "again."
+        )
+    return Roster([top, second], people, len(kept), mismatch, _ON_CANVAS_GROUPS if columns else "")
 
 
-def _moodle(heading: Row, body: list[Row]) -> Roster | None:
-    """Read Moodle's worksheet by the places of its columns, since its headings are translated.
+def _moodle(heading: Row, body: list[Row], max_points: float) -> Roster | None:
+    """Read Moodle's worksheet. Its headings are translated, and its columns may have been moved."""
+    keys, columns = list(map(_key, heading)), range(len(heading))
 
-    The maximum grade is the last column with one number for everybody. The grade stands before it.
-    """
-    body = [row for row in body if _PARTICIPANT.fullmatch(row[0])]
-    columns = [{_number(cell) for cell in column} for column in zip(*body, strict=True)]
-    shared = [n for n, values in enumerate(columns) if len(values) == 1 and all(values)]
-    if not (shared and shared[-1] > 1 and heading[shared[-1]]) or _PARTICIPANT.fullmatch(
-        heading[0]
-    ):
+    def participants(column: int) -> tuple[int, bool]:
+        found = {row[column] for row in body if _PARTICIPANT.fullmatch(row[column])}
+        return len(found), keys[column] == "identifier"
+
+    identifier = max(columns, key=participants)
+    body = [row for row in body if _PARTICIPANT.fullmatch(row[identifier])]
+    numbers = [{_number(row[column]) for row in body} for column in columns]
+    # Every language has a heading like `Last modified (grade)`, and nearly all repeat the word.
+    quoted = {word for key in keys for word in _IN_BRACKETS.findall(key)}
+    named = [column for column in columns if keys[column] in quoted]
+    maxima = [n for n in columns if n not in named and len(numbers[n]) == 1 and all(numbers[n])]
+    if not maxima or _PARTICIPANT.fullmatch(heading[identifier]):
         return None
-    grade, people = shared[-1] - 1, []
+    grade = named[0] if named else maxima[-1] - 1  # Moodle puts it just before the maximum.
+    if any(row[grade] and _number(row[grade]) is None for row in body):
+        return None
+    name = keys.index("full name") if "full name" in keys else (identifier + 1) % len(keys)
+    people = []
     for row in body:
-        # Without the student's own name, which another student may have too.
-        group = {name_from(cell.replace(", ", " ")) for cell in row[2:grade] if cell != row[1]}
-        people.append(Person(row[1], {_PARTICIPANT.sub(r"\1", row[0])}, row, group))
-    return Roster([heading], people, grade, *columns[shared[-1]])
+        # The student's own name is no group's, since another student may have it too.
+        group = {name_from(cell.replace(", ", " ")) for cell in row if cell not in ("", row[name])}
+        people.append(Person(row[name], {_PARTICIPANT.sub(r"\1", row[identifier])}, row, group))
+    [theirs] = numbers[maxima[-1]]
+    return Roster([heading], people, grade, _on_scale(theirs or max_points, max_points))
+
+
+def _on_scale(theirs: float, ours: float) -> str:
+    notice = f"The roster gives the assignment {theirs:g} points, not {ours:g}. None are scaled."
+    return notice if theirs != ours else ""
 
 
 def _key(heading: str) -> str:

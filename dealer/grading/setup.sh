@@ -11,7 +11,7 @@ if python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; th
 fi
 apt-get update
 apt-get install -y --no-install-recommends \
-    "$python" "$python-venv" g++ make default-jdk-headless nodejs util-linux
+    "$python" "$python-venv" g++ make default-jdk-headless nodejs util-linux libseccomp2
 
 "/usr/bin/$python" -m venv /opt/cardhall
 # Add any packages that students may import to this line.

@@ -2,8 +2,10 @@
 
 import getpass
 import os
+import secrets
 import shutil
 import site
+import subprocess
 import sys
 import tempfile
 from abc import ABC, abstractmethod
@@ -31,9 +33,8 @@ from cardhall.dealer.processes.compilers import BUILD_VARIABLES
 from cardhall.dealer.system.interface import users_environment
 from cardhall.protocol.games import GAMES
 
-ENDPOINT_INSIDE = "ipc:///run/dealer"
-"""Under bubblewrap there is no network, so the dealer's socket is a file."""
-
+_SOCKET_INSIDE = "/run/dealer"
+_OFFLINE = (sys.executable, "-I", "-S", str(Path(__file__).with_name("offline.py")))
 _BUILD_INSIDE = Path("/run/build")
 """Where a program sees the folder of its build. It may write there only while it is built."""
 _OPEN_FOLDER = 0o755
@@ -81,8 +82,10 @@ class ScratchFolder:
 class Sandbox(ABC):
     """The confinement of a run's agents."""
 
-    endpoint_outside: str | None = None
-    """Where the dealer binds what they know as `ENDPOINT_INSIDE`, if they have no network."""
+    endpoint_inside: str
+    """Where they find the dealer. They have no network, so it is a local socket."""
+    endpoint_outside: str
+    """The same socket, as the dealer binds it."""
     scratch_folders: Sequence[str] = ()
     """Those that each sandbox has to itself, and that are emptied after each agent."""
 
@@ -123,6 +126,8 @@ class _OtherUser(Sandbox):
     def __init__(self, entrants: Iterable[Entrant], options: RunOptions) -> None:
         self._user = require_user(options.user or "")
         super().__init__(entrants, options)
+        # A name with @ is no file, so the other user needs no way into our folders.
+        self.endpoint_inside = self.endpoint_outside = f"ipc://@cardhall-{secrets.token_hex()}"
 
     def confine(
         self, entrant: Entrant, command: Command | None, *, is_build: bool = False
@@ -137,7 +142,7 @@ class _OtherUser(Sandbox):
         user, group = self._user
         rights = [f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs"]
         limits = [f"--nproc={max_tasks()}", f"--data={MEMORY_BYTES}", f"--fsize={TEMP_BYTES}"]
-        return ["setpriv", *rights, "prlimit", *limits], _environment()
+        return [*_OFFLINE, "setpriv", *rights, "prlimit", *limits], _environment()
 
 
 def require_user(name: str) -> tuple[int, int]:
@@ -145,6 +150,9 @@ def require_user(name: str) -> tuple[int, int]:
     if sys.platform == "linux" and os.geteuid() == 0 and shutil.which("setpriv"):
         import pwd
 
+        probe = subprocess.run([*_OFFLINE, "true"], capture_output=True, text=True, check=False)
+        if probe.returncode:
+            raise InputError(f"--user needs libseccomp to cut the network: {probe.stderr.strip()}")
         with suppress(KeyError):
             if (user := pwd.getpwnam(name)).pw_uid:
                 return user.pw_uid, user.pw_gid
@@ -154,6 +162,7 @@ def require_user(name: str) -> tuple[int, int]:
 class _Namespaces(Sandbox):
     """Under bubblewrap, each agent sees its runtime and its own folder, and no more."""
 
+    endpoint_inside = f"ipc://{_SOCKET_INSIDE}"
     scratch_folders = SCRATCH_FOLDERS
 
     def __init__(self, entrants: Iterable[Entrant], options: RunOptions) -> None:
@@ -201,7 +210,7 @@ class _Namespaces(Sandbox):
             ]
         if not is_build:
             socket = str(self._scratch.path / "dealer")
-            options += ["--ro-bind", socket, ENDPOINT_INSIDE.removeprefix("ipc://")]
+            options += ["--ro-bind", socket, _SOCKET_INSIDE]
         options += ["--dir", workplace, "--chdir", workplace]
         return [*options, "--remount-ro", "/dev", "--remount-ro", "/"]
 

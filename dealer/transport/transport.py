@@ -10,7 +10,7 @@ from cardhall.dealer.common.log import SILENCE, Logger, notify
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.output import OutputSink
-from cardhall.dealer.processes.sandbox import ENDPOINT_INSIDE, Sandbox
+from cardhall.dealer.processes.sandbox import Sandbox
 from cardhall.dealer.processes.usage import usable_cores
 from cardhall.dealer.transport.clock import GLANCE_SECONDS, DealerTime
 from cardhall.dealer.transport.server import Packet, Server
@@ -77,9 +77,9 @@ class AgentTransport:
             self._server = stack.enter_context(closing(Server()))
             self._loopback = self._server.bind("tcp://127.0.0.1:*")
             self._inside = self._public = self._loopback
-            if self._sandbox and self._sandbox.endpoint_outside:
+            if self._sandbox:
                 self._server.bind(self._sandbox.endpoint_outside)
-                self._inside = self._loopback._replace(endpoint=ENDPOINT_INSIDE)
+                self._inside = self._loopback._replace(endpoint=self._sandbox.endpoint_inside)
             if run_options.listen:
                 self._public = self._server.listen(run_options.listen)
             self.supervisor = Supervisor(

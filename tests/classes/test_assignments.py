@@ -30,6 +30,7 @@ Teilnehmer/in52001,Jan Döe,Abgegeben,Team A,,"100,00",-,
 Teilnehmer/in52002,Kim Roe,Abgegeben,Team A,,"100,00",-,Gut
 Teilnehmer/in7,Al Poe,Keine Abgabe,Team B,"55,00","100,00",-,
 """
+ENGLISH = ["Grade", "Maximum grade", "Last modified (grade)"]
 
 
 @pytest.fixture
@@ -120,12 +121,15 @@ def test_canvas_gets_one_column_of_the_students_who_were_graded(save):
         '"Döe, Jan",41001,41003,jdoe,01,71.5',
         "'=1+1,41002,s2,kroe,01,0",
     ]
-    assert (book.missing, book.unmatched) == (["Poe, Al"], ["who (41009)"])
+    missing, unmatched = book.notices
+    assert ": Poe, Al." in missing
+    assert unmatched.endswith("share one: who (41009)")
 
 
 def test_two_submissions_for_one_row_are_not_chosen_between():
     book = filled(CANVAS, ("doe", "41001", 1), ("jdoe", "jdoe", 2))
-    assert (len(book.text.splitlines()), len(book.unmatched)) == (2, 2)
+    assert len(book.text.splitlines()) == 2
+    assert book.notices[-1].endswith("share one: doe (41001); jdoe (jdoe)")
 
 
 @pytest.mark.parametrize("save", [str, saved_again, "Class of 2027\n{}Total,,,,55\n".format])
@@ -136,6 +140,30 @@ def test_moodles_worksheet_is_filled_in_for_a_participant_or_a_group(save):
 
     assert grades(("Kim Roe", "52002", 71.5)) == [("Kim Roe", "71.5", "-", "Gut")]
     assert grades(("Team A", "7", 8)) == [("Jan Döe", "8", "-", ""), ("Kim Roe", "8", "-", "Gut")]
+
+
+@pytest.mark.parametrize("order", [(1, 7, 5, 0, 2, 3, 6, 4), (0, 1, 4, 2, 3, 5, 6, 7)])
+@pytest.mark.parametrize("is_english", [True, False])
+def test_its_columns_may_be_in_any_order(order, is_english):
+    heading, *rows = csv.reader(io.StringIO(MOODLE))
+    heading[6] = "Zuletzt geändert (Bewertung)"
+    if is_english:
+        heading[:2], heading[4:7] = ["Identifier", "Full name"], ENGLISH
+    text = io.StringIO()
+    csv.writer(text).writerows([row[n] for n in order] for row in (heading, *rows))
+    book = filled(text.getvalue(), ("Kim Roe", "52002", 71.5), ("Team B", "1", 8))
+    written = csv.DictReader(io.StringIO(book.text.lstrip("\ufeff")))
+    assert [(row[heading[1]], row["Status"], row[heading[4]]) for row in written] == [
+        ("Kim Roe", "Abgegeben", "71.5"),
+        ("Al Poe", "Keine Abgabe", "8"),
+    ]
+
+
+def test_nobody_in_canvas_is_said_to_have_handed_in_nothing_as_a_group_has_one_id():
+    [notice] = filled(CANVAS, ("teama", "41001", 70), ("teamb", "41002", 80)).notices
+    assert "Poe, Al. Canvas gives a group's grade to all of its members" in notice
+    renamed = filled(CANVAS.replace("Homework", "HW"), ("teama", "41001", 70))
+    assert "no column 'Homework 6'" in renamed.notices[-1]
 
 
 def test_another_table_is_no_roster():

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import socket
 import subprocess
 import zipfile
 from contextlib import closing
@@ -11,8 +12,10 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.sandbox import Sandbox
+from cardhall.dealer.referee import seeds
 from tests.classes.test_assignments import CANVAS
 from tests.support.bots import bot, write
 from tests.support.commands import needs, needs_bubblewrap
@@ -84,6 +87,26 @@ def test_a_download_becomes_grades_pages_and_a_gradebook_and_only_news_is_played
     assert (played, third["cid"]["points"]) == (8, second["doe"]["points"])
 
 
+def test_no_bot_meets_a_deal_twice_and_all_bots_meet_the_same(cardhall):
+    against = ASSIGNMENT[ASSIGNMENT.rindex("[[criterion]]") :]
+    second = against.replace("Strong", "Stronger").replace("random", "memory")
+    write("hw.toml", f'title = "6"\ngames = 4\n{against}{second}')
+    words = (bot("ann.py"), bot("bob.py"), "--out", "out", *TRUSTED)
+    graded(cardhall, *words)
+    with closing(Archive(Path("out"))) as archive:
+        deals = [seeds.of_deal(archive.schedule.scheduled_game(n).seed) for n in range(1, 17)]
+    assert (len(set(deals)), deals[:8]) == (8, deals[8:])
+    assert "a different run" in cardhall("tournament", *words, "--against", "random", status=2).err
+
+
+def test_what_gradescope_quotes_of_a_bot_comes_from_before_the_graded_games(cardhall):
+    diary = Path(write("diary.txt", "")).absolute()
+    tells = f"with open({str(diary)!r}, 'r+') as f: seen = f.read(); f.write('x')"
+    telling = bot(choose=f"{tells}\nraise ValueError(f'I saw {{len(seen)}} games')")
+    graded(cardhall, telling, "--gradescope", "results.json", *TRUSTED)
+    assert "I saw 0 games" in Path("results.json").read_text()
+
+
 def test_a_class_in_which_nobody_can_start_is_graded_all_the_same(cardhall):
     bot("class/ann.py", top="import missing")
     write("class/bob/notes.txt", "")
@@ -132,9 +155,12 @@ def test_entry_chooses_among_the_programs_that_a_makefile_builds(cardhall):
 
 @needs("setpriv")
 @pytest.mark.skipif(os.name == "nt" or os.geteuid() != 0, reason="needs root")
-def test_as_another_user_a_bot_has_none_of_roots_rights(cardhall):
-
+def test_as_another_user_a_bot_has_neither_roots_rights_nor_the_network(cardhall):
     with closing(Sandbox.of([], RunOptions(sandbox=True, user="nobody"))) as sandbox:
         words, environment = sandbox.confine(Entrant("ann", ""), None)
     assert subprocess.check_output([*words, "id", "-un"], env=environment, text=True) == "nobody\n"
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        call = ["bash", "-c", f"echo >/dev/tcp/127.0.0.1/{ours.getsockname()[1]}"]
+        assert subprocess.call(call, env=environment) == 0
+        assert subprocess.call([*words, *call], env=environment) == 1
     assert "another user" in cardhall("grade", "hw.toml", "random", "--user", "root", status=2).err
