@@ -15,6 +15,7 @@ from cardhall.agents.kit.labels import (
     TABLE_MARK,
     LineLabels,
     output_detail,
+    remarks_in,
     table_mark,
 )
 from cardhall.agents.kit.loader import AgentClass, AgentSource, load, maker_for, wrong_game
@@ -74,6 +75,7 @@ __all__ = [
     "own_traceback",
     "players_of",
     "prepare",
+    "remarks_in",
     "serve",
     "table_mark",
     "wait_beside",

@@ -18,8 +18,10 @@ from cardhall.agents.host.python_games import PythonGames
 from cardhall.agents.host.switchboard import Switchboard
 from cardhall.agents.kit.client import collect_garbage_rarely, decline, greet, serve
 from cardhall.agents.kit.connection import Connection, DealerGone
+from cardhall.agents.kit.labels import remark
 from cardhall.agents.kit.loader import load
 from cardhall.agents.system.interface import TERM_SECONDS
+from cardhall.agents.system.workplace import files_outside_workplaces
 from cardhall.protocol.faults import Fault
 from cardhall.protocol.ticket import TICKET_VARIABLE, Ticket
 
@@ -74,12 +76,14 @@ def _host(
     seconds, side_by_side = LAST_EXIT_SECONDS, briefing.side_by_side
     # The dealer signals the children too, and their last words have to go through us.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    shared = files_outside_workplaces(briefing.scratch)
     try:
         if not briefing.needs_player:
             _play(ticket, children, ProgramGames(children, briefing.source), side_by_side)
             return
         first = Child(player, children) if player else None
         games = PythonGames(children, briefing.source, briefing.folder, first, fork)
+        shared = files_outside_workplaces(briefing.scratch)  # All games get what loading has left.
         # Games that share a process would have to wait for each other.
         if games.hello.learns or (games.hello.many_tables and not side_by_side):
             system.end_as(games.leave_to_first_child())
@@ -89,6 +93,9 @@ def _host(
     finally:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         children.close(seconds)
+        if left := files_outside_workplaces(briefing.scratch) - shared:
+            name, _ = min(left)
+            remark(f"leaves {name} in {briefing.scratch}, so its games may not be independent.")
 
 
 def _play(ticket: Ticket, children: Children, games: Games, side_by_side: bool) -> None:

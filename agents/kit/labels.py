@@ -19,10 +19,23 @@ KEPT_OUTPUT_LENGTH = 2000
 LONGEST_LINE = 4096
 
 _LINE = re.compile(r".*\n|.+")
+_REMARK_OPENING = "cardhall: this agent "
+_REMARK = re.compile(rf"{_REMARK_OPENING}(.{{1,300}})")
+_MAX_REMARKS = 3
 
 
 def table_mark(table: int) -> str:
     return f"\x1f{table}\x1f"
+
+
+def remark(words: str) -> None:
+    """Print a warning that `check` and the pages pass on. The words follow the agent's name."""
+    sys.stderr.write(f"{_REMARK_OPENING}{words}\n")
+
+
+def remarks_in(output: str) -> list[str]:
+    """The first few different remarks in an agent's output."""
+    return list(dict.fromkeys(_REMARK.findall(output)))[:_MAX_REMARKS]
 
 
 def output_detail(last_output: str) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from cardhall.agents.kit.labels import remark
 from cardhall.agents.kit.tracebacks import describe_error
 
 
@@ -31,7 +32,7 @@ class Notebook:
         try:
             exec(compile(code, f"cell {cell}", "exec"), self._names)  # noqa: S102 - the agent's own
         except (Exception, SystemExit) as error:
-            sys.stderr.write(f"Cell {cell} failed, and loading goes on: {describe_error(error)}\n")
+            remark(f"skips a statement of cell {cell} that fails: {describe_error(error)}.")
 
     def run(self, name: str) -> None:
         """`%run`."""

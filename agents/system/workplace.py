@@ -8,13 +8,14 @@ import sys
 import tempfile
 from collections import deque
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 _PREFIX = ".workplace-"
 _MAX_COPIED_FILE_BYTES = 256 * 1024
 _MAX_COPIED_BYTES = 2 * 1024**2
 _MAX_COPIED_ENTRIES = 200
-"""Copying takes time in every game, so past these limits files and folders are only linked."""
+"""Copying takes time in every game, so past these limits whatever is read-only is only linked."""
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
 """Scripts are always linked: they find their modules from where the link leads."""
 
@@ -47,12 +48,14 @@ def _fill(workplace: str, original: str, parent: str) -> None:
             is_small = size <= min(_MAX_COPIED_FILE_BYTES, bytes_left)
             entries_left -= 1
             is_hidden = entry.name.startswith(".") and entry.is_dir()  # Such as .git or .venv.
-            if entries_left < 0 or is_hidden or entry.is_symlink() or not os.access(entry, os.R_OK):
+            is_costly = entries_left < 0 or not (is_small or entry.is_dir())
+            is_spared = is_costly and not os.access(entry, os.W_OK)  # Or a game could change it.
+            if is_spared or is_hidden or entry.is_symlink() or not os.access(entry, os.R_OK):
                 _link(entry, copy)
             elif entry.is_dir():
                 os.mkdir(copy)  # noqa: PTH102
                 waiting.append((entry.path, copy))
-            elif entry.is_file() and is_small and not entry.name.endswith(_SCRIPT_SUFFIXES):
+            elif entry.is_file() and not entry.name.endswith(_SCRIPT_SUFFIXES):
                 bytes_left -= size
                 shutil.copyfile(entry, copy)
                 os.chmod(copy, entry.stat().st_mode | stat.S_IRUSR | stat.S_IWUSR)  # noqa: PTH101
@@ -76,6 +79,23 @@ def words_in_workplace(words: Sequence[str], folder: str) -> list[str]:
 def remove_workplace(workplace: str) -> None:
     if workplace:
         shutil.rmtree(_root_of(workplace), ignore_errors=True)
+
+
+def files_outside_workplaces(parent: str) -> set[tuple[str, int]]:
+    """The writable files that all games share, each with its path in `parent` and its time."""
+    found = set()
+    for folder, inner, names in os.walk(parent):
+        # A read-only folder is one that the sandbox shows, and may be large.
+        inner[:] = [
+            name
+            for name in inner
+            if not name.startswith(_PREFIX) and os.access(Path(folder, name), os.W_OK)
+        ]
+        for file in (Path(folder, name) for name in names):
+            with suppress(OSError):
+                if os.access(file, os.W_OK):
+                    found.add((str(file.relative_to(parent)), file.lstat().st_mtime_ns))
+    return found
 
 
 def _entries(folder: str, parent: str) -> list[os.DirEntry[str]]:

@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from cardhall.agents.hosting import RANDOM
+from cardhall.agents.hosting import RANDOM, remarks_in
 from cardhall.dealer.checking.spelling import misspelt_methods
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import parse_entrants
 from cardhall.dealer.errors import CardhallError, InputError
-from cardhall.dealer.processes.output import Collector
+from cardhall.dealer.processes.output import ECHO_LIMIT_BYTES, Collector, as_lines
 from cardhall.dealer.referee.games import settle_options
 from cardhall.dealer.referee.outcome import Outcome
 from cardhall.dealer.referee.referee import Referee
@@ -83,14 +83,16 @@ class Check:
 
     def run(self) -> Iterator[Verdict]:
         """One verdict for each case. The warnings are known after the last."""
-        output = Collector(limit=0)
+        output = Collector(ECHO_LIMIT_BYTES)
         with GameRunner(self._game, self._entrants, self._run_options, output=output) as runner:
             runner.admit([0])
             for case in self._cases:
                 yield self._try_case(runner, case)
             for title, tables in (("games in a row", 1), ("tables at once", TABLES_AT_ONCE)):
                 yield self._try_several(runner, f"several {title}", tables)
-            self.warnings = list(misspelt_methods(self._entrants[0]))
+        agent = self._entrants[0]
+        printed = "\n".join(as_lines(output.take().get(agent.name, b"")))
+        self.warnings = [*misspelt_methods(agent), *remarks_in(printed)]
 
     def _try_case(self, runner: GameRunner, case: Case) -> Verdict:
         """In the first seat until it meets the corner, and then once in each of the others."""

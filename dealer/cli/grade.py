@@ -174,7 +174,7 @@ def _show_class(grades: list[StudentGrade], played: int, out: Path, *, has_grade
     show(f"{'name':<{width}}  points  note")
     for each in grades:
         alike = each.same_play_as and f"plays the same as {', '.join(each.same_play_as)}"
-        note = one_line(each.problem or alike or "", _NOTE_LENGTH)
+        note = one_line(each.problem or alike or each.note, _NOTE_LENGTH)
         show(f"{each.name:<{width}}  {each.points:>6.2f}  {note}".rstrip())
     files = ", ".join([GRADES, *[GRADEBOOK] * has_gradebook, PAGES])
     show(f"\n{counted(len(grades), 'student')}; {counted(played, 'game')} played in this run.")

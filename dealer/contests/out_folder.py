@@ -24,6 +24,7 @@ from cardhall.dealer.contests.reporting.spreadsheet import standings_csv
 from cardhall.dealer.contests.schedule import UNRATED
 from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.standings import ContestResult, GauntletResult, result_of
+from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
 from cardhall.dealer.contests.storing.database import cannot_write, with_remedy
 from cardhall.dealer.errors import CardhallError, FileInUse, InputError
@@ -90,13 +91,13 @@ class OutFolder:
         assert self.archive
         self.archive.flush()
         manifest = self.archive.manifest
-        names = manifest.lasting_names
+        names, logs = manifest.lasting_names, AgentLogs(self.path, manifest)
         pages = {name: f"{FEEDBACK}/{file_stem(name, names)}.html" for name in names}
         with ExitStack() as stack:
             publication = Publication(result, tally, self.archive, self._shown_games(tally, stack))
             files = {
                 _STANDINGS_JSON: _standings_json(result),
-                _STANDINGS_CSV: standings_csv(result, tally, manifest, pages),
+                _STANDINGS_CSV: standings_csv(result, tally, manifest, pages, logs),
                 REPORT: report_page(publication, reloads=reloads),
             } | ({_MARKS: msgspec.json.encode(marks).decode()} if marks else {})
             feedback = self._feedback(publication, marks, pages)

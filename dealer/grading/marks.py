@@ -36,6 +36,8 @@ class StudentGrade:
     criteria: list[Mark]
     problem: str | None
     """Why it cannot start, or else how it fails the check."""
+    note: str = ""
+    """Which of its files plays, if there was a choice, and what else is worth a look."""
     same_play_as: list[str] = field(default_factory=list)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from cardhall.dealer.common.files import file_stem, write_whole
 from cardhall.dealer.common.spreadsheets import as_text, table_text
 from cardhall.dealer.contests.out_folder import FEEDBACK
+from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.copies import File
@@ -23,10 +24,12 @@ GRADES, GRADEBOOK, PAGES = "grades.csv", "gradebook.csv", "feedback.zip"
 def write_class_files(
     out: Path, assignment: Assignment, entrants: Sequence[Entrant], grades: Sequence[StudentGrade]
 ) -> list[StudentGrade]:
-    """Write the table and the zip of pages. Returns the grades, now with `same_play_as`."""
+    """Write the table and the zip of pages. Returns the grades, with their notes and likenesses."""
     with closing(Archive(out)) as archive:
         alike, names = same_play(archive, entrants), archive.manifest.lasting_names
-    grades = [replace(grade, same_play_as=alike[grade.name]) for grade in grades]
+        logs = AgentLogs(out, archive.manifest)
+        notes = {entry.name: logs.note_on(entry) for entry in archive.manifest.entries}
+    grades = [replace(g, note=notes[g.name], same_play_as=alike[g.name]) for g in grades]
     criteria = [as_text(criterion.name) for criterion in assignment.criteria]
     table = [["student", "name", "points", *criteria, "late", "same_play_as", "note", "feedback"]]
     pages = {}
@@ -37,7 +40,7 @@ def write_class_files(
         student = grade.student if grade.student.isalnum() else as_text(grade.student)
         points = [grade.points, *(mark.points for mark in grade.criteria[: len(criteria)])]
         texts = ["late" * entrant.is_late, ", ".join(grade.same_play_as)]
-        texts.append(grade.problem or entrant.remark)
+        texts.append(grade.problem or grade.note)
         cells = [as_text(grade.name), *map(figure, points), *map(as_text, texts)]
         table.append([student, *cells, str(page)])
     write_whole(out / PAGES, zipped(pages))

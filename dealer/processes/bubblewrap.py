@@ -20,6 +20,8 @@ from cardhall.dealer.processes.usage import usable_cores
 MEMORY_BYTES = 2 * 1024**3
 TEMP_BYTES = 256 * 1024**2
 SCRATCH_FOLDERS = ("/tmp", "/dev/shm")
+KILLED_FIRST = ("choom", "-n", "1000", "--")
+"""No limit covers shared memory. Should memory run out, the kernel ends an agent and not us."""
 
 _BASE_TASKS, _TASKS_PER_CORE = 64, 4
 _ISOLATION = (
@@ -73,13 +75,13 @@ class Bubblewrap(NamedTuple):
         words = ["prlimit", f"--data={MEMORY_BYTES}"]
         words += [f"--nproc={max_tasks()}"] if self.limits_tasks else []
         if not self.leaves_root:
-            return words
+            return [*KILLED_FIRST, *words]
         # The agent may still read the files that root has put in its sandbox, all read-only.
         user = secrets.choice(_UNUSED_USER_IDS)
         identity = [f"--reuid={user}", f"--regid={user}", "--clear-groups", "--pdeathsig=keep"]
         reading = ["--inh-caps=-all,+dac_override", "--ambient-caps=+dac_override"]
         reading += ["--securebits=+no_setuid_fixup"]  # Or access(2) would deny what open(2) allows.
-        return ["setpriv", *identity, *reading, *words]
+        return [*KILLED_FIRST, "setpriv", *identity, *reading, *words]
 
 
 def find_bubblewrap() -> Bubblewrap:

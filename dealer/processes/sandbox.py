@@ -22,6 +22,7 @@ from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.entrants.programs import Command
 from cardhall.dealer.errors import CardhallError, InputError
 from cardhall.dealer.processes.bubblewrap import (
+    KILLED_FIRST,
     MEMORY_BYTES,
     SCRATCH_FOLDERS,
     TEMP_BYTES,
@@ -142,7 +143,7 @@ class _OtherUser(Sandbox):
         user, group = self._user
         rights = [f"--reuid={user}", f"--regid={group}", "--clear-groups", "--no-new-privs"]
         limits = [f"--nproc={max_tasks()}", f"--data={MEMORY_BYTES}", f"--fsize={TEMP_BYTES}"]
-        return [*_OFFLINE, "setpriv", *rights, "prlimit", *limits], _environment()
+        return [*_OFFLINE, *KILLED_FIRST, "setpriv", *rights, "prlimit", *limits], _environment()
 
 
 def require_user(name: str) -> tuple[int, int]:
@@ -220,7 +221,9 @@ def _environment() -> dict[str, str]:
     with suppress(KeyError, OSError):
         environment["USER"] = getpass.getuser()
     # Java sizes its heap by the machine's memory, and would reserve more than the cap at once.
-    environment["JAVA_TOOL_OPTIONS"] = f"-XX:MaxRAM={MEMORY_BYTES} -XX:MaxRAMPercentage=60"
+    # Its performance data would be a file in /tmp, and pass for one that a game has left.
+    java = f"-XX:MaxRAM={MEMORY_BYTES} -XX:MaxRAMPercentage=60 -XX:-UsePerfData"
+    environment["JAVA_TOOL_OPTIONS"] = java
     if libraries := _python_path():
         environment["PYTHONPATH"] = os.pathsep.join(map(str, libraries))
     users = users_environment()

@@ -19,7 +19,7 @@ from cardhall.dealer.referee import seeds
 from tests.classes.test_assignments import CANVAS
 from tests.support.bots import bot, write
 from tests.support.commands import needs, needs_bubblewrap
-from tests.support.downloads import source, write_zip
+from tests.support.downloads import notebook, source, write_zip
 from tests.support.system import needs_links
 
 ASSIGNMENT = """title = "Homework 6"
@@ -105,6 +105,17 @@ def test_what_gradescope_quotes_of_a_bot_comes_from_before_the_graded_games(card
     telling = bot(choose=f"{tells}\nraise ValueError(f'I saw {{len(seen)}} games')")
     graded(cardhall, telling, "--gradescope", "results.json", *TRUSTED)
     assert "I saw 0 games" in Path("results.json").read_text()
+
+
+def test_a_cell_that_fails_is_told_to_its_author_and_to_the_instructor(cardhall):
+    write("class/ann.ipynb", notebook(source(), "Bot.table = train()"))
+    told = "skips a statement of cell 3 that fails: NameError"
+    assert told in cardhall("check", "class/ann.ipynb", "--in-process", "--seats", 6).out
+    for _ in range(2):  # The second run starts no bot.
+        assert told in cardhall("grade", "hw.toml", "class", "--out", "out", *TRUSTED).out
+    assert told in Path("out/grades.csv").read_text("utf-8")
+    assert told in Path("out/standings.csv").read_text("utf-8")
+    assert f'"remark":"{told}' in Path("out/feedback/ann.html").read_text("utf-8")
 
 
 def test_a_class_in_which_nobody_can_start_is_graded_all_the_same(cardhall):

@@ -1,9 +1,11 @@
 """Handed-in code runs in the sandbox or not at all, and each of its games in a throwaway folder."""
 
+import csv
 from pathlib import Path
 
 import pytest
 
+from cardhall.agents.system.workplace import new_workplace
 from cardhall.dealer import InputError, check, ladder, match, play, testing, tournament
 from cardhall.dealer.cli.suggestions import play_command
 from tests.support.bots import bot, raw_bot, write
@@ -124,6 +126,32 @@ def test_so_does_each_game_of_a_program(sandbox):
     once = 'static int n; if (!n++ && !fopen("gofish_results.txt", "wx")) abort();'
     path = write_zip("c.zip", {"doe_41001_9000001_a.c": Path(c_program(go=once)).read_text()})
     assert tournament(path, against="random", games=6, sandbox=sandbox).agents[0].forfeits == 0
+
+
+def test_outside_the_sandbox_even_large_and_many_files_are_copies():
+    files = {"large.txt": "1" * 300_000} | {f"{number}.txt": "1" for number in range(250)}
+    workplace = new_workplace(str(Path(write_folder("ann", files)).absolute()), ".")
+    for name in files:
+        Path(workplace, name).write_text("2")
+    assert {name: Path("ann", name).read_text() for name in files} == files
+
+
+@needs_bubblewrap
+def test_games_that_leave_files_for_each_other_in_the_sandbox_are_remarked_on():
+    loads = "import tempfile; os.close(tempfile.mkstemp()[0])"
+    tidy = source("tempfile.NamedTemporaryFile().close()", top=loads)
+    leaves = source("open(os.path.expanduser('~/q.txt'), 'w').close()")
+    files = {"ann_41001_9000001_bot.py": leaves, "bob_41002_9000002_bot.py": tidy}
+    tournament(write_zip("class.zip", files), against="random", games=4, out="out")
+    with Path("out/standings.csv").open(newline="") as file:
+        notes = {row["name"]: row["note"] for row in csv.DictReader(file)}
+    assert notes == {"ann": "leaves q.txt in /tmp, so its games may not be independent.", "bob": ""}
+
+
+@needs_bubblewrap
+def test_when_memory_runs_out_the_kernel_ends_a_sandboxed_agent_first():
+    first = bot(choose="assert open('/proc/self/oom_score_adj').read() == '1000\\n'")
+    assert play(first, "random", sandbox=True).forfeits == {}
 
 
 @needs_bubblewrap

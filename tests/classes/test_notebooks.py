@@ -79,4 +79,4 @@ def test_no_cell_is_dropped_in_silence(capsys):
         "its own experiments in cell 6."
     )
     assert plays("bot.ipynb")
-    assert "Cell 7 failed, and loading goes on: NameError" in capsys.readouterr().err
+    assert "skips a statement of cell 7 that fails: NameError" in capsys.readouterr().err

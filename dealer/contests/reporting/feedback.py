@@ -42,7 +42,9 @@ def feedback_pages(publication: Publication, marks: Marks) -> Iterator[tuple[str
     for entrant in publication.terms.contenders:
         name = publication.terms.names[entrant]
         own = publication.redactor.for_author
+        note = logs.note_on(publication.manifest.entries[entrant], for_author=True)
         data = _for_everybody(publication, entrant) | {
+            "remark": own(name, note),
             "log": own(name, _shortened(logs.for_author(name))),
             "marks": [asdict(m) | {"text": own(name, m.text)} for m in marks.get(name, ())],
         }
@@ -64,7 +66,6 @@ def _for_everybody(publication: Publication, entrant: int) -> Json:
         **publication.conditions(),
         "refusal": newest.absence
         and {"reason": own(entry.name, newest.absence), "detail": own(entry.name, newest.detail)},
-        "remark": own(entry.name, entry.remark),
         "versions": publication.versions(entrant, reader=entrant),
     }
 

@@ -12,6 +12,7 @@ from cardhall.dealer.contests.standings import (
     RatedStanding,
     Standing,
 )
+from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 
 _DIGITS = 4
 
@@ -19,7 +20,11 @@ Row = dict[str, object]
 
 
 def standings_csv(
-    result: ContestResult, tally: Tally, manifest: Manifest, pages: Mapping[str, str]
+    result: ContestResult,
+    tally: Tally,
+    manifest: Manifest,
+    pages: Mapping[str, str],
+    logs: AgentLogs,
 ) -> str:
     """A row for every entrant, also for one that could not start. `pages` are by name."""
     rows = {
@@ -32,7 +37,7 @@ def standings_csv(
         row = rows.setdefault(entry.name, {"name": as_text(entry.name), "status": "cannot start"})
         if has_students:
             row |= {"student": entry.student, "feedback": pages[entry.name]}
-            row |= {"late": "late" * entry.late, "note": as_text(entry.remark)}
+            row |= {"late": "late" * entry.late, "note": as_text(logs.note_on(entry))}
         if isinstance(result, LadderResult):
             versions = result.versions[entry.name]
             row["version"] = next((each.number for each in versions if each.in_place), "")

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from cardhall.agents.hosting import remarks_in
 from cardhall.dealer.common.files import file_stem
-from cardhall.dealer.contests.manifest import Manifest
+from cardhall.dealer.contests.manifest import Entry, Manifest
 from cardhall.dealer.contests.storing.database import cannot_write
 from cardhall.dealer.processes.output import as_lines
 from cardhall.dealer.records.packing import PackedOutcome
@@ -74,6 +75,11 @@ class AgentLogs:
 
         lines = self._relabelled(name, lines)
         return "\n".join(line for line in lines if line.startswith(_LOADING) or is_shown(line))
+
+    def note_on(self, entry: Entry, *, for_author: bool = False) -> str:
+        """The entrant's remark, with those that its processes have made."""
+        log = self.for_author(entry.name) if for_author else "\n".join(self._read(entry.name))
+        return " It ".join(filter(None, [entry.remark, *remarks_in(log)]))
 
     def _relabelled(self, name: str, lines: list[str]) -> list[str]:
         """The dealer labels a line with its game's number, which may not last."""
