@@ -1,12 +1,6 @@
 """The Go Fish expert's verdict on somebody else's asks, with its reasons."""
 
-from cardhall.agents.gofish.expert import (
-    Worth,
-    appraise,
-    best_ask,
-    takes_sure_asks,
-    useful_asks,
-)
+from cardhall.agents.gofish.expert import Worth, appraise, sure_ask, useful_asks
 from cardhall.agents.gofish.knowledge import Knowledge
 from cardhall.agents.kit.coaching import Coach, Habit, Mistake, Review
 from cardhall.protocol import Event
@@ -64,12 +58,15 @@ class GoFishCoach(Coach):
 
     def review(self, view: View, played: Ask) -> Review:
         knowledge, asks = self._knowledge, view.legal_moves
-        best = best_ask(useful_asks(view, knowledge), view, knowledge)
+        sure = sure_ask(asks, view, knowledge)
+        if len(asks) == 1 or (sure and self._must_hit(played)):  # It cannot be a mistake.
+            return Review(None, {SURE_ASK if sure else WEAK_ASK: False, SURE_MISS: False})
         worths = dict(zip(asks, appraise(asks, view, knowledge), strict=True))
+        best = sure or max(useful_asks(view, knowledge), key=lambda ask: worths[ask].total())
         cost = worths[best].total() - worths[played].total()
         is_hopeless = self._cannot_hit(played) and not self._cannot_hit(best)
-        if self._must_hit(best) and takes_sure_asks(view, knowledge):
-            habit, is_mistake = SURE_ASK, not self._must_hit(played)
+        if sure:
+            habit, is_mistake = SURE_ASK, True
             cost = max(cost, 1 - knowledge.chance(played.target, played.rank))
         else:
             habit, is_mistake = WEAK_ASK, cost >= CLEARLY_WORSE

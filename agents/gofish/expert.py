@@ -71,17 +71,17 @@ def useful_asks(view: View, knowledge: Knowledge) -> list[Ask]:
     return [ask for ask in view.legal_moves if knowledge.at_most(ask.target, ask.rank)]
 
 
-def takes_sure_asks(view: View, knowledge: Knowledge) -> bool:
-    """Whether a sure hit is always best. Under classic rules, a third player may take it back."""
-    return knowledge.book_size == PAIRS.book_size or len(view.names) == 2
+def sure_ask(asks: Sequence[Ask], view: View, knowledge: Knowledge) -> Ask | None:
+    """The first ask that must hit, at a table where such an ask is always the best."""
+    if knowledge.book_size != PAIRS.book_size and len(view.names) > 2:
+        return None  # Under classic rules, a third player may take the cards back.
+    return next((ask for ask in asks if knowledge.at_least(ask.target, ask.rank)), None)
 
 
 def best_ask(asks: Sequence[Ask], view: View, knowledge: Knowledge) -> Ask:
     """The ask that is worth most. Of equally good ones, it is the first."""
-    if takes_sure_asks(view, knowledge):
-        for ask in asks:
-            if knowledge.at_least(ask.target, ask.rank):
-                return ask
+    if sure := sure_ask(asks, view, knowledge):
+        return sure
     totals = [worth.total() for worth in appraise(asks, view, knowledge)]
     return asks[totals.index(max(totals))]
 
