@@ -7,10 +7,10 @@ import pytest
 
 from cardhall.dealer import decisions, play
 from tests.support.bots import bot
-from tests.support.commands import ROOT
+from tests.support.commands import ROOT, needs_package
 from tests.support.model_server import TOKENS, model_server
 
-pytest.importorskip("openai", reason="needs the extra `test`")
+pytestmark = needs_package("openai", "test")
 
 MODEL = "A=language_model.py(model='mock')"
 

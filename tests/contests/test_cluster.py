@@ -12,14 +12,21 @@ import psutil
 import pytest
 
 from tests.support.bots import bot, write
-from tests.support.commands import PATIENCE, ROOT, is_alive, needs, started, wait_until
+from tests.support.commands import (
+    PATIENCE,
+    ROOT,
+    is_alive,
+    needs,
+    needs_package,
+    started,
+    wait_until,
+)
 from tests.support.downloads import source, write_zip
 from tests.support.programs import c_program
 from tests.support.results import stored_games
 from tests.support.system import IS_WINDOWS, IS_WINE, not_under_wine, press_ctrl_c
 
-pytest.importorskip("distributed", reason="needs the extra 'cluster'")
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, needs_package("distributed", "cluster")]
 
 QUIET = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 # Windows programs need a few of the system's own variables even to start.

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections import Counter
 
-import choix
 import numpy as np
 import pytest
 
@@ -71,6 +70,8 @@ def simulated_pairings(rng, strengths, deals):
 
 
 def test_ratings_agree_with_choix():
+    import choix  # It takes a second, which each of pytest's processes would pay.
+
     pairings = simulated_pairings(np.random.default_rng(1), [0, 0.3, 1, -9], deals=30)
     games = [
         game

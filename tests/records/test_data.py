@@ -5,7 +5,6 @@ import re
 import tracemalloc
 from pathlib import Path
 
-import pandas as pd
 import pytest
 
 from cardhall.agents import GoFishAgent
@@ -54,6 +53,8 @@ def test_the_rows_of_a_record_are_what_the_agent_saw_and_did():
 
 
 def test_pandas_takes_a_contests_rows_and_finds_its_standings(cardhall):
+    import pandas as pd
+
     result = tournament("expert", "memory", "random", games=6, seed=1, in_process=True, out="out")
     table = pd.DataFrame(decisions("out"))
     assert len(table) == result.decisions

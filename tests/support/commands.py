@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
@@ -28,6 +29,11 @@ needs_bubblewrap = pytest.mark.skipif(
 def needs(*programs):
     missing = [program for program in programs if not shutil.which(program)]
     return pytest.mark.skipif(bool(missing), reason=f"needs {' and '.join(missing)}")
+
+
+def needs_package(name, extra):
+    """Unlike `importorskip`, this spares each of pytest's processes a slow import."""
+    return pytest.mark.skipif(not find_spec(name), reason=f"needs the extra `{extra}`")
 
 
 _MARK = "CARDHALL_TEST_RUN"
