@@ -12,7 +12,7 @@ from PIL import Image
 from playwright.sync_api import Page, sync_playwright
 
 from cardhall.dealer import play, tournament
-from cardhall.dealer.contests.out_folder import REPORT
+from cardhall.dealer.contests.storing.out_folder import REPORT
 from cardhall.dealer.pages.viewer import viewer_page
 from cardhall.dealer.records.replay import open_record
 

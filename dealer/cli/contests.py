@@ -34,7 +34,7 @@ from cardhall.dealer.contests.api import (
     settings_of,
 )
 from cardhall.dealer.contests.contest import Contest
-from cardhall.dealer.contests.out_folder import OutFolder
+from cardhall.dealer.contests.reporting.publishing import publish_again
 from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN, DEFAULT_PAYOFF_MARGIN
 from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
 from cardhall.dealer.contests.watching import FieldWatcher
@@ -173,12 +173,11 @@ def report(folder: Path, aliases: bool | None, as_json: bool) -> None:
       cardhall report contest --no-aliases
     """
     collect_garbage_rarely()
-    with closing(OutFolder(folder, must_exist=True)) as out:
-        result, tally, manifest = out.report(aliases=aliases)
+    result, tally, archive = publish_again(folder, aliases=aliases)
     if as_json:
         show(json.dumps(asdict(result)))
     else:
-        print_report(result, tally, manifest, out.path)
+        print_report(result, tally, archive.manifest, archive.folder)
 
 
 def _settings(values: dict[str, Any]) -> Settings:

@@ -12,7 +12,7 @@ from cardhall.dealer.common.files import FilePath
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions, RunOptions, takes_options
 from cardhall.dealer.contests.contest import Arrangement, Contest
-from cardhall.dealer.contests.out_folder import OutFolder
+from cardhall.dealer.contests.reporting.publishing import publish_again
 from cardhall.dealer.contests.schedule import (
     PAIR,
     WINS,
@@ -116,8 +116,8 @@ def report(folder: FilePath, *, aliases: bool | None = None) -> ContestResult:
     >>> report("run").games
     10
     """
-    with closing(OutFolder(Path(folder), must_exist=True)) as out:
-        return out.report(aliases=aliases)[0]
+    result, _, _ = publish_again(Path(folder), aliases=aliases)
+    return result
 
 
 def settings_of(
@@ -130,7 +130,7 @@ def settings_of(
     aliases: bool | None = None,
     **options: object,
 ) -> Settings:
-    """`options` are those of the contest and of the game."""
+    """The settings for these arguments. `options` has those of the contest and of the game."""
     contest_options, played = ContestOptions.take(options), find_game(game)
     return Settings(played, options, seed, games, run_options, contest_options, metric, aliases)
 

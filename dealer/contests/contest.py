@@ -7,12 +7,13 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
+from cardhall.dealer.common.files import require_writable
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.manifest import History, Manifest
-from cardhall.dealer.contests.out_folder import OutFolder
+from cardhall.dealer.contests.manifest import History, Manifest, VersionKey
 from cardhall.dealer.contests.reporting.feedback import Marks
+from cardhall.dealer.contests.reporting.publishing import InterimReport, publish
 from cardhall.dealer.contests.running.dispatch import ContestRunner, OnProgress
 from cardhall.dealer.contests.schedule import UNRATED, Terms
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -21,6 +22,7 @@ from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import ContestResult, result_of
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import FILE_NAME, Archive
+from cardhall.dealer.contests.storing.out_folder import OutFolder
 from cardhall.dealer.contests.versions import Candidate, Copies, as_they_are, changes
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.identity import (
@@ -43,7 +45,7 @@ class Arrangement(NamedTuple):
     skipped: Mapping[Path, str] = {}
     """The files of a field's folders that are not entered, with the reasons."""
     notes: Sequence[str] = ()
-    """For whoever runs the contest."""
+    """Sentences to show to whoever runs the contest."""
 
 
 class Contest:
@@ -61,10 +63,11 @@ class Contest:
         self.is_watched = False
         """Whether it will run again, so that its report should keep reloading itself."""
         self._arrange, self._arranged, self._settings = arrange, arrange(), settings
-        self._failures: dict[tuple[str, str], Fault] = {}
-        """By version, so that one that hangs at its start does so only once."""
-        self._learners: set[tuple[str, str]] = set()
-        self._seen: list[tuple[str, str]] | None = None
+        self._failures: dict[VersionKey, Fault] = {}
+        """The versions that could not start. One that hangs at its start should do so only once."""
+        self._learners: set[VersionKey] = set()
+        self._seen: list[VersionKey] | None = None
+        """The field that the last run has published."""
         self._result: ContestResult | None = None
         self._games_before = 0
         out, is_standing = settings.out, self._arranged.terms.is_standing
@@ -112,10 +115,10 @@ class Contest:
             self._play_unrated(runner, entrants, tally.learners)
         self._result = self.result()
         self.advice = "" if self._settings.run_options.concurrency else advice_on_waiting(tally)
-        if self._folder:
+        if self._archive:
             marks = grade(self._result) if grade else {}
             try:
-                self._folder.publish(self._result, tally, marks, reloads=self.is_watched)
+                publish(self._archive, self._result, tally, marks, reloads=self.is_watched)
             except FileInUse:
                 self._seen = None  # The next look at the field must publish again.
                 raise
@@ -144,6 +147,9 @@ class Contest:
         self._settings = replace(self._settings, run_options=options)
 
     def _take_over_folder(self) -> None:
+        """Refuse a folder that cannot go on, and take the sandbox's setting from one that can."""
+        if self._folder:
+            require_writable(self._folder.path / FILE_NAME, "archive")
         if self._archive is None:
             return
         stored, path = self._archive.manifest, self._archive.folder
@@ -180,7 +186,7 @@ class Contest:
             )
 
     def _stored_history(self) -> History:
-        """A copy, which counts only once the archive has stored it."""
+        """A copy of the archive's history, so that additions count only once they are stored."""
         return History(list(self._stored.history.versions) if self._stored else [])
 
     def _manifest_of(self, placed: Sequence[Candidate], history: History) -> Manifest:
@@ -196,7 +202,7 @@ class Contest:
 
         Returns the entrants that are in place, the tally of their stored games, and their output.
         """
-        started: set[tuple[str, str]] = set()
+        started: set[VersionKey] = set()
         output: list[Output] = []
         while True:
             placed = self._place()
@@ -269,7 +275,7 @@ class Contest:
             logs.add_output(output, is_loading=True)
 
     def _with_whole_series(self, tally: Tally, archive: Archive | None) -> Tally:
-        """What a learner knows is not stored, so it plays all deals of a lineup in one go."""
+        """Drop each unfinished series of a learner, since what it has learned is not stored."""
         names, known = self._terms.names, tally.learners
         missing = [part for part in tally.missing() if not known.isdisjoint(part.lineup)]
         if again := sorted({each for part in missing for each in part.lineup} & known):
@@ -278,8 +284,8 @@ class Contest:
         if archive and (begun := [part.lineup for part in missing if part.deals.start]):
             archive.drop(begun)
             tally = archive.tally()
-        for number, (name, _, fingerprint, *_) in enumerate(self.manifest.entries):
-            if (name, fingerprint) in self._learners and number not in tally.learners:
+        for number, entry in enumerate(self.manifest.entries):
+            if entry.key in self._learners and number not in tally.learners:
                 tally.learners.add(number)
                 if archive:
                     archive.note_learner(number)
@@ -288,10 +294,12 @@ class Contest:
     def _play(
         self, runner: ContestRunner, tally: Tally, entrants: list[Entrant], on_progress: OnProgress
     ) -> None:
+        interim = InterimReport(self._archive) if self._archive else None
+
         def show_progress(tally: Tally) -> None:
             on_progress(tally)
-            if self._folder:
-                self._folder.show_progress(tally)
+            if interim:
+                interim.update(tally)
 
         runner.seat(self.manifest, entrants, tally)
         try:
@@ -327,7 +335,7 @@ class Contest:
 
 
 def _described(folder: Path, archive: Archive | None, manifest: Manifest) -> Archive:
-    """The folder's archive, new or amended, once it has this description."""
+    """Create the folder's archive, or amend it, so that it has this description."""
     if archive is None:
         return Archive.create(folder, manifest)
     AgentLogs(folder, manifest).set_aside_changed(archive.manifest)

@@ -26,6 +26,10 @@ _PLAIN_TRIES = 8
 """After so many taken aliases, the next has a number, so that a field of any size gets enough."""
 
 
+VersionKey = tuple[str, str]
+"""An entrant's name and fingerprint, which together tell a version from all others."""
+
+
 class Entry(NamedTuple):
     """An entrant as the archive knows it: enough to write the pages with no agent at hand."""
 
@@ -44,6 +48,10 @@ class Entry(NamedTuple):
     built_in: bool = False
     paths: tuple[str, ...] = ()
     """The files or the folder that its spec names."""
+
+    @property
+    def key(self) -> VersionKey:
+        return self.name, self.fingerprint
 
 
 class StoredVersion(NamedTuple):
@@ -75,16 +83,13 @@ class History:
     def of(self, name: str) -> list[StoredVersion]:
         return [version for version in self.versions if version.name == name]
 
-    def numbers(self) -> dict[tuple[str, str], int]:
-        """By name and fingerprint, the number under which a version's games are stored.
-
-        A version that returns has its old one.
-        """
+    def numbers(self) -> dict[VersionKey, int]:
+        """The number under which each version's games are stored. One that returns keeps it."""
         latest_first = reversed(list(enumerate(self.versions)))
         return {(each.name, each.fingerprint): number for number, each in latest_first}
 
     def add(self, version: StoredVersion) -> None:
-        """If it is the entrant's latest version already, that is only brought up to date."""
+        """Add a version, or bring it up to date if it is the entrant's latest already."""
         numbers = [n for n, known in enumerate(self.versions) if known.name == version.name]
         if numbers and (latest := self.versions[numbers[-1]]).fingerprint == version.fingerprint:
             self.versions[numbers[-1]] = version._replace(arrived=latest.arrived)
@@ -126,7 +131,7 @@ class Manifest:
 
     @cached_property
     def lasting_names(self) -> list[str]:
-        """Of all who ever took part, in an order that only grows at its end."""
+        """The names of all who ever took part. Newcomers are added at the end."""
         return list(dict.fromkeys([*self.history.names, *self.terms.names]))
 
     @cached_property
@@ -153,7 +158,7 @@ class Manifest:
 
     @property
     def can_be_stored(self) -> bool:
-        """A class is graded even if none of its bots can start."""
+        """Like `can_be_played`, except that a class is graded even if no bot of it can start."""
         lacks_only_contenders = self.absent.keys() <= set(self.terms.contenders)
         return self.can_be_played or bool(self.terms.opponents and lacks_only_contenders)
 
@@ -167,36 +172,38 @@ class Manifest:
     def obstacles(self, wanted: "Manifest") -> Iterator[str]:
         """Why the games of this contest do not hold for `wanted`, the most telling reason first."""
         old, new = self.terms, wanted.terms
-        before, now = self._settings(), wanted._settings()
-        may_grow = type(old) is type(new) and old.grows
-        if may_grow:
-            del before["--against"], before["the agents"]
-        elif type(old) is type(new):
+        grows = type(old) is type(new) and old.grows
+        if type(old) is type(new) and not grows:
             if added := [name for name in new.names if name not in old.names]:
                 yield f"it did not have {', '.join(added)}"
             if gone := [name for name in old.names if name not in new.names]:
                 yield f"it also has {', '.join(gone)}"
-        if may_grow or (old.has_one_table and new.deals > old.deals):
-            del before["--games"]
+        is_longer_match = old.has_one_table and new.deals > old.deals
+        before, now = (
+            each._settings(with_field=not grows, with_games=not (grows or is_longer_match))
+            for each in (self, wanted)
+        )
         for name, value in before.items():
             if now.get(name) != value:
                 yield f"it has {name} {value}, not {now.get(name)}"
-        for stored, entry in () if may_grow else zip(self.entries, wanted.entries, strict=False):
+        for stored, entry in () if grows else zip(self.entries, wanted.entries, strict=False):
             if stored.fingerprint != entry.fingerprint:
                 files = listed(changed_files(stored.fingerprint, entry.fingerprint))
                 yield f"the agent {entry.name} has changed since{files and f' ({files})'}"
 
-    def _settings(self) -> dict[str, object]:
+    def _settings(self, *, with_field: bool, with_games: bool) -> dict[str, object]:
+        """What a later run must repeat, under the names that the user knows."""
         terms = self.terms
+        opponents = ", ".join(terms.names[each] for each in terms.first_copies) or "none"
         return {
             "the command": terms.command,
             "--game": terms.game,
-            "--against": ", ".join(terms.names[each] for each in terms.first_copies) or "none",
+            "--against": with_field and opponents,
             "--seats": terms.table_size,
-            "the agents": ", ".join(terms.names),
+            "the agents": with_field and ", ".join(terms.names),
             **{flag_for(name): value for name, value in terms.options.items()},
             "--sprt": f"by {terms.metric} with margin {terms.margin:g}" if terms.margin else "off",
-            "--games": terms.deals * terms.seats,
+            "--games": with_games and terms.deals * terms.seats,
             "--seed": terms.seed,
             "the deals of": "a contest" if terms.repeats_deals else "'cardhall grade'",
             "--timeout": self.timeout,

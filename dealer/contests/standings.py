@@ -46,7 +46,7 @@ class Standing:
     """The totals of the numbers in its notes, by their names."""
 
     def __setstate__(self, state: dict[str, object]) -> None:
-        """One that an earlier release pickled does not know its payoff."""
+        """Fill in what a standing lacks if an earlier release has pickled it."""
         unknown = {"payoff": math.nan, "payoff_interval": [math.nan] * 2, "numbers": {}}
         vars(self).update(unknown | state)
 
@@ -121,7 +121,7 @@ class Version:
     problem: str | None
     """Why it cannot start."""
     change: Estimate | None
-    """For the one in place: its score minus the last one's, against the opponents of both."""
+    """If it is in place: its score minus the previous version's, against the opponents of both."""
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ ContestResult = MatchResult | TournamentResult
 def result_of(
     tally: Tally, manifest: Manifest, archive: Archive | None, seconds: float, played: int = 0
 ) -> ContestResult:
-    """`seconds` and `played` are of this call. Only a ladder needs its `archive`."""
+    """The result so far. `seconds` and `played` tell of this run; a ladder needs `archive`."""
     ranking, terms = Ranking(tally), manifest.terms
     facts: dict[str, Any] = {
         "game": terms.game,
@@ -220,7 +220,7 @@ def _tables(ranking: Ranking, manifest: Manifest, opponents: Collection[int]) ->
 
 
 def _comparisons(ranking: Ranking) -> dict[str, Any]:
-    """Of a gauntlet."""
+    """The fields that only a gauntlet's result has."""
     terms, totals = ranking.tally.terms, ranking.tally.totals
     # After an interrupt, only those that have played all of their games can be compared.
     done = [n for n in ranking.places if totals[n].samples.count == terms.deals * terms.opponents]
@@ -241,7 +241,7 @@ def _comparisons(ranking: Ranking) -> dict[str, Any]:
 
 
 def _versions(archive: Archive) -> dict[str, list[Version]]:
-    """For the entrants that are in the ladder now."""
+    """The versions of each entrant that is in the ladder now."""
     found = {}
     for entry in archive.manifest.entries:
         stored = archive.manifest.history.of(entry.name)
@@ -256,12 +256,12 @@ def _versions(archive: Archive) -> dict[str, list[Version]]:
 
 
 def _change(archive: Archive, entry: Entry) -> Estimate | None:
-    """Both versions have the same deals against every version of an opponent that both have met."""
+    """How much more a version scores than the one before it, on the deals that both have played."""
     history, metric = archive.manifest.history, archive.manifest.terms.metric
     if (last := history.before(entry.name, entry.fingerprint)) is None:
         return None
     numbers = history.numbers()
-    new, old = numbers[entry.name, entry.fingerprint], numbers[entry.name, last.fingerprint]
+    new, old = numbers[entry.key], numbers[entry.name, last.fingerprint]
     common = []
     for (name, _), opponent in numbers.items():
         is_first = entry.name < name

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.manifest import Entry, History, Manifest, StoredVersion
-from cardhall.dealer.contests.storing.database import cannot_write
+from cardhall.dealer.contests.manifest import Entry, History, Manifest, StoredVersion, VersionKey
+from cardhall.dealer.contests.storing.database import writing
 from cardhall.dealer.entrants.copies import AgentBundle, File, Files, digest_of, keep_copy
 from cardhall.dealer.entrants.entrant import Entrant, PythonFile
 from cardhall.dealer.entrants.hiding import HiddenPaths, hidden_in_run
@@ -50,7 +50,7 @@ class Candidate(NamedTuple):
     version: StoredVersion
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> VersionKey:
         return self.version.name, self.version.fingerprint
 
     def entry(self, *, in_process: bool) -> Entry:
@@ -76,7 +76,10 @@ class Candidate(NamedTuple):
 def as_they_are(
     entrants: Sequence[Entrant], stored: Manifest | None, dealers_own: Collection[Path] | None
 ) -> list[Candidate]:
-    """Entrants that play from their own files. Without a folder's paths, none is fingerprinted."""
+    """The candidates of a contest whose entrants play from their own files, and not from copies.
+
+    `dealers_own` is `None` if nothing is stored. Then no fingerprint is needed.
+    """
     history = stored.history if stored else History([])
     settled = (
         {each.name: each for each in stored.entries} if stored and not history.versions else {}
@@ -112,7 +115,7 @@ class Copies:
         return [self._keep(each, history.of(each.name), hidden) for each in entrants]
 
     def stored(self, version: StoredVersion) -> Candidate | None:
-        """`None` unless it has a copy, and the packages are still those that it played with."""
+        """The version, if it has a copy and its packages are still those that it played with."""
         now = self._fingerprint_of_copy(version)
         is_intact = now and package_lines(now) == package_lines(version.fingerprint)
         return Candidate(self._entrant(version), version) if is_intact else None
@@ -173,10 +176,8 @@ class Copies:
             name, main = file_stem(entrant.name), f"/{entrant.paths[0].name}"
         place = f"{digest_of(files)}/{name}"
         earlier = self._folder / last_copy.partition("/")[0] / name if last_copy else None
-        try:
+        with writing(self._folder / place):
             keep_copy(files, self._folder / place, earlier)
-        except OSError as error:
-            raise cannot_write(self._folder / place, error) from None
         return place + main + _class_and_parameters(entrant)
 
     def _entrant(self, version: StoredVersion) -> Entrant:
@@ -190,7 +191,10 @@ class Copies:
 
 
 def changes(before: Manifest, now: Manifest, copies: Copies | None) -> Iterator[str]:
-    """Sentences on who has left and who has changed. A bot may have written a file itself."""
+    """Sentences on who has left and who has changed.
+
+    They name the changed files, since a bot may have written one without its author's knowledge.
+    """
     if gone := [name for name in before.terms.names if name not in now.terms.names]:
         yield f"No longer in the field: {', '.join(gone)}."
     for entry in now.entries:
@@ -219,7 +223,7 @@ def _class_and_parameters(entrant: Entrant) -> str:
 
 
 def _with_command_file(command: Command, folder: Path, files: Files) -> Files:
-    """A folder that runs the command on its own copies of the files. Every system reads it."""
+    """Add a cmd.txt that runs the command on the copies of the files, on any system."""
     moved = {folder / path: f"./{path}" for path in files}
     words = [moved.get(Path(command.folder, word).resolve(), word) for word in command.words]
     line = (LINES_PREFIX if command.speaks_lines else ZEROMQ_PREFIX) + shlex.join(words)

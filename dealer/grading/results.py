@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 
 from cardhall.dealer.common.files import file_stem, write_whole
 from cardhall.dealer.common.spreadsheets import as_text, table_text
-from cardhall.dealer.contests.out_folder import FEEDBACK
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import Archive
+from cardhall.dealer.contests.storing.out_folder import FEEDBACK
 from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.copies import File
 from cardhall.dealer.entrants.entrant import Entrant

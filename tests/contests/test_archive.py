@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from cardhall.dealer import match
+from cardhall.dealer import CardhallError, match
 from cardhall.dealer.contests.storing.archive import Archive
-from cardhall.dealer.contests.storing.database import cannot_write
+from cardhall.dealer.contests.storing.database import writing
 from tests.support.bots import bot, write
 from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
@@ -178,7 +178,8 @@ def sqlite_error(code):
     ],
 )
 def test_the_advice_fits_the_cause(error, advice):
-    assert advice in str(cannot_write(Path("out/games.sqlite"), error))
+    with pytest.raises(CardhallError, match=advice), writing(ARCHIVE):
+        raise error
 
 
 def test_the_folders_lock_is_one_that_nfs_shares_between_machines(cardhall, monkeypatch):

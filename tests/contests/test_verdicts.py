@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from cardhall.dealer import match, tournament
-from cardhall.dealer.contests.reporting.spreadsheet import standings_csv
+from cardhall.dealer.contests.reporting.tables import standings_csv
+from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from tests.support.bots import bot
 from tests.support.results import untimed
 from tests.support.system import needs_terminal
@@ -24,7 +25,8 @@ STEADY = "return view.legal_moves[view.pack_size % len(view.legal_moves)]"
 
 def csv_of(*names):
     tally = tallied("match", names, ["b", "b"])
-    return standings_csv(result("match", names, ["b", "b"]), tally, manifest_of(tally), {})
+    found, manifest = result("match", names, ["b", "b"]), manifest_of(tally)
+    return standings_csv(found, tally, manifest, {}, AgentLogs(Path("out"), manifest))
 
 
 def places(found):

@@ -262,7 +262,7 @@ def test_a_download_is_reported_under_aliases_that_only_their_owners_learn(conte
 
 
 def test_the_report_shows_the_standings_so_far_and_reloads_until_the_end(page, monkeypatch):
-    monkeypatch.setattr("cardhall.dealer.contests.out_folder._PROGRESS_SECONDS", 0)
+    monkeypatch.setattr("cardhall.dealer.contests.reporting.publishing._PROGRESS_SECONDS", 0)
     report, seen = Path("out/report.html").resolve(), []
 
     def open_it(tally):

@@ -5,8 +5,9 @@ import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import msgspec
 
@@ -28,7 +29,7 @@ from cardhall.protocol.games import GAMES
 from cardhall.protocol.viewer.frames import Json
 
 MAX_KINDS_OF_FAULT = 8
-"""For one entrant on one page. The most frequent are shown."""
+"""A page shows so many for each entrant, and takes the most frequent."""
 
 _SCORE_DIGITS = 3
 _KEY_LENGTH = 10
@@ -45,7 +46,7 @@ class ShownGames(NamedTuple):
     tally: Tally
 
     @classmethod
-    def of(cls, archive: Archive, deals: int = 0) -> Self:
+    def of(cls, archive: Archive, deals: int) -> Self:
         return cls(archive, deals, archive.tally(deals))
 
 
@@ -67,9 +68,12 @@ class Publication:
         self.result, self.tally, self.archive, self.shown = result, tally, archive, shown
         self.manifest, self.terms = archive.manifest, archive.manifest.terms
         self.redactor = Redactor(self.manifest.entries)
-        self.memo = Memo(archive.folder, GAMES[self.terms.game])
         self.numbers = {name: number for number, name in enumerate(self.terms.names)}
         self.is_unrated = self.terms.unrated is not None
+
+    @cached_property
+    def memo(self) -> "Memo":
+        return Memo(GAMES[self.terms.game], self.archive.folder if self.terms.grows else None)
 
     @property
     def title(self) -> str:
@@ -117,7 +121,7 @@ class Publication:
         return offences
 
     def told(self, forfeit: Forfeit, offender: int, reader: int | None = None) -> Forfeit:
-        """A detail holds a traceback and the agent's output, and a summary may hold its name."""
+        """The forfeit as `reader` may see it. Only the offender sees its traceback and output."""
         if offender == reader:
             own, name = self.redactor.for_author, self.terms.names[offender]
             return forfeit._replace(
@@ -143,7 +147,7 @@ class Publication:
         ]
 
     def game_key(self, number: int) -> int | str:
-        """For a game's address. Its number would tell where in the field an alias stands."""
+        """What a page's address calls a game. Under aliases, its number would give names away."""
         is_secret = self.terms.aliases
         return (
             seeds.derive(self.terms.seed, f"game {number}")[:_KEY_LENGTH] if is_secret else number
@@ -159,16 +163,15 @@ class Publication:
 
     def game(self, number: int, title: str, reader: int | None = None) -> Json:
         """A game to watch. Only the reader's own faults are told in full, and only its notes."""
-        seating, stored = (
-            self.shown.archive.schedule.seating(number),
-            self.shown.archive.record(number),
-        )
+        archive = self.shown.archive
+        seating, stored = archive.schedule.seating(number), archive.record(number)
         record = replace(
             stored,
             names=tuple(self.name(entrant, reader) for entrant in seating),
             forfeits=tuple(self.told(each, seating[each.seat], reader) for each in stored.forfeits),
         )
-        own_seats = [seat for seat, entrant in enumerate(seating) if entrant == reader]
+        notes_of = {note.seat for note in record.notes if seating[note.seat] == reader}
+        make_frames = partial(packed_frames, record, with_seed=False, notes_of=notes_of)
         offenders = {forfeit.seat for forfeit in record.forfeits}
         return {
             "key": self.game_key(number),
@@ -184,10 +187,7 @@ class Publication:
                 }
                 for seat, name in enumerate(record.names)
             ],
-            "replay": self.memo.get(
-                (record, own_seats),
-                lambda: packed_frames(record, with_seed=False, notes_of=own_seats),
-            ),
+            "replay": self.memo.get((record, notes_of), make_frames),
         }
 
 
@@ -197,33 +197,45 @@ def rounded(estimate: Estimate) -> list[float]:
 
 
 class Memo:
-    """Values that JSON can hold, by all that they are made from. It lies in the user's cache."""
+    """The costly parts of the pages, so that each is made only once.
 
-    def __init__(self, out: Path, game: Game) -> None:
-        self._file = cache_folder() / "pages" / f"{_digest(out.resolve())}.json"
-        # Whatever other code has made is of no use.
-        layers = [Path(__file__).parents[3] / name for name in ("agents", "dealer", "protocol")]
-        sources = [file for layer in layers for file in layer.glob("*/*.py")]
-        sources += [file for layer in layers for file in layer.glob("*.py")]
-        with suppress(TypeError):  # A game from a notebook has no file.
-            sources.append(Path(inspect.getfile(type(game))))
-        self._code = max(file.stat().st_mtime_ns for file in sources if file.exists())
-        self._earlier: dict[str, Any] = {}
-        self._used: dict[str, Any] = {}
-        with suppress(OSError, msgspec.DecodeError):
-            self._earlier = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Any])
+    The next run of a contest that grows needs most of them again, so those of its `out` folder are
+    kept in the user's cache.
+    """
+
+    def __init__(self, game: Game, out: Path | None) -> None:
+        self._file = out and cache_folder() / "pages" / f"{_digest(out.resolve())}.json"
+        self._code = _last_change_of_code(game) if out else 0
+        self._known: dict[str, Any] = {}
+        self._used: set[str] = set()
+        if self._file:
+            with suppress(OSError, msgspec.DecodeError):
+                self._known = msgspec.json.decode(self._file.read_bytes(), type=dict[str, Any])
 
     def get(self, facts: object, make: Callable[[], T]) -> T:
-        """What `make` returns, which must depend only on the `repr` of `facts`."""
+        """What `make` returns. It must fit into JSON, and depend only on the `repr` of `facts`."""
         key = _digest((self._code, facts))
-        self._used[key] = value = self._earlier[key] if key in self._earlier else make()
-        return value
+        self._used.add(key)
+        if key not in self._known:
+            self._known[key] = make()
+        return cast(T, self._known[key])
 
     def save(self) -> None:
-        """Only what was used is kept. If that fails, the next run merely takes longer."""
-        with suppress(OSError, CardhallError):
-            make_room_in(self._file.parent)
-            write_whole(self._file, msgspec.json.encode(self._used).decode())
+        """Keep what was used. If that fails, the next run merely takes longer."""
+        if self._file:
+            used = {key: self._known[key] for key in self._used}
+            with suppress(OSError, CardhallError):
+                make_room_in(self._file.parent)
+                write_whole(self._file, msgspec.json.encode(used))
+
+
+def _last_change_of_code(game: Game) -> int:
+    """When cardhall or the game last changed. What earlier code has made is of no use."""
+    layers = [Path(__file__).parents[3] / name for name in ("agents", "dealer", "protocol")]
+    sources = [file for layer in layers for each in ("*.py", "*/*.py") for file in layer.glob(each)]
+    with suppress(TypeError):  # A game from a notebook has no file.
+        sources.append(Path(inspect.getfile(type(game))))
+    return max(file.stat().st_mtime_ns for file in sources if file.exists())
 
 
 def _digest(facts: object) -> str:

@@ -63,7 +63,7 @@ class Cluster:
 
     @property
     def size(self) -> int:
-        """Asked anew each time, since workers come and go."""
+        """How many units can run at once. Workers come and go, so this asks the scheduler."""
         with self._asking_scheduler():
             threads: int = sum(self._client.nthreads().values())
         if threads:
@@ -82,10 +82,7 @@ class Cluster:
             entrant if number in bundles else entrant.absent(None)
             for number, entrant in enumerate(self._config.entrants)
         ]
-        options = self._config.run_options
-        if options.concurrency:
-            options = replace(options, concurrency=max(options.concurrency // max(self.size, 1), 1))
-        config = replace(self._config, entrants=entrants, run_options=options)
+        config = replace(self._config, entrants=entrants).shared_by(self.size)
         job = ClusterTask(config, bundles, unit, self._environment)
         with self._asking_scheduler():
             task = self._executor.submit(self._task, dumps(job))
@@ -162,7 +159,7 @@ class ClusterTask(NamedTuple):
 
     config: WorkerConfig
     bundles: Mapping[int, AgentBundle]
-    """By the number of the entrant."""
+    """The files of each entrant that it seats."""
     unit: Unit
     environment: Mapping[str, str]
     """Variables that agents get as they would on the user's machine, whatever Dask has set."""

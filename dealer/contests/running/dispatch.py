@@ -33,13 +33,13 @@ _FEW_GAMES = 1000
 _FEW_ENTRANTS = 8
 """Workers and their agents take a moment to start, which less work than this may not win back."""
 _ROUNDS_IN_A_UNIT = 2
-"""Times `--concurrency` games. Towards the end of a unit, ever fewer games are open."""
+"""A unit has at least so many times `--concurrency` games, since few are open towards its end."""
 
 OnProgress = Callable[[Tally], None]
 
 _FIRST_UNIT_DEALS = 256
 _FIRST_UNIT_LINEUPS = 8
-"""Workers that begin far apart in a tournament would each start every entrant."""
+"""The first units are short, or the workers would begin far apart, and each start every entrant."""
 _MAX_UNIT_DEALS = 2048
 _MAX_GROWTH = 16
 _FIRST_UNITS_AT_LEAST = 4
@@ -77,26 +77,22 @@ class ContestRunner:
         self._close(politely=True)
         self._real_names = {new.name: old.name for new, old in zip(seated, entrants, strict=True)}
         options, run_options = self._settings.contest_options, self._settings.options_for(entrants)
-        stays_here = run_options.in_process or any(entrant.is_remote for entrant in entrants)
-        workers = options.workers or (1 if stays_here else default_workers())
-        if (concurrency := run_options.concurrency) and not options.scheduler:
-            # More agents than cores must be waiting, and one dealer keeps up with many of those.
-            mostly_wait = concurrency > usable_cores() and not options.workers
-            workers = 1 if mostly_wait else min(workers, concurrency)
-            run_options = replace(run_options, concurrency=concurrency // workers)
-        self._config = config = WorkerConfig(
+        config = WorkerConfig(
             manifest.terms, seated, run_options, options.tables, bool(options.folder)
         )
         if options.scheduler:
-            self._executor = Cluster(config, options.scheduler)
+            self._config, self._executor = config, Cluster(config, options.scheduler)
             return
+        workers = options.workers or _usual_workers(config)
+        workers = min(workers, run_options.concurrency or workers)
+        self._config = config.shared_by(workers)
         is_little = (
-            not (options.workers or concurrency)
+            not (options.workers or run_options.concurrency)
             and tally.schedule.games - tally.games < _FEW_GAMES
             and len({each for part in tally.missing() for each in part.lineup}) <= _FEW_ENTRANTS
         )
         self._executor = LocalExecutor(
-            partial(UnitRunner, config),
+            partial(UnitRunner, self._config),
             run_options.log_style,
             workers,
             attrgetter("seconds") if is_little else None,
@@ -116,6 +112,7 @@ class ContestRunner:
     def play(self, tally: Tally, archive: Archive | None, on_progress: OnProgress) -> None:
         assert self._executor and self._config  # noqa: PT018
         self._logs = AgentLogs(archive.folder, archive.manifest) if archive else None
+        log = get_logger(game=tally.terms.game)
         on_progress(tally)
         at_once = _ROUNDS_IN_A_UNIT * (self._config.run_options.concurrency or 0)
         least_deals = max(math.ceil(at_once / tally.terms.seats), 1)
@@ -132,7 +129,7 @@ class ContestRunner:
                 archive.append(first_number, games)
                 self._logs.add_output(self._by_real_names(done.output))
                 self._logs.add_forfeits(first_number, games)
-            get_logger(game=tally.terms.game).info("games_counted", games=tally.games)
+            log.info("games_counted", games=tally.games)
             on_progress(tally)
             if tally.is_complete:
                 return
@@ -155,6 +152,14 @@ class ContestRunner:
         return {self._real_names[name]: data for name, data in output.items()}
 
 
+def _usual_workers(config: WorkerConfig) -> int:
+    options = config.run_options
+    stays_here = options.in_process or any(entrant.is_remote for entrant in config.entrants)
+    # More agents than cores must be waiting, and one dealer keeps up with many of those.
+    mostly_wait = (options.concurrency or 0) > usable_cores()
+    return 1 if stays_here or mostly_wait else default_workers()
+
+
 @dataclass
 class _Job:
     """A unit whose games have not been counted yet."""
@@ -168,7 +173,7 @@ class _Job:
 class Dispatcher:
     """The source of work for an executor.
 
-    Sizes units by how fast the last one went. Their size never changes a result.
+    It sizes units by how fast the last one went. Their size never changes a result.
     """
 
     def __init__(
@@ -193,7 +198,7 @@ class Dispatcher:
         self._running: set[Future[UnitResult]] = set()
 
     def cut(self, missing: Sequence[Part]) -> Iterator[Parts]:
-        """A unit spans many pairings, so that each entrant's frames carry all of its games."""
+        """Each unit's parts. A unit spans many pairings, so that an agent's games are batched."""
         deals = sum(len(part.deals) for part in missing)
         first = sum(len(part.deals) for part in missing[:_FIRST_UNIT_LINEUPS])
         self._unit_deals = max(min(self._unit_deals, deals // _FIRST_UNITS_AT_LEAST, first), 1)
@@ -243,7 +248,7 @@ class Dispatcher:
         return job.sent is None or (job.future in self._running and bool(self._wanted(job.sent)))
 
     def _fill(self, waiting: Iterator[Parts]) -> bool:
-        """Give every free worker a unit, the earliest first. False if there are no more."""
+        """Give every free worker a unit, the earliest first. Returns False if none is left."""
         size = self._executor.size
         self._workers = max(size, 1)
         for place in range(size * _UNITS_AHEAD_PER_WORKER):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import count, tee
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cardhall.dealer.common.options import RunOptions
 from cardhall.dealer.contests.schedule import Lineup, Part, Terms
@@ -35,6 +35,13 @@ class WorkerConfig:
     keep: bool
     """Whether moves and agents' output are wanted."""
 
+    def shared_by(self, workers: int) -> Self:
+        """The same, with one worker's share of `--concurrency`."""
+        if not (concurrency := self.run_options.concurrency):
+            return self
+        share = max(concurrency // max(workers, 1), 1)
+        return replace(self, run_options=replace(self.run_options, concurrency=share))
+
 
 class Unit(NamedTuple):
     """What a worker plays at one go."""
@@ -50,8 +57,8 @@ class UnitResult(NamedTuple):
     """What came of playing one unit."""
 
     games: dict[Part, list[PackedOutcome]]
-    """In their order. They stop short where an agent is sure to be withdrawn. A unit that takes too
-    long stops too, and its last part then has fewer deals than were sent."""
+    """Each part's games, in order. A unit ends early if an agent is sure to be withdrawn, or if it
+    takes too long. Its last part then has fewer deals than were sent."""
     output: Output
     seconds: float
     failed_start: tuple[int, Fault] | None = None
@@ -59,7 +66,7 @@ class UnitResult(NamedTuple):
     written: tuple[tuple[int, str], ...] = ()
     """Entrants, each with a file of its own that has changed while it played."""
     learners: tuple[int, ...] = ()
-    """Of the entrants whose start was tried."""
+    """Those entrants that learn, if this unit only tried their start."""
 
 
 class UnitRunner:
@@ -88,24 +95,24 @@ class UnitRunner:
         # Where lineups share their deals, each needs processes of its own, and withdraws by itself.
         # Agents that wait need more games at once than one lineup may have.
         is_apart = config.terms.grows and not config.run_options.concurrency
-        apart = [unit._replace(parts=(part,)) for part in unit.parts]
+        batches = [(part,) for part in unit.parts] if is_apart else [unit.parts]
         games: dict[Part, list[PackedOutcome]] = {}
-        for batch in apart if is_apart else [unit]:
+        for parts in batches:
             if self._is_overdue(unit):
                 break
-            games |= self._play(batch)
+            games |= self._play(unit._replace(parts=parts))
         self._runner.pool.await_ends()
         changed = sorted(self._data_files(unit) - before)
         written = tuple((entrant, printable(file.name)) for entrant, file, _ in changed)
         return UnitResult(games, self._output.take(), self._seconds(), written=written)
 
     def close(self, *, politely: bool) -> Output:
-        """Returns what the agents printed on their way out."""
+        """End the agents, and return what they printed on their way out."""
         self._runner.close(politely=politely)
         return self._output.take()
 
     def _data_files(self, unit: Unit) -> set[tuple[int, Path, str]]:
-        """Each with its entrant and its digest. In the sandbox no game can change one."""
+        """The entrant, path and digest of each file that a game outside the sandbox could write."""
         entrants, options = self._config.entrants, self._config.run_options
         return {
             (number, *found)
@@ -147,7 +154,7 @@ class UnitRunner:
                 self._began = self._began or perf_counter()
 
     def _play(self, unit: Unit) -> dict[Part, list[PackedOutcome]]:
-        """Stops where an agent is being withdrawn, since its games may each take a timeout."""
+        """Play until an agent is sure to be withdrawn: its games may each take a whole timeout."""
         terms, keep = self._config.terms, self._config.keep
         to_play, to_count = tee(self._schedule(unit))
         games: dict[Part, list[PackedOutcome]] = {}

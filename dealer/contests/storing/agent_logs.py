@@ -1,14 +1,14 @@
 """The `logs` of an `--out` folder: for each agent, what it printed and why it forfeited."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cardhall.agents.hosting import remarks_in
 from cardhall.dealer.common.files import file_stem
 from cardhall.dealer.contests.manifest import Entry, Manifest
-from cardhall.dealer.contests.storing.database import cannot_write
+from cardhall.dealer.contests.storing.database import writing
 from cardhall.dealer.processes.output import as_lines
 from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.protocol.faults import Cause
@@ -48,19 +48,19 @@ class AgentLogs:
     def list_skipped(self, skipped: Mapping[Path, str]) -> None:
         """Record the files that were not entered, so that a missing student can be traced."""
         file = self._folder / SKIPPED_FILE
-        with _writing(file):
+        with writing(file):
             file.unlink(missing_ok=True)
         if skipped:
             _add_to(file, [printable(f"{path}: {reason}") for path, reason in skipped.items()])
 
     def set_aside_changed(self, before: Manifest) -> None:
         """Begin a new log for each new version, since its feedback shows that version's output."""
-        known = {entry.name: entry.fingerprint for entry in before.entries}
-        for name, _, fingerprint, *_ in self._manifest.entries:
-            if fingerprint != known.get(name) and (lines := self._read(name)):
-                file = self._file(name)
+        known = {entry.key for entry in before.entries}
+        for entry in self._manifest.entries:
+            if entry.key not in known and (lines := self._read(entry.name)):
+                file = self._file(entry.name)
                 _add_to(self._folder / _EARLIER / file.name, lines)
-                with _writing(file):
+                with writing(file):
                     file.unlink()
 
     def for_author(self, name: str) -> str:
@@ -82,7 +82,7 @@ class AgentLogs:
         return " It ".join(filter(None, [entry.remark, *remarks_in(log)]))
 
     def _relabelled(self, name: str, lines: list[str]) -> list[str]:
-        """The dealer labels a line with its game's number, which may not last."""
+        """Replace each game's number by its name, since numbers change when a field grows."""
         schedule, names = self._manifest.schedule, self._manifest.public_names
         entrant = schedule.terms.names.index(name)
 
@@ -106,17 +106,9 @@ class AgentLogs:
 
 
 def _add_to(path: Path, lines: Sequence[str]) -> None:
-    with _writing(path):
+    with writing(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("ab") as log:
             if (room := MAX_LOG_BYTES - log.tell()) > 0:
                 text = "".join(f"{line}\n" for line in lines).encode()
                 log.write(text if len(text) < room else text[:room] + b"\n(log is full)\n")
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise cannot_write(path, error) from None

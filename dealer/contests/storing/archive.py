@@ -4,7 +4,7 @@ import math
 import sqlite3
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from copy import copy
 from functools import lru_cache
@@ -19,9 +19,9 @@ from cardhall.dealer.contests.scoring.tally import Tally
 from cardhall.dealer.contests.storing.database import (
     Database,
     Row,
-    cannot_write,
     is_inaccessible,
     with_remedy,
+    writing,
 )
 from cardhall.dealer.contests.storing.description import (
     VERSION,
@@ -43,7 +43,7 @@ from cardhall.protocol.text import one_line
 
 FILE_NAME = "games.sqlite"
 MAX_PAIRING_GAMES = 10**8
-"""In a contest that grows. A row's number shows two versions and a game in its decimal digits."""
+"""The limit in a contest that grows, where a row's number holds two versions and a game."""
 
 _MAX_VERSIONS = 10**5
 _TIMING = struct.Struct("<Iff")
@@ -63,15 +63,25 @@ _CACHED_TEXTS = 4096
 _MAX_UNWRITTEN_ROWS = 200_000
 """So many may wait in memory while another program locks the file. Then play waits too."""
 
+_Page = dict[int, PackedOutcome]
+"""Some games in a row of one lineup, by their numbers."""
+
 
 def is_out_folder(path: Path) -> bool:
-    """If not, it may be a record."""
+    """Whether a user means a folder's games by this path, and not a record."""
     return path.is_dir() or path.name == FILE_NAME
 
 
-def open_archive(folder: Path) -> "closing[Archive]":
-    """A user may name the folder or the file itself."""
-    return closing(Archive(folder.parent if folder.name == FILE_NAME else folder))
+def folder_of_archive(path: Path) -> Path:
+    """The `--out` folder that a user means, who may name the folder or the file itself."""
+    folder = path.parent if path.name == FILE_NAME else path
+    if not (folder / FILE_NAME).is_file():
+        raise InputError(f"{folder} is not an --out folder: it has no {FILE_NAME}")
+    return folder
+
+
+def open_archive(path: Path) -> "closing[Archive]":
+    return closing(Archive(folder_of_archive(path)))
 
 
 class Archive:
@@ -84,8 +94,6 @@ class Archive:
     def __init__(self, folder: Path) -> None:
         """Open the archive in `folder`, or raise `InputError`."""
         self.folder, self._path = folder, folder / FILE_NAME
-        if not self._path.is_file():
-            raise InputError(f"{folder} is not an --out folder: it has no {FILE_NAME}")
         with self._reading():
             self._database = Database(self._path)
         try:
@@ -106,7 +114,7 @@ class Archive:
     def create(cls, folder: Path, manifest: Manifest) -> Self:
         """The file appears with its manifest, or not at all."""
         draft = folder / f".{FILE_NAME}.tmp"
-        with _writing(folder / FILE_NAME):
+        with writing(folder / FILE_NAME):
             folder.mkdir(exist_ok=True)
             draft.unlink(missing_ok=True)
             with closing(Database(draft)) as database:
@@ -125,8 +133,7 @@ class Archive:
         """Store another description, in the newest format, all at once. Every game is kept."""
         if manifest != self.manifest or self.is_of_earlier_release:
             self._describe(manifest)
-            with _writing(self._path):
-                self._database.write(describing_rows(manifest))
+            self._write(describing_rows(manifest))
             self.flush()
             self.is_of_earlier_release = False
 
@@ -148,81 +155,63 @@ class Archive:
         forfeits = [(row, *forfeit) for row, game in by_row.items() for forfeit in game.forfeits]
         notes = [(row, pack_notes(game.notes)) for row, game in by_row.items() if game.notes]
         checksums = [(row, self._checksum(row, game)) for row, game in by_row.items()]
-        with _writing(self._path):
-            self._database.write(
-                {
-                    "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)": rows,
-                    "INSERT INTO forfeits VALUES (?, ?, ?, ?, ?)": forfeits,
-                    "INSERT INTO notes VALUES (?, ?)": notes,
-                    "REPLACE INTO checksums VALUES (?, ?)": checksums,
-                }
-            )
+        self._write(
+            {
+                "INSERT INTO games VALUES (?, ?, ?, ?, ?, ?)": rows,
+                "INSERT INTO forfeits VALUES (?, ?, ?, ?, ?)": forfeits,
+                "INSERT INTO notes VALUES (?, ?)": notes,
+                "REPLACE INTO checksums VALUES (?, ?)": checksums,
+            }
+        )
         if self._database.unwritten_rows > _MAX_UNWRITTEN_ROWS:
             self.flush()
 
     def note_written(self, entrant: int, file: str) -> None:
         """Remember that this version of the entrant has changed a file of its own in play."""
-        name, _, fingerprint, *_ = self.manifest.entries[entrant]
-        with _writing(self._path):
-            self._database.write(
-                {"INSERT INTO written VALUES (?, ?, ?)": [(name, fingerprint, file)]}
-            )
+        row = (*self.manifest.entries[entrant].key, file)
+        self._write({"INSERT INTO written VALUES (?, ?, ?)": [row]})
 
     def note_learner(self, entrant: int) -> None:
-        name, _, fingerprint, *_ = self.manifest.entries[entrant]
-        with _writing(self._path):
-            self._database.write({"INSERT INTO learners VALUES (?, ?)": [(name, fingerprint)]})
+        self._write({"INSERT INTO learners VALUES (?, ?)": [self.manifest.entries[entrant].key]})
 
     def drop(self, lineups: Sequence[Lineup]) -> None:
         """Remove the games of these lineups, which are about to be played again."""
-        spans = [self._rows_of(lineup) for lineup in lineups]
-        with _writing(self._path):
-            self._database.write(
-                {
-                    "DELETE FROM notes WHERE game BETWEEN ? AND ?": spans,
-                    "DELETE FROM forfeits WHERE game BETWEEN ? AND ?": spans,
-                    "DELETE FROM games WHERE number BETWEEN ? AND ?": spans,
-                }
-            )
+        terms, firsts = self.manifest.terms, map(self.schedule.first_game, lineups)
+        starts = [first + self._offset(first) for first in firsts]
+        spans = [(start, start + terms.deals * terms.seats - 1) for start in starts]
+        self._write(
+            {
+                "DELETE FROM notes WHERE game BETWEEN ? AND ?": spans,
+                "DELETE FROM forfeits WHERE game BETWEEN ? AND ?": spans,
+                "DELETE FROM games WHERE number BETWEEN ? AND ?": spans,
+            }
+        )
         self.flush()
 
     def flush(self) -> None:
         """Wait until every game is stored."""
-        with _writing(self._path):
+        with writing(self._path):
             self._database.flush()
 
     def games(
         self, deals: int | None = None, lineups: Sequence[Lineup] | None = None
     ) -> Iterator[tuple[int, PackedOutcome]]:
         """Every game with its number, in order; or only the first `deals` of some `lineups`."""
-        terms = self.manifest.terms
-        count = (terms.deals if deals is None else deals) * terms.seats
-        for lineup in self.schedule.lineups if lineups is None else lineups:
-            start = self.schedule.first_game(lineup)
-            for first in range(start, start + count, _PAGE_GAMES):
-                last = min(first + _PAGE_GAMES, start + count) - 1
-                if not (page := self._read_games(first, last)):
-                    break
-                yield from page.items()
+        for page in self._pages(deals, lineups):
+            yield from page.items()
 
     def tally(self, deals: int | None = None, *, replays: bool = False) -> Tally:
-        """The totals of those games. Raises `InputError` if one of them was edited.
+        """The totals of every lineup's first `deals`. Raises `InputError` if a game was edited.
 
         A game is replayed unless it has its checksum. With `replays` all are, which also shows
         whether the game's rules have changed.
         """
-        tally = Tally(self.schedule)
-        for lineup in self.schedule.lineups:
-            first_row, last_row = self._rows_of(lineup)
-            offset, games = (
-                first_row - self.schedule.first_game(lineup),
-                self.games(deals, [lineup]),
-            )
-            checksums = {} if replays else self._checksums(first_row, last_row)
-            while deal := dict(islice(games, self.schedule.terms.seats)):
-                for number, played in deal.items():
-                    if checksums.get(number + offset) != self._checksum(number + offset, played):
-                        self.verified(number, played)
+        tally, seats = Tally(self.schedule), self.schedule.terms.seats
+        for page in self._pages(deals):
+            for number in page if replays else self._without_checksum(page):
+                self.verified(number, page[number])
+            games = iter(page.items())
+            while deal := dict(islice(games, seats)):
                 tally.add_stored(min(deal), list(deal.values()))
         with self._reading():
             written = self._rows_by_entrant("written")
@@ -243,7 +232,7 @@ class Archive:
         """One game, verified."""
         played = None
         if 0 < number <= self.schedule.games:
-            played = self._read_games(number, number).get(number)
+            played = self._read_page(number, number).get(number)
         if played is None:
             with self._reading():
                 [(count,)] = self._database.read("SELECT count(*) FROM games")
@@ -279,6 +268,10 @@ class Archive:
             self._database.try_flush(0)
         self._database.close()
 
+    def _write(self, rows: Mapping[str, Sequence[Row]]) -> None:
+        with writing(self._path):
+            self._database.write(rows)
+
     def _describe(self, manifest: Manifest) -> None:
         self.manifest, self.schedule = manifest, manifest.schedule
         self._versions = []
@@ -286,7 +279,7 @@ class Archive:
         if numbers := manifest.history.numbers():
             for entrant in range(len(manifest.entries)):
                 entry = manifest.entries[manifest.terms.first_copy(entrant)]
-                self._versions.append(numbers[entry.name, entry.fingerprint])
+                self._versions.append(numbers[entry.key])
 
     def _offset(self, number: int) -> int:
         """What to add to a game's number, and to any other of its lineup, to get its row."""
@@ -296,25 +289,23 @@ class Archive:
         rows_before = _pairing_offset(self._versions[lineup[0]], self._versions[lineup[1]])
         return rows_before + 1 - self.schedule.first_game(lineup)
 
-    def _rows_of(self, lineup: Lineup) -> tuple[int, int]:
-        """The first and the last row that the lineup's games take."""
-        terms, first_game = self.manifest.terms, self.schedule.first_game(lineup)
-        first_row = first_game + self._offset(first_game)
-        return first_row, first_row + terms.deals * terms.seats - 1
-
     def _checksum(self, row: int, played: PackedOutcome) -> int:
-        """Covers all that a replay would check, and takes a hundredth of the time."""
+        """It covers all that a replay would check, and is far quicker."""
         terms, offenders = self.manifest.terms, [forfeit.seat for forfeit in played.forfeits]
-        facts = terms.game, terms.options, terms.seed, row, played.moves, played.scores, offenders
-        return zlib.crc32(ascii(facts).encode())
+        deal = terms.game, terms.options, terms.seed, terms.repeats_deals, row
+        return zlib.crc32(ascii((deal, played.moves, played.scores, offenders)).encode())
 
-    def _checksums(self, first_row: int, last_row: int) -> dict[int, int]:
+    def _without_checksum(self, page: _Page) -> list[int]:
+        """The numbers of those games whose stored checksum is wrong or missing."""
         query = "SELECT * FROM checksums WHERE game BETWEEN ? AND ?"
+        offset = self._offset(min(page))
         with self._reading():
-            return dict(self._database.read(query, first_row, last_row))
+            rows = self._database.read(query, min(page) + offset, max(page) + offset)
+        stored = {row - offset: checksum for row, checksum in rows}
+        return [n for n in page if stored.get(n) != self._checksum(n + offset, page[n])]
 
     def _seating(self, number: int) -> Lineup:
-        """As the game's row holds it."""
+        """Who sits where, as the game's row says it: by version, if there are versions."""
         seating = self.schedule.seating(number)
         return tuple([self._versions[each] for each in seating]) if self._versions else seating
 
@@ -335,14 +326,24 @@ class Archive:
             raise InputError("it has more games than its terms allow")
 
     def _rows_by_entrant(self, table: str) -> dict[int, Row]:
-        """Of a table whose rows begin with a version's name and fingerprint."""
+        """The rest of each row of a table whose rows begin with a name and a fingerprint."""
         query = f"SELECT * FROM {table}"  # noqa: S608 - our own names
         rows = {row[:2]: row[2:] for row in self._database.read(query)}
-        keys = [(entry.name, entry.fingerprint) for entry in self.manifest.entries]
+        keys = [entry.key for entry in self.manifest.entries]
         return {number: rows[key] for number, key in enumerate(keys) if key in rows}
 
-    def _read_games(self, first: int, last: int) -> dict[int, PackedOutcome]:
-        """By their numbers. `first` and `last` belong to one lineup."""
+    def _pages(self, deals: int | None, lineups: Sequence[Lineup] | None = None) -> Iterator[_Page]:
+        terms = self.manifest.terms
+        count = (terms.deals if deals is None else deals) * terms.seats
+        for lineup in self.schedule.lineups if lineups is None else lineups:
+            start = self.schedule.first_game(lineup)
+            for first in range(start, start + count, _PAGE_GAMES):
+                last = min(first + _PAGE_GAMES, start + count) - 1
+                if not (page := self._read_page(first, last)):
+                    break
+                yield page
+
+    def _read_page(self, first: int, last: int) -> _Page:
         read, offset = self._database.read, self._offset(first)
         span = (first + offset, last + offset)
         forfeits: dict[int, list[Row]] = {}
@@ -399,16 +400,8 @@ class Archive:
         return InputError(f"{self._path} was edited or is damaged: {cause}")
 
 
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (sqlite3.Error, OSError) as error:
-        raise cannot_write(path, error) from None
-
-
 def _check_outcome(played: PackedOutcome, terms: Terms) -> None:
-    """All that can be checked without replaying the game."""
+    """Check all that can be checked without replaying the game."""
     seats = terms.seats
     if len(played.scores) != seats:
         raise InputError("its scores are not one for each seat")

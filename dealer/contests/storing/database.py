@@ -6,7 +6,8 @@ would avoid that, but it needs shared memory, and so does not work on a network 
 
 import errno
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,10 +38,9 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self._name = printable(str(path))
-        self._connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+        self._connection = sqlite3.connect(path, isolation_level=None)
         self._unwritten: list[tuple[str, Sequence[Row]]] = []
         self._is_held_up = False
-        self._busy_seconds = _BUSY_SECONDS
 
     @property
     def unwritten_rows(self) -> int:
@@ -74,7 +74,7 @@ class Database:
                 pass
 
     def try_flush(self, seconds: float) -> bool:
-        """False if the file stays locked for so long."""
+        """Write all that was put off. Returns False if the file stays locked for so long."""
         if not self._unwritten:
             return True
         self._wait_for_locks(seconds)
@@ -97,15 +97,13 @@ class Database:
         self._connection.close()
 
     def _wait_for_locks(self, seconds: float) -> None:
-        if seconds != self._busy_seconds:
-            self._connection.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
-            self._busy_seconds = seconds
+        self._connection.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def _say_waiting(self) -> None:
         notify(f"Waiting for another program to end its transaction on {self._name}, or close it.")
 
 
-def remedy(error: Exception) -> str | None:
+def _remedy(error: Exception) -> str | None:
     """What mends a failure of SQLite or of the file system, if that is known."""
     code, number = _code(error), getattr(error, "errno", None)
     if code in _NO_LOCK_CODES or number in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
@@ -117,14 +115,20 @@ def remedy(error: Exception) -> str | None:
     return None
 
 
-def cannot_write(path: Path, error: Exception) -> CardhallError:
-    advice = remedy(error)
-    mended = f"{advice}, and" if advice else "Once that is mended,"
-    return CardhallError(f"cannot write {path}: {why(error)}. {mended} the same command resumes")
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that says how to go on."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        advice = _remedy(error)
+        mended = f"{advice}, and" if advice else "Once that is mended,"
+        message = f"cannot write {path}: {why(error)}. {mended} the same command resumes"
+        raise CardhallError(message) from None
 
 
 def with_remedy(error: Exception) -> str:
-    advice = remedy(error)
+    advice = _remedy(error)
     return f"{why(error)}. {advice}" if advice else why(error)
 
 

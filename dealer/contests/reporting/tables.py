@@ -1,7 +1,12 @@
-"""`standings.csv`, for a spreadsheet."""
+"""The standings as files: `standings.csv` for a spreadsheet, and `standings.json` for a program."""
 
+import csv
+import json
 from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
 
+from cardhall.agents.hosting import builtins_of
 from cardhall.dealer.common.spreadsheets import as_text, csv_text
 from cardhall.dealer.contests.manifest import Manifest
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -14,6 +19,8 @@ from cardhall.dealer.contests.standings import (
 )
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 
+_COMPARED_WITH_ALL = 10
+"""`standings.json` compares everybody with so many of the best, and with their two neighbours."""
 _DIGITS = 4
 
 Row = dict[str, object]
@@ -49,6 +56,45 @@ def standings_csv(
     for agent in result.agents:  # These come last, so that no earlier column has to move.
         rows[agent.name] |= _with_interval("payoff", agent.payoff, agent.payoff_interval)
     return csv_text(list(rows.values()))
+
+
+def standings_json(result: ContestResult) -> str:
+    """The result, less the timings and `played`, which differ from run to run."""
+    if isinstance(result, GauntletResult):
+        places = {name: place for place, name in enumerate(result.differences)}
+        differences = {
+            name: {
+                other: lead
+                for other, lead in leads.items()
+                if places[other] < _COMPARED_WITH_ALL or abs(places[other] - places[name]) == 1
+            }
+            for name, leads in result.differences.items()
+        }
+        result = replace(result, differences=differences)
+
+    def lasting(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+        return {
+            key: each for key, each in fields if key != "played" and not key.endswith("seconds")
+        }
+
+    return json.dumps(asdict(result, dict_factory=lasting), indent=2, ensure_ascii=False) + "\n"
+
+
+def with_students(manifest: Manifest, old_csv: str) -> Manifest:
+    """Add to an earlier release's manifest the facts that only its `standings.csv` holds."""
+    rows = {row.get("name"): row for row in csv.DictReader(old_csv.splitlines(), restval="")}
+    students = {each.name: each.student for each in manifest.history.versions}
+    entries = [
+        entry._replace(
+            student=row.get("student") or students.get(entry.name, ""),
+            late=bool(row.get("late")),
+            remark=row.get("note", ""),
+            built_in=entry.spec.partition("(")[0] in builtins_of(manifest.terms.game),
+        )
+        for entry in manifest.entries
+        for row in [rows.get(entry.name) or rows.get(f"'{entry.name}") or {}]
+    ]
+    return replace(manifest, entries=tuple(entries))
 
 
 def _reason(tally: Tally, manifest: Manifest, entrant: int) -> str:
