@@ -21,7 +21,8 @@ MAX_PLAYERS = 6
 MAX_ACTIONS = 255
 """A stored move takes one byte, and one value of that stands for a forced reply."""
 
-METRICS = ("wins", "payoff")
+WINS, PAYOFF = "wins", "payoff"
+METRICS = (WINS, PAYOFF)
 """Whether only winning counts, or the game's own scores, as chips do in poker."""
 
 RESERVED_OPTIONS = frozenset(
@@ -96,7 +97,7 @@ class Game(ABC):
     """As in `--game`."""
     title: ClassVar[str]
     score_label: ClassVar[str]
-    metric: ClassVar[str] = "wins"
+    metric: ClassVar[str] = WINS
     """One of `METRICS`: what a contest and an environment's reward go by."""
     seats: ClassVar[range]
     """How many may play."""

@@ -41,6 +41,7 @@ from cardhall.dealer.grading.results import (
 )
 from cardhall.dealer.grading.roster import read_roster
 from cardhall.dealer.processes.sandbox import require_user, settle_sandbox
+from cardhall.protocol.game import WINS
 from cardhall.protocol.text import counted, one_line, printable
 
 _NOTE_LENGTH = 70
@@ -128,7 +129,7 @@ def grade(
     options, entrants = _confined(options, entrants, is_own=is_own)
     options = options.hiding(roster, gradescope, seed_file)
     game, rules = assignment.game, assignment.options
-    settings = Settings(game, rules, seed, None, options, contest_options, "wins", aliases)
+    settings = Settings(game, rules, seed, None, options, contest_options, WINS, aliases)
     opponents = assignment.opponents(skips_missing=is_own)
     with closing(Grader(assignment, entrants, opponents, settings)) as grader:
         with progress_bar(redraws_itself=not options.in_process) as on_progress:

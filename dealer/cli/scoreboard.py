@@ -17,7 +17,6 @@ from cardhall.dealer.cli.suggestions import command_line, play_command
 from cardhall.dealer.common.cache import cache_folder
 from cardhall.dealer.common.wording import duration, options_in_words, percent
 from cardhall.dealer.contests.manifest import Manifest
-from cardhall.dealer.contests.schedule import WINS
 from cardhall.dealer.contests.scoring.ranking import at_place, places_by_mean
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally
@@ -31,6 +30,7 @@ from cardhall.dealer.contests.standings import (
 )
 from cardhall.dealer.records.game_result import doubt_about_rules
 from cardhall.protocol.faults import Cause
+from cardhall.protocol.game import WINS
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.text import counted, printable
 

@@ -13,14 +13,7 @@ from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import REMOTE_OPTIONS, ContestOptions, RunOptions, takes_options
 from cardhall.dealer.contests.contest import Arrangement, Contest
 from cardhall.dealer.contests.reporting.publishing import publish_again
-from cardhall.dealer.contests.schedule import (
-    PAIR,
-    WINS,
-    Gauntlet,
-    Ladder,
-    Match,
-    RoundRobin,
-)
+from cardhall.dealer.contests.schedule import PAIR, Gauntlet, Ladder, Match, RoundRobin
 from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN, DEFAULT_PAYOFF_MARGIN
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import (
@@ -34,6 +27,7 @@ from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import AgentSpec, parse_entrants
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee.games import find_game, settle_options
+from cardhall.protocol.game import WINS
 from cardhall.protocol.games import DEFAULT_GAME
 
 MATCH_GAMES = 1000

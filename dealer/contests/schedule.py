@@ -14,11 +14,10 @@ from typing import ClassVar, NamedTuple
 from cardhall.dealer.common.wording import listed
 from cardhall.dealer.referee import seeds
 from cardhall.dealer.runner.runner import ScheduledGame
-from cardhall.protocol.game import Options
+from cardhall.protocol.game import WINS, Options
 
 PAIR = 2
 """The seats of a pairing."""
-WINS, PAYOFF = "wins", "payoff"
 UNRATED = "unrated"
 
 _SHOWN_DEALS = 5

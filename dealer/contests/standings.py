@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cardhall.dealer.contests.manifest import Entry, Manifest
-from cardhall.dealer.contests.schedule import PAIR, PAYOFF, WINS, Gauntlet, Ladder, Match
+from cardhall.dealer.contests.schedule import PAIR, Gauntlet, Ladder, Match
 from cardhall.dealer.contests.scoring.ranking import Ranking, differences_by_deal
 from cardhall.dealer.contests.scoring.statistics import Estimate, Finding
 from cardhall.dealer.contests.scoring.tally import Tally, shares_of
 from cardhall.dealer.contests.scoring.verdict import verdict
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.protocol.faults import Cause
-from cardhall.protocol.game import Options
+from cardhall.protocol.game import PAYOFF, WINS, Options
 
 MAX_NUMBERS = 50
 """The most names of its notes' numbers that a standing has."""
@@ -73,7 +73,7 @@ class _ContestResult:
     verdict: str
     trusted: list[str]
     """The agents that played in process or remotely, and so could remember a deal."""
-    metric: str = field(default="wins", kw_only=True)
+    metric: str = field(default=WINS, kw_only=True)
     """What the places, the verdict and every figure between two agents go by."""
 
 

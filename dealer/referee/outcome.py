@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cardhall.dealer.errors import CardhallError
 from cardhall.protocol.common import GameOver
 from cardhall.protocol.faults import Cause, Fault
-from cardhall.protocol.game import Game
+from cardhall.protocol.game import WINS, Game
 from cardhall.protocol.message import Move
 from cardhall.protocol.notes import Numbers, cut_numbers, cut_text
 from cardhall.protocol.state import State, best_seats
@@ -86,7 +86,7 @@ def share_of_win(seat: int, winning_seats: Sequence[int]) -> float:
 
 def reward(game: Game, seat: int, scores: Sequence[int], winning_seats: Sequence[int]) -> float:
     """What a learner should make as great as it can: its share of the win, or its payoff."""
-    if game.metric == "wins":
+    if game.metric == WINS:
         return share_of_win(seat, winning_seats)
     return float(-scores[seat] if game.low_score_wins else scores[seat])
 

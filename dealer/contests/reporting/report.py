@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 
 from cardhall.dealer.common.wording import percent
 from cardhall.dealer.contests.reporting.publication import Publication, rounded
-from cardhall.dealer.contests.schedule import WINS, Lineup
+from cardhall.dealer.contests.schedule import Lineup
 from cardhall.dealer.contests.scoring.ranking import Ranking
 from cardhall.dealer.contests.scoring.statistics import Samples
 from cardhall.dealer.contests.scoring.tally import Tally, samples_for, shares_of
@@ -16,6 +16,7 @@ from cardhall.dealer.contests.standings import GauntletResult, Standing
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.pages.viewer import contest_page
 from cardhall.dealer.records.packing import PackedOutcome
+from cardhall.protocol.game import WINS
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.viewer.frames import Json
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cardhall.dealer.contests.schedule import WINS
 from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.scoring.tally import Tally, samples_for
+from cardhall.protocol.game import WINS
 
 if TYPE_CHECKING:
     from cardhall.dealer.contests.scoring.ratings import Rating

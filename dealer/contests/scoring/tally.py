@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import permutations
 from typing import NamedTuple
 
-from cardhall.dealer.contests.schedule import PAYOFF, WINS, Lineup, Part, Schedule
+from cardhall.dealer.contests.schedule import Lineup, Part, Schedule
 from cardhall.dealer.contests.scoring.statistics import (
     Estimate,
     Finding,
@@ -22,7 +22,7 @@ from cardhall.dealer.records.packing import PackedOutcome
 from cardhall.dealer.referee.outcome import Forfeit, Outcome
 from cardhall.dealer.referee.referee import Referee
 from cardhall.protocol.faults import Cause
-from cardhall.protocol.game import METRICS
+from cardhall.protocol.game import METRICS, PAYOFF, WINS
 from cardhall.protocol.games import GAMES
 
 KEPT_LOSSES = 3

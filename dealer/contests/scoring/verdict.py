@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from cardhall.dealer.common.wording import listed
-from cardhall.dealer.contests.schedule import PAIR, PAYOFF, WINS, Gauntlet, Match
+from cardhall.dealer.contests.schedule import PAIR, Gauntlet, Match
 from cardhall.dealer.contests.scoring.ranking import Ranking
 from cardhall.dealer.contests.scoring.statistics import ERROR_RATE
 from cardhall.dealer.contests.scoring.tally import Results, Tally
+from cardhall.protocol.game import PAYOFF, WINS
 from cardhall.protocol.text import counted
 
 _NOTICEABLE_SECONDS = 1.0
