@@ -14,7 +14,7 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-from cardhall.agents.hosting import FIRST_REVISION, all_players, is_library
+from cardhall.agents.hosting import FIRST_REVISION, Builtin, all_players, is_library
 from cardhall.dealer.entrants.entrant import Entrant, PythonClass
 from cardhall.dealer.entrants.files import files_reached, is_code, module_paths, modules_imported
 from cardhall.dealer.entrants.languages import text_of
@@ -81,21 +81,26 @@ def data_of(entrant: Entrant, dealers_own: Collection[Path] = ()) -> dict[Path, 
     return _digests([file for file in entrant.files() if not is_code(file)], dealers_own)
 
 
-def revisions(entrant: Entrant) -> list[tuple[str, int]]:
-    """The built-ins that the entrant is, or builds on, whose play has ever changed."""
-    revised = [
+def builtins_used(entrant: Entrant) -> list[tuple[str, Builtin]]:
+    """The built-ins that the entrant is, or that its code names, each with its package."""
+    text = " ".join([*entrant.builds_on(), *map(text_of, filter(is_code, entrant.files()))])
+    return [
         (players.package, builtin)
         for players in all_players().values()
         for builtin in players.builtins.values()
-        if builtin.revision != FIRST_REVISION
+        if players.package in text and re.search(rf"\b{builtin.class_name}\b", text)
     ]
-    if not revised:
-        return []
-    text = " ".join([*entrant.builds_on(), *map(text_of, filter(is_code, entrant.files()))])
+
+
+def revisions(entrant: Entrant) -> list[tuple[str, int]]:
+    """Those of its built-ins whose play has ever changed."""
+    builtins = (each for players in all_players().values() for each in players.builtins.values())
+    if all(each.revision == FIRST_REVISION for each in builtins):
+        return []  # This spares every fingerprint a second reading of the files.
     return [
         (f"{package}.{builtin.class_name}", builtin.revision)
-        for package, builtin in revised
-        if package in text and re.search(rf"\b{builtin.class_name}\b", text)
+        for package, builtin in builtins_used(entrant)
+        if builtin.revision != FIRST_REVISION
     ]
 
 

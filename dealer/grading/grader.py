@@ -44,6 +44,8 @@ def whole_class(specs: Sequence[str], assignment: Assignment, out: Path) -> list
     for note in field.notes:
         if note not in remarks:
             notify(note)
+    if assignment.late_penalty and not any(entrant.is_late for entrant in field.entrants):
+        notify("late_penalty applies to nobody: no work is marked as late, as only Canvas does.")
     return [_handed_in(entrant) for entrant in field.entrants]
 
 

@@ -22,7 +22,8 @@ from cardhall.dealer.entrants.detection import starter_text
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.grading.assignment import Assignment, Criterion
 from cardhall.dealer.referee import seeds
-from cardhall.protocol.games import BUILT_IN
+from cardhall.protocol.game import Game
+from cardhall.protocol.games import BUILT_IN, GAMES
 
 SEED_FILE = "seed.txt"
 """Lies beside the assignment in an autograder. A seed in a command could be read by any user."""
@@ -123,7 +124,16 @@ def _readme(assignment: Assignment, wheel_name: str, starter: str) -> str:
     for heading, (page, *wanted) in _QUOTED_SECTIONS.items():
         sections = _sections(page)
         parts += [f"## {heading}\n", *(f"### {title}\n{sections[title]}" for title in wanted)]
-    return "\n".join(parts)
+    return _without_other_games("\n".join(parts), game)
+
+
+def _without_other_games(page: str, game: Game) -> str:
+    """Leave out each table that is headed by another game's title, or by its agents' class."""
+    others = [name for name in BUILT_IN if name not in game.lineage]
+    headings = [GAMES[name].title for name in others]
+    headings += [f"`{players_of(name).base.__name__}`" for name in others]
+    unwanted = tuple(f"| {heading} |" for heading in headings)
+    return "\n\n".join(part for part in page.split("\n\n") if not part.startswith(unwanted))
 
 
 def _criterion_row(criterion: Criterion) -> str:

@@ -1,18 +1,22 @@
-"""Find the students whose bots make the same moves."""
+"""Find work that may not be a student's own: the same moves as another's, or a built-in."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations
 
+from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.entrants.detection import is_starter
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.folders import BOTS, way_of
+from cardhall.dealer.entrants.identity import builtins_used
 
 _DEALS = 50
 """So many deals against each opponent are compared. More would only take longer."""
 _NEARLY_ALL = 0.9
 _FEWEST_GAMES = 4
+_NO_HELP = "Random"
+"""This built-in earns nothing, and Python's own `random.Random` has the same name."""
 
 
 def same_play(archive: Archive, entrants: Sequence[Entrant]) -> dict[str, list[str]]:
@@ -40,6 +44,12 @@ def same_play(archive: Archive, entrants: Sequence[Entrant]) -> dict[str, list[s
         name: sorted(others) if starters.isdisjoint([name, *others]) else []
         for name, others in alike.items()
     }
+
+
+def borrowing(entrant: Entrant) -> str:
+    """Words to follow the entrant's name, if its code names one of cardhall's own players."""
+    names = {each.class_name for _, each in builtins_used(entrant)} - {_NO_HELP}
+    return f"uses the built-in {listed(sorted(names))}." if names else ""
 
 
 def _is_untouched(entrant: Entrant) -> bool:

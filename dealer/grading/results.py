@@ -15,7 +15,7 @@ from cardhall.dealer.entrants.archives import zipped
 from cardhall.dealer.entrants.copies import File
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.grading.assignment import Assignment
-from cardhall.dealer.grading.likeness import same_play
+from cardhall.dealer.grading.likeness import borrowing, same_play
 from cardhall.dealer.grading.marks import StudentGrade, figure
 
 GRADES, GRADEBOOK, PAGES = "grades.csv", "gradebook.csv", "feedback.zip"
@@ -29,7 +29,10 @@ def write_class_files(
         alike, names = same_play(archive, entrants), archive.manifest.lasting_names
         logs = AgentLogs(out, archive.manifest)
         notes = {entry.name: logs.note_on(entry) for entry in archive.manifest.entries}
-    grades = [replace(g, note=notes[g.name], same_play_as=alike[g.name]) for g in grades]
+    grades = [
+        replace(grade, note=_note(entrant, notes[grade.name]), same_play_as=alike[grade.name])
+        for entrant, grade in zip(entrants, grades, strict=True)
+    ]
     criteria = [as_text(criterion.name) for criterion in assignment.criteria]
     table = [["student", "name", "points", *criteria, "late", "same_play_as", "note", "feedback"]]
     pages = {}
@@ -40,12 +43,16 @@ def write_class_files(
         student = grade.student if grade.student.isalnum() else as_text(grade.student)
         points = [grade.points, *(mark.points for mark in grade.criteria[: len(criteria)])]
         texts = ["late" * entrant.is_late, ", ".join(grade.same_play_as)]
-        texts.append(grade.problem or grade.note)
+        texts.append(". It ".join(filter(None, [(grade.problem or "").rstrip("."), grade.note])))
         cells = [as_text(grade.name), *map(figure, points), *map(as_text, texts)]
         table.append([student, *cells, str(page)])
     write_whole(out / PAGES, zipped(pages))
     write_whole(out / GRADES, table_text(table))
     return grades
+
+
+def _note(entrant: Entrant, remarks: str) -> str:
+    return " It ".join(filter(None, [borrowing(entrant), remarks]))
 
 
 def gradescope_results(grade: StudentGrade, entrant: Entrant, scores: Mapping[str, float]) -> str:
@@ -64,5 +71,6 @@ def gradescope_results(grade: StudentGrade, entrant: Entrant, scores: Mapping[st
     ranks = {"Points": grade.points}
     ranks |= {f"Score against {name}": round(score, 3) for name, score in scores.items()}
     leaderboard = [{"name": name, "value": value} for name, value in ranks.items()]
-    results = {"score": grade.points, "output": entrant.choice, "tests": tests}
+    output = " It ".join(filter(None, [entrant.choice, borrowing(entrant)]))
+    results = {"score": grade.points, "output": output, "tests": tests}
     return json.dumps(results | {"leaderboard": leaderboard}, indent=2) + "\n"

@@ -83,6 +83,7 @@ def test_the_handout_runs_by_itself_and_keeps_the_instructors_bot(text, cardhall
     }
     page = Path("student/README.md").read_text("utf-8")
     assert all(part in page for part in ("`gave SEAT TARGET [CARD]`", "`by_rank[r]`", "A miss"))
+    assert "stock_top" not in page
     assert not list(Path("student").rglob("best.py"))
 
     with zipfile.ZipFile(next(Path("student").glob("*.whl"))) as wheel:

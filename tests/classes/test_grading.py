@@ -118,6 +118,16 @@ def test_a_cell_that_fails_is_told_to_its_author_and_to_the_instructor(cardhall)
     assert f'"remark":"{told}' in Path("out/feedback/ann.html").read_text("utf-8")
 
 
+def test_the_instructor_hears_of_a_borrowed_player_and_of_a_penalty_that_cannot_apply(cardhall):
+    top = "from cardhall.agents.gofish import baselines, knowledge"
+    bot("class/ann/bot.py", "baselines.Memory.choose(None)", top=top)
+    bot("class/ann/old.py")
+    assert "late_penalty" in cardhall("grade", "hw.toml", "class", "--out", "out", *TRUSTED).err
+    [row] = csv.DictReader(Path("out/grades.csv").read_text("utf-8-sig").splitlines())
+    assert row["note"].startswith("exception: TypeError")
+    assert row["note"].endswith("It uses the built-in Memory. It plays bot.py, and not old.py.")
+
+
 def test_a_class_in_which_nobody_can_start_is_graded_all_the_same(cardhall):
     bot("class/ann.py", top="import missing")
     write("class/bob/notes.txt", "")
