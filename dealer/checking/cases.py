@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from cardhall.agents.hosting import RANDOM, remarks_in
-from cardhall.dealer.checking.spelling import misspelt_methods
 from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.entrants.advice import misspelt_methods
 from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.entrants.names import with_distinct_names
 from cardhall.dealer.entrants.specs import parse_entrants

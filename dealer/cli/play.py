@@ -8,11 +8,11 @@ from typing import Any
 
 import click
 
-from cardhall.dealer.checking.spelling import misspelt_methods
 from cardhall.dealer.cli.commentary import Commentary
 from cardhall.dealer.cli.options import AGENT_HELP, PATH, table_options, take_run_options, without
 from cardhall.dealer.common.log import notify
 from cardhall.dealer.common.options import MANY_GAMES_OPTIONS
+from cardhall.dealer.entrants.advice import misspelt_methods
 from cardhall.dealer.single_game import SingleGame
 from cardhall.protocol.text import printable
 

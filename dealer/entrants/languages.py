@@ -1,13 +1,11 @@
 """Source files in languages other than Python: which are programs, and what each one needs."""
 
 import re
-import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePath
 
-from cardhall.dealer import system
-from cardhall.dealer.common.files import decode, has_folder
+from cardhall.dealer.common.files import decode
 
 C, CPP, JAVA, JAVASCRIPT = "C", "C++", "Java", "JavaScript"
 
@@ -33,17 +31,6 @@ BUILD_FILES = (BUILD_FILE, *MAKEFILES)
 OTHER_ARCHIVES = (".rar", ".7z")
 
 _TOOLS_FOLDERS = frozenset({"test", "tests", "cmakefiles"})
-_RUNNERS = {
-    ".go": "go run",
-    ".jar": "java -jar",
-    ".jl": "julia",
-    ".lua": "lua",
-    ".php": "php",
-    ".pl": "perl",
-    ".r": "Rscript",
-    ".rb": "ruby",
-    ".sh": "sh",
-}
 _EXECUTABLE_MARKS = (b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 """How a compiled program begins on Linux, on Windows and, in two ways, on macOS."""
 _COMMENT_OR_STRING = re.compile(r'"(?:\\.|[^"\\\n])*"|//[^\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
@@ -123,37 +110,6 @@ def is_rival(file: Path) -> bool:
 def words_in(file: Path) -> set[str]:
     """The names that a source uses, outside its comments and texts."""
     return set(re.findall(r"\w+", _COMMENT_OR_STRING.sub(" ", text_of(file))))
-
-
-def advice_on(file: Path, written: str) -> str:
-    """Why this file is no agent as it stands, and what to do. The user called it `written`."""
-    suffix = file.suffix.lower()
-    path = _quoted(written if has_folder(written) else f"./{written}")
-    if suffix == ".class":
-        return f"{written} is a compiled Java class: name its .java file instead"
-    if suffix in OTHER_ARCHIVES:
-        return f"{written} cannot be unpacked here: make a zip of its files"
-    if suffix in HEADER_SUFFIXES:
-        return f"{written} is a header: name the file that has main, or their folder"
-    if is_build_file(file):
-        return f"{written} only builds an agent: name the folder that it lies in"
-    if suffix in _RUNNERS:
-        what, command = "needs a command", f"{_RUNNERS[suffix]} {_quoted(written)}"
-    elif is_compiled(file) or text_of(file).startswith("#!"):
-        what, command = "is a program already", path
-    elif suffix in SOURCE_SUFFIXES:
-        return f"{written} must be built: give it a folder with a {BUILD_FILE}, and name the folder"
-    else:
-        return f"{written} is no program: an agent's file ends in .py, .cpp, .c, .java or .js"
-    return (
-        f'{written} {what}: write "stdio:{command}" if it reads and prints lines, '
-        f'or "cmd:{command}" if it speaks ZeroMQ'
-    )
-
-
-def _quoted(word: str) -> str:
-    """Quote a word within a double-quoted command. Every system reads single quotes there."""
-    return word if system.join_command([word]) == word else shlex.quote(word)
 
 
 def text_of(file: Path) -> str:

@@ -24,12 +24,13 @@ from cardhall.dealer import system
 from cardhall.dealer.common.files import has_folder
 from cardhall.dealer.common.wording import listed
 from cardhall.dealer.entrants import entrant as kinds
+from cardhall.dealer.entrants.advice import advice_on
 from cardhall.dealer.entrants.archives import archive_stem, cached_copy, is_archive, unpacked
 from cardhall.dealer.entrants.downloads import Submission, open_download
 from cardhall.dealer.entrants.entrant import REMOTE, Entrant
 from cardhall.dealer.entrants.files import is_code, module_paths, visible
 from cardhall.dealer.entrants.folders import Way, choose_file, project_folder, within
-from cardhall.dealer.entrants.languages import advice_on, is_build_file, is_compiled, language_of
+from cardhall.dealer.entrants.languages import is_build_file, is_compiled, language_of
 from cardhall.dealer.entrants.names import checked_name, name_from, with_distinct_names
 from cardhall.dealer.entrants.parameters import split_parameters, split_partial
 from cardhall.dealer.entrants.programs import (

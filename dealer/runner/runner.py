@@ -10,8 +10,8 @@ from typing import NamedTuple, Self, cast
 
 from cardhall.dealer.common.log import get_logger
 from cardhall.dealer.common.options import RunOptions
+from cardhall.dealer.entrants.advice import with_missing_packages
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.requirements import with_missing_packages
 from cardhall.dealer.errors import cannot_start
 from cardhall.dealer.processes.output import OutputSink
 from cardhall.dealer.processes.usage import require_free_tasks
