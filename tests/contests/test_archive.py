@@ -6,14 +6,13 @@ import sqlite3
 import stat
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from cardhall.dealer import CardhallError, match
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.contests.storing.database import writing
-from tests.support.bots import bot, write
-from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
 from tests.support.system import IS_WINDOWS
 
@@ -47,6 +46,7 @@ def set_term(key, value):
         ("UPDATE games SET moves = substr(moves, 1, 4)", "game 1: the moves stop"),
         ("UPDATE games SET moves = CAST(moves || x'ff' AS BLOB)", "game 1: its stored moves"),
         ("UPDATE games SET number = 9 WHERE number = 4", "games are missing"),
+        ("DELETE FROM games WHERE number = 2", "games are missing"),
         ("DELETE FROM games WHERE number = 4", "games are missing"),
         ("INSERT INTO forfeits VALUES (1, 5, 'timeout', '', '')", "game 1: a forfeit names"),
         ("INSERT INTO forfeits VALUES (1, 0, 'sulked', '', '')", "game 1: "),
@@ -106,58 +106,58 @@ def test_every_command_refuses_an_archive_of_a_game_that_is_not_installed(cardha
         assert f"{ARCHIVE}: unknown game 'snap'" in line
 
 
-def test_a_contest_plays_on_past_a_reader_and_stores_every_game_once_it_lets_go():
-    agent = bot(methods="def __init__(self):\n    while os.path.exists('stall'): time.sleep(0.01)")
-    write("stall", "")
-    command = ("match", agent, "random", "--games", 100, "--seed", 1, "--in-process")
-    with started(*command, "--out", "out") as run:
-        wait_until(Path("out/games.sqlite").exists, "the archive")
-        with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as reader:
-            reader.execute("BEGIN")
-            assert reader.execute("SELECT count(*) FROM games").fetchall() == [(0,)]
-            Path("stall").unlink()
-            assert "Play goes on" in run.process.stderr.readline()
-            assert "Waiting for another program" in run.process.stderr.readline()
-        run.finish()
-    match(agent, "random", games=100, seed=1, in_process=True, out="undisturbed")
+@pytest.fixture
+def reader(monkeypatch):
+    """Another program's connection, which ends its transaction once cardhall says that it waits."""
+
+    def hear(text):
+        notices.append(text)
+        if text.startswith("Waiting for another program"):
+            connection.rollback()
+
+    match("random", "memory", games=4, seed=1, in_process=True, out="out")
+    monkeypatch.setattr("cardhall.dealer.contests.storing.database.notify", hear)
+    monkeypatch.setattr("cardhall.dealer.contests.storing.database._BUSY_SECONDS", 0.01)
+    with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as connection:
+        notices = []
+        yield SimpleNamespace(run=connection.executescript, notices=notices)
+
+
+def test_a_contest_plays_on_past_a_reader_and_stores_every_game_once_it_lets_go(
+    reader, monkeypatch
+):
+    def append_while_it_reads(archive, number, games, append=Archive.append):
+        if not reader.notices:
+            reader.run("BEGIN; SELECT count(*) FROM games")
+        append(archive, number, games)
+        notices_by_append.append(len(reader.notices))
+
+    notices_by_append, options = [], {"games": 40, "seed": 1, "in_process": True}
+    match("random", "memory", out="undisturbed", **options)
+    monkeypatch.setattr(Archive, "append", append_while_it_reads)
+    match("random", "memory", out="out", **options)
+    assert len(notices_by_append) > 1
+    assert set(notices_by_append) == {1}
+    plays_on, waits = reader.notices
+    assert "Play goes on" in plays_on
+    assert "Waiting for another program" in waits
     assert stored_games("out") == stored_games("undisturbed") != []
 
 
-def test_a_locked_archive_is_waited_for_and_not_called_damaged(cardhall, monkeypatch):
-    cardhall(*MATCH)
-    notices = []
-    with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as writer:
-        writer.execute("BEGIN EXCLUSIVE")
-        monkeypatch.setattr("cardhall.dealer.contests.storing.database._BUSY_SECONDS", 0.01)
-        monkeypatch.setattr(
-            "cardhall.dealer.contests.storing.database.notify",
-            lambda text: (notices.append(text), writer.rollback()),
-        )
-        assert len(cardhall("games", "out").out.splitlines()) == 4
-    assert len(notices) == 1
+def test_a_locked_archive_is_waited_for_and_not_called_damaged(cardhall, reader):
+    reader.run("BEGIN EXCLUSIVE")
+    assert len(cardhall("games", "out").out.splitlines()) == 4
+    assert len(reader.notices) == 1
 
 
-def test_play_waits_too_once_many_games_are_held_up(cardhall, monkeypatch):
-    cardhall(*MATCH)
+def test_play_waits_too_once_many_games_are_held_up(reader, monkeypatch):
     with closing(Archive(Path("out"))) as archive:
-        games = [played for _, played in archive.games()]
-    expected, notices = stored_games("out"), []
-    with closing(sqlite3.connect(ARCHIVE, isolation_level=None)) as reader:
-        reader.executescript("DELETE FROM games; BEGIN; SELECT count(*) FROM games")
-
-        def let_go_once_it_waits(text):
-            notices.append(text.split()[0])
-            if text.startswith("Waiting"):
-                reader.rollback()
-
-        monkeypatch.setattr(
-            "cardhall.dealer.contests.storing.database.notify", let_go_once_it_waits
-        )
-        monkeypatch.setattr("cardhall.dealer.contests.storing.database._BUSY_SECONDS", 0.01)
+        games, expected = [played for _, played in archive.games()], stored_games("out")
+        reader.run("DELETE FROM games; BEGIN; SELECT count(*) FROM games")
         monkeypatch.setattr("cardhall.dealer.contests.storing.archive._MAX_UNWRITTEN_ROWS", 1)
-        with closing(Archive(Path("out"))) as archive:
-            archive.append(1, games)
-            assert (notices, stored_games("out")) == (["Another", "Waiting"], expected)
+        archive.append(1, games)
+        assert [notice.split()[0] for notice in reader.notices] == ["Another", "Waiting"]
+        assert stored_games("out") == expected
 
 
 def sqlite_error(code):

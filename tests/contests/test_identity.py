@@ -107,10 +107,14 @@ def stored_match(agent):
         ("import helper", "import helper; helper.VALUE = 2"),
     ],
 )
-def test_a_redefined_class_does_not_get_the_old_results(run_cell, old, new):
+def test_a_redefined_class_is_another_agent(run_cell, old, new):
+    assert print_of(run_cell()) != print_of(run_cell(CELL.replace(old, new)))
+
+
+def test_a_redefined_class_does_not_get_the_old_results(run_cell):
     stored_match(run_cell())
     with pytest.raises(InputError, match="the agent Mine has changed"):
-        stored_match(run_cell(CELL.replace(old, new)))
+        stored_match(run_cell(CELL.replace("GLOBAL = 1", "GLOBAL = 2")))
 
 
 @pytest.mark.parametrize("file", ["helper.py", "late.py"])

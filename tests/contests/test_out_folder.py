@@ -147,8 +147,6 @@ def test_a_different_run_is_refused(cardhall, change, cause):
     [
         ("PRAGMA user_version = 4", "upgrade cardhall"),
         ("PRAGMA application_id = 0", "not written by cardhall"),
-        ("DELETE FROM games WHERE number = 2", "games are missing"),
-        ("UPDATE games SET scores = 'x'", "damaged"),
         ("DROP TABLE entrants", "damaged"),
     ],
 )

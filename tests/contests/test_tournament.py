@@ -18,6 +18,12 @@ from tests.support.results import untimed
 from tests.support.tallies import manifest_of, tallied
 
 
+def printed(tally, capsys):
+    manifest = manifest_of(tally)
+    print_report(result_of(tally, manifest, None, 0.0), tally, manifest, None)
+    return capsys.readouterr().out
+
+
 @pytest.mark.slow
 def test_a_class_folder_with_broken_entrants(cardhall):
     bot("class/ann.py", top="import shared")
@@ -117,13 +123,12 @@ def test_live_processes_stay_bounded(monkeypatch):
     assert max(map(int, Path("counts").read_text().split())) == 4
 
 
-def test_the_text_report_has_ratings_and_a_cross_table(cardhall):
-    report = cardhall(
-        "tournament", "random", "memory", "B=random", "--games", 200, "--seed", 1, "--in-process"
-    ).out
-    assert "1  memory" in report
+def test_the_text_report_has_ratings_and_a_cross_table(capsys):
+    games = ["b"] * 40 + ["a", "c"] * 20 + ["b"] * 40
+    report = printed(tallied("tournament", "abc", games), capsys)
+    assert "1  b " in report
     assert "Score of each row against each column" in report
-    assert "memory wins, clearly ahead" in report
+    assert "b wins, clearly ahead" in report
 
 
 def test_it_needs_two_that_start():
@@ -139,9 +144,9 @@ def test_every_pair_meets_once_on_deals_of_its_own():
 
 
 def test_two_withdrawn_agents_both_score_nothing_against_each_other():
-    agents = "random", bot("a.py", "1/0"), bot("b.py", "1/0")
-    table = tournament(*agents, games=20, in_process=True).cross_table
-    assert (table["a"]["b"], table["b"]["a"], table["random"]["a"]) == (0, 0, 1)
+    tally = tallied("tournament", "cab", ["!a"] * 20 + ["!b"] * 20 + ["a"] * 20)
+    table = result_of(tally, manifest_of(tally), None, 0.0).cross_table
+    assert (table["a"]["b"], table["b"]["a"], table["c"]["a"]) == (0, 0, 1)
 
 
 def test_the_report_tells_namesakes_apart_and_warns_of_a_file_that_changed(cardhall):
@@ -177,9 +182,7 @@ def test_the_standings_fit_the_terminal_and_a_wide_one_shows_more(kind, capsys, 
     shown = {}
     for width in (80, 120):
         monkeypatch.setenv("COLUMNS", str(width))
-        manifest = manifest_of(tally)
-        print_report(result_of(tally, manifest, None, 0.0), tally, manifest, None)
-        heading, *rows = capsys.readouterr().out.split("\n\n")[1].splitlines()
+        heading, *rows = printed(tally, capsys).split("\n\n")[1].splitlines()
         assert max(map(len, [heading, *rows])) <= width
         shown[width] = set(heading.split())
     assert {"agent", "score", "interval", "forfeits"} <= shown[80] < shown[120]
