@@ -115,7 +115,7 @@ class Checker:
     def run_all(self, entrants: Sequence[Entrant], workers: int | None) -> Iterator[AgentCheck]:
         require_workers(workers)
         options = settle_sandbox(self.run_options, entrants)
-        checker = replace(self, run_options=options, hidden=HiddenPaths(entrants))
+        checker = replace(self, run_options=options, hidden=self.hidden or HiddenPaths(entrants))
         stays_here = self.run_options.in_process or any(each.is_remote for each in entrants)
         size = min(workers or default_workers(), len(entrants))
         if not stays_here:  # A function could not be sent to the workers.

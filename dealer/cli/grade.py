@@ -158,7 +158,7 @@ def grade(
 def _confined(
     options: RunOptions, entrants: list[Entrant], *, is_own: bool
 ) -> tuple[RunOptions, list[Entrant]]:
-    """Where there is no sandbox, students may still try their own bot, but no download."""
+    """Settle the sandbox. Without one, students may still grade their own bot, but no download."""
     if options.user:
         require_user(options.user)
         return replace(options, sandbox=True, spares_named=True), entrants

@@ -195,7 +195,7 @@ def cached_copy(files: Files, name: str) -> Path:
 
 @lru_cache
 def _make_room_once(cache: Path, day: date) -> None:
-    """A download of hundreds would otherwise list the cache for each student."""
+    """Clear out the cache once a day, and not once for each of a download's students."""
     make_room_in(cache)
 
 

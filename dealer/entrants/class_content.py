@@ -127,10 +127,7 @@ class _Reader:
         return None
 
     def _is_installed(self, module: str) -> bool:
-        """Whether a module counts by its name alone.
-
-        The agent's own never does, wherever it lies.
-        """
+        """Whether a module counts by its name alone. The agent's own module never does."""
         top = module.partition(".")[0]
         if module == self._home and top != "cardhall" and top not in sys.stdlib_module_names:
             return False

@@ -27,10 +27,7 @@ _Name = tuple[Path, str]
 
 
 def defines_agent(file: Path) -> bool:
-    """Whether a file defines an agent.
-
-    A broken one counts too, so that its author sees the error.
-    """
+    """Whether a file defines an agent. A broken one counts, so that its author sees the error."""
     is_module = file.suffix.lower() == ".py" and not file.name.startswith("test_")
     if not ((is_module or is_notebook(file)) and file.is_file()):
         return False
@@ -79,7 +76,7 @@ def _is_helper(file: Path) -> bool:
 
 
 def _has_agent(file: Path, tree: ast.Module) -> bool:
-    """Whether one of its classes descends from the kit's agents. An agent.py may import it."""
+    """Whether one of its classes descends from the kit's agents. In agent.py, imports count too."""
     waiting = [(file, node.name) for node in _classes(tree)]
     waiting += [(file, bound) for bound, _ in imports(tree) if file.name == "agent.py"]
     seen: set[_Name] = set()

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -50,17 +51,21 @@ class Label(NamedTuple):
     is_late: bool = False
 
 
-def _as_it_is(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
-    return labels
+Labels = dict[str, Label]
+"""By the entry's name."""
 
 
-def _unless_a_series(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
-    """Drop the labels if all have one name, as the versions bot_20260105_093000_best.py do."""
-    names, students = ({label[field] for label in labels.values()} for field in (0, 1))
-    return {} if len(students) > 1 == len(names) else labels
+def _unless_a_series(labels: Labels) -> Labels:
+    """Drop the labels if one name has several ids, since those are then dates or versions.
+
+    A researcher's bot_20260105_093000_best.py looks just like one of Canvas's files.
+    """
+    names = {label.name for label in labels.values()}
+    students = {label.student for label in labels.values()}
+    return {} if len(names) == 1 and len(students) > 1 else labels
 
 
-def _with_sortable_times(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
+def _with_sortable_times(labels: Labels) -> Labels:
     def sortable(text: str) -> str:
         month, day, year, time, half = text.replace(",", "").split()
         try:
@@ -72,18 +77,16 @@ def _with_sortable_times(labels: dict[str, Label], roster: bytes) -> dict[str, L
     return {entry: each._replace(attempt=sortable(each.attempt)) for entry, each in labels.items()}
 
 
-def _without_the_assignment(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
-    """Cut the assignment's title off each user name. The title is the start that all share."""
+def _without_the_assignment(labels: Labels) -> Labels:
+    """Cut the assignment's title off each user name. It is the beginning that they all share."""
     title = os.path.commonprefix([label.student for label in labels.values()])  # noqa: RUF071 - no paths
     users = {entry: label.student[title.rfind("_") + 1 :] for entry, label in labels.items()}
     return {entry: labels[entry]._replace(name=user, student=user) for entry, user in users.items()}
 
 
-def _named_by_the_roster(labels: dict[str, Label], roster: bytes) -> dict[str, Label]:
-    import yaml  # Only this system needs it.
+def _named_by_the_roster(labels: Labels, roster: bytes) -> Labels:
+    import yaml  # Only Gradescope needs it.
 
-    if not roster:
-        return {}
     try:
         # This loader makes only texts, lists and maps, whatever the tags of Ruby say.
         folders: Any = yaml.load(roster, yaml.CBaseLoader)
@@ -105,8 +108,8 @@ class _System(NamedTuple):
     """One way of naming. Its groups may be `name`, `student`, `file`, `attempt` and `late`."""
 
     pattern: str
-    complete: Callable[[dict[str, Label], bytes], dict[str, Label]] = _as_it_is
-    """Works out what no single name tells, from all of them and the roster."""
+    complete: Callable[[Labels], Labels] = dict
+    """Works out from all of the names what no single one tells."""
 
 
 # Canvas's numbers are long. Shorter ones are more likely a researcher's, as in net_64_128_relu.py.
@@ -124,7 +127,6 @@ _SYSTEMS = {
         r"(?P<attempt>[a-z]{3,9}\.? \d\d?, \d{4} \d{3,4} [ap]m)(?: - (?P<file>.+))?",
         _with_sortable_times,
     ),
-    "Gradescope": _System(r"(?P<name>submission_(?P<student>\d+))", _named_by_the_roster),
     "Canvas, anonymous": _System(
         rf"(?P<late>late_)?(?P<name>anon_(?P<student>[a-z\d]+))_{_CANVAS_FILE}"
     ),
@@ -134,21 +136,25 @@ _SYSTEMS = {
     ),
 }
 """An entry belongs to the first that fits it."""
+_GRADESCOPE = r"(?P<name>submission_(?P<student>\d+))"
+"""Such names count only beside a roster."""
 
 
-def labels_of(entries: Iterable[str], roster: bytes) -> Mapping[str, Label]:
+def _labels_of(entries: Iterable[str], roster: bytes) -> Labels:
     """The label of each entry of a download that is a student's.
 
     A name that fits a system but cannot be read stops the run. Otherwise the download would pass
     for an ordinary folder, and its code would run outside the sandbox.
     """
-    labels: dict[str, Label] = {}
-    left = list(entries)
-    for pattern, complete in _SYSTEMS.values():
+    labels: Labels = {}
+    left, systems = list(entries), list(_SYSTEMS.values())
+    if roster:
+        systems.append(_System(_GRADESCOPE, partial(_named_by_the_roster, roster=roster)))
+    for pattern, complete in systems:
         fits = re.compile(pattern, re.IGNORECASE).fullmatch
         found = {entry: _label(match) for entry in left if (match := fits(entry))}
         left = [entry for entry in left if entry not in found]
-        labels |= complete(found, roster) if found else {}
+        labels |= complete(found) if found else {}
     return labels
 
 
@@ -182,7 +188,7 @@ class Submission(NamedTuple):
 
     @property
     def return_as(self) -> str:
-        """What stands before the name of one of its files in the download."""
+        """How its entries begin. The course system takes back a file whose name begins so."""
         entry, label, _ = min(self.latest, key=lambda upload: not upload.label.own_name)
         return entry.removesuffix(label.own_name) if label.own_name else f"{entry}/"
 
@@ -247,13 +253,11 @@ def _entries_of(archive: zipfile.ZipFile, depth: int) -> dict[str, list[Member]]
 
 
 def _sorted_out(entries: Mapping[str, Iterable[Member]]) -> Download:
+    """Group a download's entries by student."""
     by_name = {entry.rpartition("/")[2]: entry for entry in entries}
-    roster: list[bytes] = []
-    if ROSTER_FILE in by_name:
-        with reading(ROSTER_FILE):
-            files = Unpacker().read(entries[by_name.pop(ROSTER_FILE)])
-        roster = [file.data for file in files.values()]
-    labels = labels_of(by_name, b"".join(roster))
+    with reading(ROSTER_FILE):
+        roster = Unpacker().read(entries.get(by_name.pop(ROSTER_FILE, ""), ()))
+    labels = _labels_of(by_name, b"".join(file.data for file in roster.values()))
     uploads: dict[tuple[str, str], list[Upload]] = defaultdict(list)
     for name, entry in by_name.items():
         if label := labels.get(name):
@@ -263,10 +267,7 @@ def _sorted_out(entries: Mapping[str, Iterable[Member]]) -> Download:
 
 
 def _renamed(label: Label, member: Member) -> Member:
-    """Give a member the student's own name for it.
-
-    A file with none, such as a receipt, is dropped.
-    """
+    """Give a member the student's own name for it. A receipt has none, and so is not read."""
     return member._replace(path=PurePosixPath(label.own_name, *member.path.parts[1:]))
 
 

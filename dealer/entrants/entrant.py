@@ -25,7 +25,7 @@ class Entrant:
     home: Path | None = None
     """A folder that belongs to this entrant alone."""
     absence: str | None = None
-    """Why it plainly cannot start."""
+    """Why it cannot start, if that is known without trying."""
     _: KW_ONLY
     origins: tuple[Path, ...] = ()
     """If it plays from a copy, the files or folders that this was made from."""
@@ -53,7 +53,7 @@ class Entrant:
 
     @property
     def choice(self) -> str:
-        """A sentence that names the file which plays, unless the user has named it."""
+        """A sentence that says which of its files plays. Empty if the user has named that file."""
         remark = self.remark or (self.chosen and f"plays {self.chosen}.")
         return remark and f"{self.name} {remark}"
 
@@ -87,14 +87,11 @@ class Entrant:
         return files_reached(self._roots(), folders, elsewhere, texts_in(self.parameters))
 
     def settings(self) -> Iterator[bytes]:
-        """Everything besides its files that decides how it plays.
-
-        This goes into its fingerprint.
-        """
+        """Everything besides its files that decides how it plays, for its fingerprint."""
         yield from ()
 
     def builds_on(self) -> Sequence[str]:
-        """The full names of the installed classes that it uses, where no file of its says so."""
+        """The dotted names of the installed classes that it uses without naming them in a file."""
         return [self.spec]
 
     def with_parameters(self, parameters: Parameters) -> Self:
@@ -160,6 +157,7 @@ class PythonEntrant(Entrant):
         return replace(super().moved(copies), code=code)
 
     def _place(self) -> object:
+        """The part of its location that counts in its fingerprint."""
         return self.code.location
 
 

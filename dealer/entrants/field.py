@@ -33,7 +33,7 @@ from cardhall.dealer.entrants.specs import (
 from cardhall.dealer.errors import InputError
 from cardhall.protocol.text import counted, printable
 
-_SEVERAL = 2
+_FEWEST_IN_A_CLASS = 2
 
 
 class Field:
@@ -66,19 +66,17 @@ class Field:
             return [parse_entrant(spec, self._game)]
         try:
             many = self._entrants_in(Path(spec)) if spec and is_container(Path(spec)) else []
-            if any(each.is_handed_in for each in many):  # Then all that lies with them is, too.
+            # A file among the students' that has lost its course system's name is a student's too.
+            if any(each.is_handed_in for each in many):
                 many = [replace(each, student=each.student or each.name) for each in many]
             return many or [parse_entrant(spec, self._game, self._entry)]
         except UnusablePath as problem:
             self._problems.append(problem)
             name, path = split_name(os.fspath(spec))
-            return [_absent(Path(path), problem, name)]
+            return [absent_at(Path(path), problem, name)]
 
     def _entrants_in(self, path: Path) -> list[Entrant]:
-        """The entrants in a folder or an archive.
-
-        Empty if it is one agent's own, or is unusable.
-        """
+        """The entrants in a folder or an archive. Empty if it is one agent's own, or unusable."""
         with open_download(path) as (submissions, others):
             students = [student_entrant(path.resolve(), each, self._entry) for each in submissions]
         if students:
@@ -127,14 +125,11 @@ class Field:
             # With plain slashes, a field has the same specs on every system.
             return replace(parse_entrant(path, self._game, self._entry), spec=path.as_posix())
         except (InputError, OSError) as error:
-            return _absent(path, error)
+            return absent_at(path, error)
 
 
 def is_one_agent(spec: AgentSpec, game: str) -> bool:
-    """Whether a spec means one agent and not a field.
-
-    A folder with a Python agent at its top does.
-    """
+    """Whether a spec means one agent, as a folder with a Python agent at its top does."""
     if not (isinstance(spec, str | os.PathLike) and spec and is_container(folder := Path(spec))):
         return True
     entrants = Field([spec], game).entrants
@@ -148,17 +143,18 @@ def is_one_agent(spec: AgentSpec, game: str) -> bool:
 
 
 def _holds_one(folder: Path, entrants: list[Entrant]) -> bool:
-    """Whether a folder that yields these entrants as a field is one agent with its helpers."""
+    """Whether a folder is one agent with its helpers, given its entrants when read as a field."""
     with suppress(InputError):
-        if sum(not entrant.absence for entrant in entrants) < _SEVERAL and choose_file(folder):
-            return True
-    return len(entrants) < _SEVERAL
+        choose_file(folder)  # If it can play as a whole, entries that cannot play are its helpers.
+        entrants = [entrant for entrant in entrants if not entrant.absence]
+    return len(entrants) <= 1
 
 
 def _is_class_folder(folder: Path) -> bool:
     """Whether a folder holds many entrants, as opposed to the files of one.
 
-    One agent's folder has a cmd.txt or an agent.py, or else a build file or a single program.
+    One agent's folder has a cmd.txt or an agent.py, or else a build file, or a single program
+    with further sources.
     """
     if not os.access(folder, os.R_OK):
         return False  # `parse_entrant` will say so.
@@ -170,10 +166,10 @@ def _is_class_folder(folder: Path) -> bool:
     if {Way.COMMAND, Way.PYTHON, Way.NOTEBOOK} & {*near.values()}:
         return True
     builds = [file.parent for file, way in near.items() if way in (Way.SCRIPT, Way.MAKEFILE)]
-    if folder in builds:  # It may be the instructor's, above those of the students.
-        return len(set(builds)) > _SEVERAL
+    if folder in builds:  # The one at the top may be the instructor's, above the students'.
+        return len(set(builds) - {folder}) >= _FEWEST_IN_A_CLASS
     programs = [file.parent for file in files if way_of(file) is Way.PROGRAM]
-    return programs not in ([folder], [folder / "src"]) or sum(map(is_source, near)) < _SEVERAL
+    return programs not in ([folder], [folder / "src"]) or sum(map(is_source, near)) <= 1
 
 
 def _why_not_entered(file: Path) -> str:
@@ -186,7 +182,8 @@ def _why_not_entered(file: Path) -> str:
     return "no class in it descends from an agent class that can be found here"
 
 
-def _absent(path: Path, error: Exception, name: str | None = None) -> Entrant:
+def absent_at(path: Path, error: Exception, name: str | None = None) -> Entrant:
+    """The entrant for a file or a folder from which no agent can be started."""
     home = path.resolve()
     own_name = (
         archive_stem(path) if is_archive(path) else path.stem if path.is_file() else path.name

@@ -46,7 +46,7 @@ def files_reached(
 
     Code is followed within `folders` and beside a root. Data may also be named from `elsewhere`.
     """
-    # What an installed module imports from beside it is other installed packages.
+    # The neighbours of an installed module are other packages, and not the entrant's own code.
     beside = [root.parent for root in roots if root not in folders and not is_library(str(root))]
     own = list(dict.fromkeys([*folders, *beside]))
     waiting = [*roots, *_named(names, [*own, *elsewhere], own=())]
@@ -104,7 +104,7 @@ def _scan_python(code: str) -> tuple[frozenset[str], frozenset[str]]:
     tree = parse_source(code) or ast.Pass()
     modules = {dotted.lstrip(".").partition(".")[0] for _, dotted in imports(tree)}
     texts = [node.value for node in ast.walk(tree) if isinstance(node, ast.Constant)]
-    # A text may hold code in its turn, as it does for the last cells of a notebook.
+    # A string may itself be code that quotes a name, as a notebook's last cells become.
     quoted = [_QUOTED_NAME.findall(f'"{text}"') for text in texts if isinstance(text, str)]
     return frozenset(modules), frozenset(name for names in quoted for name in names)
 

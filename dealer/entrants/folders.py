@@ -41,7 +41,7 @@ class Way(IntEnum):
 
 
 BOTS = (Way.PYTHON, Way.NOTEBOOK, Way.PROGRAM)
-"""The other ways only say how to run or build one of these."""
+"""The files that hold a bot's code. The others only say how to run or build that."""
 
 
 class Choice(NamedTuple):
@@ -65,10 +65,7 @@ def way_of(file: Path) -> Way | None:
 
 
 def choose_file(folder: Path, entry: str = "") -> Choice:
-    """Choose the file that plays, or raise `InputError`.
-
-    `entry` is the name an assignment asks for.
-    """
+    """Choose the file that plays, or raise `InputError`. An assignment may ask for an `entry`."""
     files = files_under(folder)
     ways = {file: way for file in files if (way := way_of(file))}
     if not ways:
@@ -76,18 +73,18 @@ def choose_file(folder: Path, entry: str = "") -> Choice:
     starters = set(filter(is_starter, ways))
     left = _prefer(ways, lambda file: file not in starters)
     left = _prefer(left, lambda file: not is_for_tools(file.relative_to(folder)))
+
     bots = [file for file in left if ways[file] in BOTS]
     programs = [file for file in bots if ways[file] is Way.PROGRAM]
-    wanted = _prefer(bots, lambda file: entry.lower() in (file.name.lower(), file.stem.lower()))
-    wanted = [file for file in wanted if file not in programs] + _prefer(
-        [file for file in wanted if file in programs], reads_moves
-    )
-    left = [file for file in left if file in wanted or file not in bots]
+    named = _prefer(bots, lambda file: entry.lower() in (file.name.lower(), file.stem.lower()))
+    readers = _prefer([file for file in named if file in programs], reads_moves)
+    passed_over = ({*bots} - {*named}) | ({*programs} - {*readers})
+    left = [file for file in left if file not in passed_over]
     if bots and not any(file.suffix.lower() in SOURCE_SUFFIXES for file in files):
         left = [file for file in left if ways[file] is not Way.MAKEFILE]  # It has nothing to build.
-    depth = min(len(file.parts) for file in left)
-    way = min(ways[file] for file in left if len(file.parts) == depth)
-    left = [file for file in left if len(file.parts) == depth and ways[file] is way]
+
+    depth, way = min((len(file.parts), ways[file]) for file in left)
+    left = [file for file in left if (len(file.parts), ways[file]) == (depth, way)]
     if len({file.parent for file in left}) == 1:
         for stem in (*_MAIN_STEMS, folder.name.lower()):
             left = [file for file in left if file.stem.lower() == stem] or left
@@ -98,12 +95,14 @@ def choose_file(folder: Path, entry: str = "") -> Choice:
             f"{folder.name} holds several {kind} ({', '.join(within(folder, left))}): "
             f"name one {entry or 'bot'}{left[0].suffix}, and put it at the top"
         )
+    # A build file or a command stands for the programs, so those are then no rivals.
     others = set(bots) - {*left, *(() if way in BOTS else programs)}
     rivals = [file for file in outermost([*left, *sorted(others)]) if file in others]
     return Choice(left[0], way, rivals, left[0] in starters)
 
 
 def _prefer(files: Iterable[Path], test: Callable[[Path], bool]) -> list[Path]:
+    """The files that pass the test; or all of them, if none does."""
     return list(filter(test, files)) or list(files)
 
 

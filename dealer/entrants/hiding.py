@@ -22,8 +22,8 @@ class HiddenPaths:
     def visible_among(self, files: Iterable[Path], entrant: Entrant) -> list[Path]:
         """Those of the files that the entrant may read.
 
-        We copy files with our own rights, so a link, an import or a quoted name must not get it
-        more.
+        We copy files with our own rights. So a link, an import or a quoted name must not bring a
+        hidden file into its copy.
         """
         own, hidden = entrant.folder or Path(), self.from_entrant(entrant)
         named = set(entrant.paths)

@@ -25,11 +25,10 @@ COMMAND_FILE = "cmd.txt"
 """Holds the command line of an entrant in another language."""
 BUILD_FILE = "build.txt"
 """Holds the shell commands that build an entrant."""
-MAKEFILES = ("gnumakefile", "makefile", "makefile.txt")
-CMAKE_FILE = "cmakelists.txt"
-BUILD_FILES = (BUILD_FILE, *MAKEFILES)
 OTHER_ARCHIVES = (".rar", ".7z")
 
+_BUILD_FILES = (BUILD_FILE, "gnumakefile", "makefile", "makefile.txt")
+_SOURCE_NAMES = (*_BUILD_FILES, "cmakelists.txt")
 _TOOLS_FOLDERS = frozenset({"test", "tests", "cmakefiles"})
 _EXECUTABLE_MARKS = (b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")
 """How a compiled program begins on Linux, on Windows and, in two ways, on macOS."""
@@ -44,16 +43,13 @@ def language_of(file: Path) -> str | None:
 
 
 def is_build_file(file: Path) -> bool:
-    """Whether a file says how to build.
-
-    A makefile from CMake works only on its author's machine.
-    """
-    is_named_so = file.name.lower() in BUILD_FILES and file.is_file()
+    """Whether a file says how to build. CMake's makefiles work only where they were made."""
+    is_named_so = file.name.lower() in _BUILD_FILES and file.is_file()
     return is_named_so and not text_of(file).startswith("# CMAKE generated file")
 
 
 def is_source(file: PurePath) -> bool:
-    return file.suffix.lower() in SOURCE_SUFFIXES or file.name.lower() in (*BUILD_FILES, CMAKE_FILE)
+    return file.suffix.lower() in SOURCE_SUFFIXES or file.name.lower() in _SOURCE_NAMES
 
 
 def is_program(file: Path) -> bool:
@@ -103,7 +99,7 @@ def sources_used(file: Path) -> Iterator[Path]:
 
 
 def is_rival(file: Path) -> bool:
-    """Whether it is another program. In Java a helper may have a `main`, to try itself out."""
+    """Whether a source is a program of its own. A Java helper may have a `main` just for tests."""
     return is_program(file) and (language_of(file) != JAVA or reads_moves(file))
 
 

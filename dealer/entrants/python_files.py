@@ -112,16 +112,14 @@ def _translate_script(text: str) -> Translation:
             for number, piece in enumerate(_COMMENTED_CELL.split(text))
         ]
         return _translate(enumerate(cells, start=1))
-    if (
-        re.search(r"(?m)^[!%]\w", text)
-        and not parse_source(text)
-        and parse_source(_as_python(text)[0])
-    ):
+    has_magics = re.search(r"(?m)^[!%]\w", text) and not parse_source(text)
+    if has_magics and parse_source(_as_python(text)[0]):
         return _translate([(1, text)])
     return Translation(text)
 
 
 def _translate(sources: Iterable[tuple[int, str]]) -> Translation:
+    """Join numbered cells into a module. What follows the last definition is allowed to fail."""
     left_out: list[str] = []
     cells = {n: _plain_cell(n, re.sub(r"\r\n?", "\n", source), left_out) for n, source in sources}
     trees = {number: parse_source(code) or ast.Module([], []) for number, code in cells.items()}
@@ -152,6 +150,7 @@ def _translate(sources: Iterable[tuple[int, str]]) -> Translation:
 
 
 def _plain_cell(number: int, source: str, left_out: list[str]) -> str:
+    """A cell without IPython's syntax. Whatever is dropped from it is added to `left_out`."""
     opening = ""
     if magic := _CELL_MAGIC.match(source):
         source = source[magic.end() :]
@@ -166,7 +165,7 @@ def _plain_cell(number: int, source: str, left_out: list[str]) -> str:
     code, had_commands = _as_python(source)
     if had_commands:
         left_out.append(f"shell commands in cell {number}")
-    # A scrap is left out, but the author must hear of an error in the agent.
+    # A note in a code cell is left out. A broken definition stays, so that its error is shown.
     if not (parse_source(code) or _DEFINITION.search(code)):
         left_out.append(f"cell {number} (not Python)")
         return ""
@@ -175,11 +174,11 @@ def _plain_cell(number: int, source: str, left_out: list[str]) -> str:
 
 def _as_python(cell: str) -> tuple[str, bool]:
     """The cell in Python, line for line; and whether a shell command or the like was left out."""
+    # IPython takes the indentation of the first line off all lines that have it.
+    if not parse_source(cell) and (first := re.match(r"(?:[ \t]*\n)*([ \t]+)\S", cell)):
+        cell = re.sub(f"(?m)^{first[1]}", "", cell)
     if parse_source(cell):
         return cell, False
-    # IPython takes the indentation of the first line off all lines that have it.
-    if indent := re.match(r"(?:[ \t]*\n)*([ \t]*)", cell)[1]:  # type: ignore[index]
-        cell = re.sub(f"(?m)^{indent}", "", cell)
     left_out = []
 
     def translate(line: re.Match[str]) -> str:
@@ -190,9 +189,7 @@ def _as_python(cell: str) -> tuple[str, bool]:
         assignment = f"{line['target']} = " if line["target"] else ""
         return line["indent"] + assignment + code + "\n" * (line[0].count("\n") - code.count("\n"))
 
-    return (
-        (cell, False) if parse_source(cell) else (_SPECIAL_LINE.sub(translate, cell), any(left_out))
-    )
+    return _SPECIAL_LINE.sub(translate, cell), any(left_out)
 
 
 def _python_for(magic: str, rest: str) -> str | None:
@@ -247,6 +244,10 @@ def _only_shows_a_value(statement: ast.stmt) -> bool:
 
 
 def _is_experiment(statement: ast.stmt, experiments: set[str]) -> bool:
+    """Whether a statement only serves the author's own matches or displays.
+
+    `experiments` holds the names that such statements have bound, and is kept up to date.
+    """
     if isinstance(statement, ast.Import | ast.ImportFrom):
         bound = dict(imports(statement))
         unwanted = {name for name, dotted in bound.items() if _NOTEBOOK_MODULES.match(dotted)}

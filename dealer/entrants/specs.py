@@ -48,7 +48,7 @@ from cardhall.protocol.text import counted, printable
 AgentSpec: TypeAlias = "str | os.PathLike[str] | AgentClass | partial[Any] | Entrant"
 
 _OTHER_PYTHON_SUFFIXES = (".pyw", ".txt", "")
-"""Editors add .txt unasked, and scripts often go without."""
+"""Some editors add .txt unasked, and scripts often have no suffix."""
 
 
 class UnusablePath(InputError):
@@ -156,10 +156,7 @@ def _from_python(name: str, spec: str, file: Path, class_name: str = "") -> Entr
 
 
 def _search_path() -> tuple[str, ...]:
-    """`sys.path` as plain strings.
-
-    An agent's entry is a subclass that would pickle its code too.
-    """
+    """`sys.path` as plain strings. The kit adds entries of a subclass that hold agents' code."""
     return tuple(map(str, sys.path))
 
 

@@ -23,10 +23,10 @@ from cardhall.dealer.contests.scoring.statistics import Estimate
 from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.standings import ContestResult, GauntletResult
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.entrants.field import Field, is_one_agent
+from cardhall.dealer.entrants.field import Field, absent_at, is_one_agent
 from cardhall.dealer.entrants.folders import files_under
+from cardhall.dealer.entrants.hiding import HiddenPaths
 from cardhall.dealer.entrants.identity import fingerprint
-from cardhall.dealer.entrants.names import name_from
 from cardhall.dealer.entrants.specs import UnusablePath, parse_entrant
 from cardhall.dealer.errors import InputError
 from cardhall.dealer.grading.assignment import Assignment
@@ -40,7 +40,7 @@ _GAMES_TO_WATCH = 10
 
 def whole_class(specs: Sequence[str], assignment: Assignment, out: Path) -> list[Entrant]:
     field = Field(specs, assignment.game.name, out, assignment.entry)
-    remarks = {entrant.choice for entrant in field.entrants}  # The gauntlet tells these.
+    remarks = {entrant.choice for entrant in field.entrants}  # The gauntlet prints these.
     for note in field.notes:
         if note not in remarks:
             notify(note)
@@ -50,17 +50,13 @@ def whole_class(specs: Sequence[str], assignment: Assignment, out: Path) -> list
 
 
 def one_bot(spec: str, assignment: Assignment, *, is_one: bool) -> Entrant:
-    """The entrant for one submission.
-
-    Unless `is_one`, what looks like a class's work is refused.
-    """
+    """The entrant for one submission. Unless `is_one`, what looks like a class is refused."""
     try:
         return _handed_in(parse_entrant(spec, assignment.game.name, assignment.entry))
     except UnusablePath as error:
         if not (is_one or is_one_agent(spec, assignment.game.name)):
             raise InputError(f"{error}. To grade a whole class, add --out DIR") from None
-        home = Path(spec).resolve()
-        return _handed_in(Entrant(name_from(home.stem), spec, home, printable(str(error))))
+        return _handed_in(absent_at(Path(spec), error))
 
 
 def _handed_in(entrant: Entrant) -> Entrant:
@@ -140,12 +136,9 @@ class Grader:
         }
         known = _stored_checks(out / _CHECKS_FILE) if out else {}
         due = [each for each in self.entrants if not (each.absence or keys[each.name] in known)]
-        others = [each for each in (*self.entrants, *self._rivals) if each not in due]
-        options = options.hiding(
-            *(path for each in others for path in (*each.paths, *each.origins))
-        )
+        hidden = HiddenPaths([*self.entrants, *self._rivals])
         game, seats = self._assignment.game.name, [self._assignment.seats]
-        checker = Checker(game, seats, self._assignment.options, DEFAULT_SEED, options)
+        checker = Checker(game, seats, self._assignment.options, DEFAULT_SEED, options, hidden)
         workers = self._settings.contest_options.workers
         try:
             for check in checker.run_all(due, workers) if due else ():

@@ -41,10 +41,7 @@ _WHEEL = f"Wheel-Version: 1.0\nGenerator: cardhall\nRoot-Is-Purelib: true\nTag: 
 
 
 def handout(assignment: Assignment) -> Files:
-    """The files for students.
-
-    The instructor's own opponents stay out, as they may be the solution.
-    """
+    """The files for students. The instructor's opponents stay out, as they may be the solution."""
     for spec, opponent in assignment.opponents().items():
         if not opponent.is_built_in:
             notify(f"The opponent {spec} is not in the handout. Add it, unless it is a secret.")
@@ -57,10 +54,7 @@ def handout(assignment: Assignment) -> Files:
 
 
 def autograder(assignment: Assignment) -> Files:
-    """The files for Gradescope.
-
-    They hold a new seed, so that all submissions play the same deals.
-    """
+    """The files for Gradescope. They hold a new seed, so that all bots play the same deals."""
     name, data = wheel()
     blanks = {"wheel": name, "assignment": shlex.quote(assignment.file.name)}
     scripts = {"setup.sh": "setup.sh", "run_autograder": "run_autograder.sh"}
@@ -147,7 +141,7 @@ def _criterion_row(criterion: Criterion) -> str:
 
 
 def _sections(page: str) -> dict[str, str]:
-    """By their titles, and the opening by none. Links go, since students have no other page."""
+    """A page's sections by title; the opening has none. Links go, as students have no manual."""
     text = (place_of("manual") / f"{page}.md").read_text("utf-8").partition("\n")[2]
     opening, *rest = re.split(r"(?m)^## (.*)\n", _LINK.sub(r"\1", text))
     return {"": opening, **dict(zip(rest[::2], rest[1::2], strict=True))}

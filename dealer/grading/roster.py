@@ -68,10 +68,7 @@ class Roster:
     """What to know about the students whom no submission names."""
 
     def filled(self, grades: Sequence[StudentGrade]) -> Gradebook:
-        """The gradebook.
-
-        A student without a grade is left out, since an empty cell may erase one.
-        """
+        """A student without a grade is left out, since an empty cell may erase an earlier one."""
         found = [(grade, self._rows_of(grade)) for grade in grades]
         uses = Counter(row for _, rows in found for row in rows)
         points: dict[int, float] = {}
@@ -95,10 +92,7 @@ class Roster:
         return Gradebook(table_text(table), [notice for notice in notices if notice])
 
     def _rows_of(self, grade: StudentGrade) -> list[int]:
-        """The rows that get this grade.
-
-        A group's name goes first, as its number may be a student's too.
-        """
+        """The rows that get this grade. A group goes by name, as its number may be a student's."""
         people, student = list(enumerate(self.people)), grade.student.casefold()
         members = [row for row, person in people if grade.name in person.group]
         return members or [row for row, person in people if student in person.ids]

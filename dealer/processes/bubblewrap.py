@@ -133,10 +133,11 @@ def _remedy(complaint: str) -> str:
 
 
 class Mounts:
-    """The stand-ins for such folders, each of which lists only what may be seen.
+    """The mounts that show folders to a sandbox without their hidden files.
 
-    That also keeps out files that appear later, such as the results. bubblewrap reads the whole
-    mount table for every mount, so small files are put into the stand-in instead of mounted.
+    Such a folder gets a stand-in that has only what may be seen, and so none of the files that
+    appear later, such as the results. bubblewrap reads the whole mount table for every mount, so
+    small files are copied into the stand-in instead of mounted.
     """
 
     def __init__(self, scratch: Path) -> None:
@@ -148,7 +149,7 @@ class Mounts:
         self, path: Path, hidden: set[Path], later: Sequence[Path], *, always_filter: bool = False
     ) -> list[str]:
         """The options that mount `path` read-only, with room for the `later` mounts within it."""
-        # Each of a class's sandboxes compares every student's folder, so this goes by text.
+        # Comparing texts is much quicker than comparing paths, and a class has hundreds.
         beginning = str(path.resolve()).rstrip(os.sep) + os.sep
         inside = {secret for secret in hidden if str(secret).startswith(beginning)}
         if not path.is_dir() or not (inside or always_filter):
@@ -172,7 +173,7 @@ class Mounts:
         return options + [word for entry in mounted for word in self.show(entry, inside, later)]
 
     def _place(self, entry: Path, place: Path) -> bool:
-        """False if `place` is only made ready for a mount."""
+        """Put an entry into a stand-in. Returns False if it still has to be mounted there."""
         if entry.is_symlink():
             place.symlink_to(entry.readlink())
         elif entry.is_dir():

@@ -88,8 +88,7 @@ class _Build:
             files = [f for f in files if f == main or not is_for_tools(f.relative_to(self._folder))]
         self._files = _without_old_products(files)
         self._ways = [*filter(None, [cmake_commands(program, self._files)])]
-        """The lists of commands to try in turn. CMake may fail for want of a version or a
-        network."""
+        """The lists of commands to try in turn. CMake may lack a version or the network."""
         self._ways.append(build_commands(program, self._files))
         self._added = build_files(program)
 

@@ -84,11 +84,11 @@ class Sandbox(ABC):
     """The confinement of a run's agents."""
 
     endpoint_inside: str
-    """Where they find the dealer. They have no network, so it is a local socket."""
+    """Where agents find the dealer. They have no network, so it is a local socket."""
     endpoint_outside: str
     """The same socket, as the dealer binds it."""
     scratch_folders: Sequence[str] = ()
-    """Those that each sandbox has to itself, and that are emptied after each agent."""
+    """The folders that each sandbox has to itself, and that are emptied after each agent."""
 
     def __init__(self, entrants: Iterable[Entrant], options: RunOptions) -> None:
         self._run_options = options
@@ -100,10 +100,7 @@ class Sandbox(ABC):
         return (_OtherUser if options.user else _Namespaces)(entrants, options)
 
     def holds(self, entrant: Entrant) -> bool:
-        """Whether the entrant runs in the sandbox.
-
-        A person never does, as no browser could reach in.
-        """
+        """Whether the entrant runs in the sandbox. No person does, as no browser could reach in."""
         is_wanted = self._run_options.confines(is_handed_in=entrant.is_handed_in)
         return is_wanted and not entrant.is_person
 
