@@ -113,10 +113,14 @@ class GoFishTracker(Tracker):
     def __init__(self) -> None:
         self.player = Player()
         self._seat = 0
-        self.facts = PublicFacts((), PAIRS)
+        self._facts = PublicFacts((), PAIRS)  # Pickled encoders have it under this name.
+
+    @property
+    def facts(self) -> PublicFacts:
+        return self._facts
 
     def view(self) -> View:
-        return self.facts.view(self._seat, self.player.hand)
+        return self._facts.view(self._seat, self.player.hand)
 
     def answer(self, prompt: Question) -> Move:
         held = self.player.hand.by_rank[prompt.rank]
@@ -126,7 +130,7 @@ class GoFishTracker(Tracker):
         # Comparing types is several times faster than `match`, and this runs for every event.
         hand = self.player.hand
         for event in events:
-            facts = self.facts
+            facts = self._facts
             if type(event) is Drew:
                 facts.pack_size -= 1
                 facts.hand_sizes[event.seat] += 1
@@ -147,10 +151,10 @@ class GoFishTracker(Tracker):
                 self._follow_deal(event)
             elif type(event) is Started:
                 self._seat = event.seat
-                self.facts = PublicFacts(event.names, RULE_SETS[event.rules])
+                self._facts = PublicFacts(event.names, RULE_SETS[event.rules])
 
     def _follow_deal(self, dealt: Dealt) -> None:
-        self.facts.pack_size -= dealt.count
-        self.facts.hand_sizes[dealt.seat] = dealt.count
+        self._facts.pack_size -= dealt.count
+        self._facts.hand_sizes[dealt.seat] = dealt.count
         for card in dealt.cards:
             self.player.hand.add_unchecked((card,))

@@ -117,3 +117,11 @@ def test_pickled_events_moves_views_and_results():
     for view in (value for value in values if type(value).__name__ == "View"):
         assert view.hand
     assert (game.seed, match.games, len(repr(tournament.agents).split("Rated"))) == ("1", 2, 3)
+
+
+def test_pickled_states_and_encoders():
+    stored = pickle.loads((VERSION_2 / "states.pickle").read_bytes())  # noqa: S301
+    assert len(stored) == 2
+    for state, encoder, observation in stored:
+        assert encoder.observation() == observation
+        state.apply(encoder.move(encoder.action_mask().index(1)))
