@@ -197,7 +197,15 @@ def test_pytest_shows_the_bots_own_line():
         def test_it(): play(Bot, "random")
         """,
     )
-    words = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+    words = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "--disable-plugin-autoload",
+    ]
     shown = subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, check=False)
     assert ">       assert len(view.hand) == 99" in shown.stdout
     assert "1 failed" in shown.stdout

@@ -243,10 +243,10 @@ def test_a_long_game_of_six_stays_under_a_megabyte():
     assert len(viewer_page(record).encode()) < 1_000_000
 
 
-def test_replay_writes_the_page():
+def test_replay_writes_the_page(cardhall):
     record = played("skipbo", NAMES[:2], stock=2)
     Path("game.json").write_text(format_record(record), "utf-8")
-    assert "Wrote game.html" in run("replay", "game.json", "--html", "game.html").stderr
+    assert "Wrote game.html" in cardhall("replay", "game.json", "--html", "game.html").err
     assert Path("game.html").read_text("utf-8") == viewer_page(record)
 
 

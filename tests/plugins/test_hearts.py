@@ -80,7 +80,7 @@ def test_a_sample_keeps_to_the_pass_and_to_the_suits_that_a_player_lacks():
         assert voids.isdisjoint((seat, card.suit) for seat in range(4) for card in hands[seat])
 
 
-def test_a_game_is_played_recorded_and_shown(env):
+def test_a_game_is_played_recorded_and_shown(env, cardhall):
     assert (
         "mine.py random random random --game hearts" in run("new", "mine.py", *GAME, env=env).stdout
     )
@@ -96,8 +96,8 @@ def test_a_game_is_played_recorded_and_shown(env):
     assert run_json("replay", "game.json", "--html", "game.html", env=env) == result
     assert Path("game.html").stat().st_size
     assert "mine chose to play " in run("debug", "game.json", "--agent", "mine.py", env=env).stdout
-    assert "unknown game 'hearts'" in run("replay", "game.json", status=2).stderr
-    assert "hearts is not installed" in run("play", "mine.py", "random", status=1).stderr
+    assert "unknown game 'hearts'" in cardhall("replay", "game.json", status=2).err
+    assert "hearts is not installed" in cardhall("play", "mine.py", "random", status=1).err
 
 
 LINE_BOT = """\

@@ -35,7 +35,7 @@ def test_with_all_seats_remote_the_dealer_runs_alone_and_the_game_is_the_same(ca
         assert dealer.finish().stdout == local
 
 
-def test_wrong_and_used_tickets_are_refused_and_strangers_disturb_nobody(cardhall):
+def test_wrong_and_used_tickets_are_refused_and_strangers_disturb_nobody(cardhall, monkeypatch):
     with started("play", "remote", "random", "--timeout", 9999) as dealer:
         ticket = dealer.ticket()
         wrong = ticket.partition(",")[0] + ",0123"
@@ -54,6 +54,7 @@ def test_wrong_and_used_tickets_are_refused_and_strangers_disturb_nobody(cardhal
         shown = dealer.finish().stdout
     assert "forfeits" not in shown
     assert "random is dealt 7 cards" in shown
+    monkeypatch.setattr("cardhall.agents.kit.client.WELCOME_SECONDS", 0.1)  # Nobody is there now.
     assert "takes this ticket" in cardhall("agent", "random", "--join", ticket, status=1).err
 
 

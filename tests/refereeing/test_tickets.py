@@ -22,7 +22,7 @@ def offers(monkeypatch):
     return lambda: list(cache.glob("cardhall/**/seats/*/*"))
 
 
-def test_three_terminals_and_nothing_to_copy(offers):
+def test_three_terminals_and_nothing_to_copy(offers, cardhall):
     with started("agent", f"Ben={bot(choose='1 / 0')}") as early:
         with started("play", "Ann=remote", "Ben=remote", "--json") as dealer:
             wait_until(lambda: "Ben joined" in dealer.process.stderr.readline(), "Ben")
@@ -30,7 +30,7 @@ def test_three_terminals_and_nothing_to_copy(offers):
             if not IS_WINDOWS:  # There, a user's whole cache is private, and files have no modes.
                 assert stat.S_IMODE(file.stat().st_mode) == 0o600
                 assert stat.S_IMODE(file.parent.stat().st_mode) == 0o700
-            assert "as Ann" in run("agent", "memory").stderr
+            assert "as Ann" in cardhall("agent", "memory").err
             assert list(json.loads(dealer.finish().stdout)["forfeits"]) == ["Ben"]
         early.finish()
     assert offers() == []
@@ -46,7 +46,7 @@ def test_an_agent_does_not_guess_its_dealer(offers, cardhall, monkeypatch):
         assert "several dealers wait" in cardhall("agent", "random", status=2).err
         assert "only for" in cardhall("agent", "Di=random", status=2).err
         assert "no such agent file" in cardhall("agent", "Cy=typo.py", status=2).err
-        run("agent", "Cy=random")
+        cardhall("agent", "Cy=random")
         two.finish()
         one.process.kill()
         one.process.wait()
