@@ -163,7 +163,3 @@ class Offer(Envelope):
 
 class Bye(Envelope):
     """There are no more games."""
-
-
-FROM_AGENT = (Hello, Reply, Failure, Done, Answer)
-FROM_DEALER = (Welcome, Refusal, Start, Request, News, End, Stop, Offer, Bye)

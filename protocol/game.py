@@ -14,12 +14,12 @@ from cardhall.protocol.encoding import BaseEncoder
 from cardhall.protocol.message import Event, Message, Move, Prompt
 from cardhall.protocol.scene import Scene
 from cardhall.protocol.state import Events, State, Tracker
-from cardhall.protocol.text import Word, counted, one_line
+from cardhall.protocol.text import Word, counted, quoted
 
 MAX_PLAYERS = 6
 """No game may have more players, since the scoring and the pages are made for at most six."""
 MAX_ACTIONS = 255
-"""A stored move takes one byte, and one value of that stands for a forced reply."""
+"""A move is stored as one byte, and the last of the 256 values stands for a forced reply."""
 
 WINS, PAYOFF = "wins", "payoff"
 METRICS = (WINS, PAYOFF)
@@ -32,8 +32,6 @@ RESERVED_OPTIONS = frozenset(
     "tables tickets timeout verbose watch workers".split()
 )
 """The names of the commands' and functions' own options, which no game's option may have."""
-
-_QUOTE_LENGTH = 40
 
 Options = dict[str, str | int]
 
@@ -125,7 +123,7 @@ class Game(ABC):
     view_lines: ClassVar[tuple[str, ...]] = ()
     """The members of a view that a program gets as lines, if these are not simply its fields."""
     scene: ClassVar[Scene]
-    """For the viewer, and so for every contest with `--out`."""
+    """How its table is drawn. Every contest with `--out` needs this for its pages."""
     cases: tuple[Case, ...] = ()
     """Without any, `cardhall check` plays plain games."""
 
@@ -176,7 +174,7 @@ class Game(ABC):
         for text, line in words:
             if not left[card := by_text.get(text.upper())]:
                 problem = "is no card of this game" if card is None else "comes too often"
-                raise SetupError(f"'{one_line(text, _QUOTE_LENGTH)}' {problem}", line)
+                raise SetupError(f"{quoted(text)} {problem}", line)
             left[card] -= 1
             deck.append(card)
         if missing := list(left.elements()):
@@ -197,10 +195,7 @@ class Game(ABC):
         return ()
 
     def players_in(self, lines: Sequence[Word]) -> tuple[str, ...]:
-        """The players' names, if these lines begin a results file of this game.
-
-        For the test kit.
-        """
+        """For the test kit: the players' names, if these lines begin this game's results file."""
         return ()
 
     def deck_in(self, lines: Sequence[Word], options: Options) -> tuple[list[Any], Shuffle | None]:

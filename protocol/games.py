@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from cardhall.protocol.game import Game
 from cardhall.protocol.gofish import GOFISH
 from cardhall.protocol.skipbo import SKIPBO
-from cardhall.protocol.text import one_line
+from cardhall.protocol.text import one_line, quoted
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -22,7 +22,7 @@ ENTRY_POINT_GROUP = "cardhall.games"
 BUILT_IN: dict[str, Game] = {game.name: game for game in (GOFISH, SKIPBO)}
 DEFAULT_GAME = GOFISH.name
 
-_QUOTE_LENGTH = 200
+_PROBLEM_LENGTH = 200
 
 
 class Registry(Mapping[str, Game]):
@@ -38,7 +38,7 @@ class Registry(Mapping[str, Game]):
                 with redirect_stdout(sys.stderr):  # What it prints must not spoil `--json`.
                     self._loaded[name] = _load(name, self._entry_points[name])
             except (Exception, SystemExit) as error:
-                self._problems[name] = one_line(f"{type(error).__name__}: {error}", _QUOTE_LENGTH)
+                self._problems[name] = one_line(f"{type(error).__name__}: {error}", _PROBLEM_LENGTH)
         return self._loaded[name]
 
     def __iter__(self) -> Iterator[str]:
@@ -58,7 +58,7 @@ class Registry(Mapping[str, Game]):
         if name.isdecimal():
             return f"--game names a game: for a number of games, write --games {name}"
         return (
-            f"unknown game '{one_line(name, _QUOTE_LENGTH)}': choose {' or '.join(self)}, "
+            f"unknown game {quoted(name)}: choose {' or '.join(self)}, "
             "or install the package that adds it"
         )
 

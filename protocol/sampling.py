@@ -15,9 +15,9 @@ __all__ = ["random_piles"]
 CardT = TypeVar("CardT")
 
 _FIRST_SWEEPS = 8
-"""A sweep offers each place a swap. This many follow a new matching."""
+"""The sweeps after a new matching. In a sweep, each place is offered one swap."""
 _SWEEPS = 3
-"""This many lie between one layout and the next."""
+"""The sweeps between one layout and the next."""
 _LAYOUTS_PER_MATCHING = 16
 """Swaps of two cards cannot reach every layout, but a new matching can."""
 _EMPTY = -1

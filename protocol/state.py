@@ -50,7 +50,7 @@ class State(ABC):
     seat: int
     """Who must reply to `prompt`."""
     prompt: Prompt | None
-    """The very object `TURN` for a decision, or `None` at the end. Others have one right reply."""
+    """`TURN` for a decision, or `None` at the end. Any other prompt has one right reply."""
     answer: Move
     """The one right reply, while `prompt` is no turn. A game that has only turns never sets it."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 ELLIPSIS = "..."
 
+_QUOTE_LENGTH = 80
 # Byte-order marks, zero-width spaces and the end-of-file mark of DOS.
 _INVISIBLE = str.maketrans("", "", "\ufeff\u200b\u2060\x1a")
 _WORD = re.compile(r"[^\s,;]+")
@@ -36,6 +37,11 @@ def one_line(text: str, limit: int) -> str:
     """The start of `text` as a single printable line of at most `limit` characters."""
     line = printable(text[: limit + 1])
     return line if len(line) <= limit else line[: limit - len(ELLIPSIS)] + ELLIPSIS
+
+
+def quoted(text: str) -> str:
+    """A user's words as an error message repeats them: short, printable and in quotes."""
+    return f"'{one_line(text, _QUOTE_LENGTH)}'"
 
 
 def first_lines(text: str, limit: int) -> str:

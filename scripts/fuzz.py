@@ -73,7 +73,7 @@ def read_file(data: bytes) -> None:
     file.write_bytes(data)
     text = read_text(file)
     with suppress(InputError):
-        Deck.parse(text)
+        Deck.parse(text, "deck", GAMES["gofish"], 2, {})
     with suppress(InputError):
         Deck.parse(text, "deck", GAMES["skipbo"], 2, {"stock": 1})
     with suppress(InputError):

@@ -44,9 +44,9 @@ MID_TURN = 0.57
 """The share that counts of the rivals' reach while later moves of the turn can spoil it."""
 
 SEARCH_LIMIT = 300
-"""Positions in one search. It bounds the work, where a clock would make equal games differ."""
+"""The most positions in one search. A time limit would make equal games differ."""
 SHORTLIST = 4
-"""The number of places to stop building at which every discard is tried."""
+"""Every discard is tried from this many of the best positions in which building could stop."""
 
 
 class Ready(NamedTuple):

@@ -77,7 +77,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if signal.getsignal(number) is signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
             signal.signal(number, signal.default_int_handler)
     try:
-        return _run(arguments)
+        return cardhall.main(arguments, prog_name="cardhall", standalone_mode=False) or 0
     except (click.Abort, KeyboardInterrupt):
         return INTERRUPTED
     except click.exceptions.NoArgsIsHelpError as error:
@@ -91,8 +91,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
             notify(error.detail)
         notify(f"cardhall: {printable(str(error))}")
         return BAD_INPUT if isinstance(error, InputError) else FAILED
-
-
-def _run(arguments: Sequence[str] | None) -> int:
-    status = cardhall.main(arguments, prog_name="cardhall", standalone_mode=False)
-    return status or 0

@@ -25,7 +25,8 @@ class Commentary:
         self._coloured = sorted(zip(names, _SEAT_COLOURS, strict=False), key=lambda n: -len(n[0]))
         self._events_told = 0
         self._is_live = False
-        self._screen = sys.stdout  # While agents play in this process, that name leads to stderr.
+        # It is kept, since `sys.stdout` is redirected while agents play in this process.
+        self._screen = sys.stdout
 
     def follow(self, referee: Referee, *, secrets: bool) -> None:
         """Tell what has happened since the last call: all of it, or what an onlooker sees."""

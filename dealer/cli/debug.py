@@ -216,7 +216,7 @@ def _is_expert(entrant: Entrant) -> bool:
 def _seat(record: Record, entrant: Entrant, player: str | None) -> int:
     if player:
         return find_name(record.names, player)
-    if _is_expert(entrant):  # To find no fault with its own moves would read as praise.
+    if _is_expert(entrant):  # A review of the expert's own seat would find nothing.
         return _only_pupil(record.names, record.agents)
     if entrant.name in record.names:
         return record.names.index(entrant.name)

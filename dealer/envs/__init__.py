@@ -1,7 +1,7 @@
 """The games as environments for reinforcement learning, on the rules of real matches."""
 
 try:
-    from cardhall.dealer.envs.all_seats import TableEnv, gofish, of_game, skipbo
+    from cardhall.dealer.envs.all_seats import gofish, of_game, skipbo
     from cardhall.dealer.envs.one_seat import against
 except ModuleNotFoundError as error:
     raise ImportError(
@@ -10,6 +10,3 @@ except ModuleNotFoundError as error:
     ) from error
 
 __all__ = ["against", "gofish", "of_game", "skipbo"]
-
-_TableEnv = TableEnv
-"""The name under which pickles that users have stored look for it."""

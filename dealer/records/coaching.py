@@ -10,9 +10,6 @@ from cardhall.dealer.records.record import Record
 from cardhall.dealer.records.replay import steps
 from cardhall.protocol.common import TURN
 
-DECISIONS_FOR_A_SUMMARY = 1000
-"""Enough to show a habit, and few enough to judge each member of a class."""
-
 
 class Lesson(NamedTuple):
     """One habit of a player, and how often it showed."""
@@ -54,9 +51,7 @@ def reviews(record: Record, seat: int) -> Iterator[tuple[int, Review]]:
             yield moves_made, coach.review(referee.state.view(seat), move)
 
 
-def summarize(
-    games: Iterable[tuple[Record, int]], most_decisions: int = DECISIONS_FOR_A_SUMMARY
-) -> Summary | None:
+def summarize(games: Iterable[tuple[Record, int]], most_decisions: int) -> Summary | None:
     """Judge the given seat of each record. No game is begun after `most_decisions` decisions.
 
     `None` if there was nothing to judge, as in a game that has no expert.

@@ -97,7 +97,7 @@ class _Child:
             if has_ended:
                 self._printed += self._unreported
                 return ending_of(self._process.returncode)
-        self._input.close()  # That has the child say where it is.
+        self._input.close()  # When its input closes, the child sends its stack.
         stack = ""
         with suppress(Empty):
             while not isinstance(stack := self._take_report(_LAST_WORDS_SECONDS), str):

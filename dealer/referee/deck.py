@@ -11,7 +11,6 @@ from cardhall.dealer.errors import InputError
 from cardhall.dealer.referee import seeds
 from cardhall.protocol.cards import ALL_CARDS, cards_in, read_cards
 from cardhall.protocol.game import Game, Options, SetupError
-from cardhall.protocol.gofish import GOFISH
 from cardhall.protocol.text import counted, words
 
 
@@ -35,17 +34,10 @@ class Deck:
         return deck
 
     @classmethod
-    def parse(
-        cls,
-        text: str,
-        source: str = "deck",
-        game: Game = GOFISH,
-        players: int = 2,
-        options: Options | None = None,
-    ) -> Self:
+    def parse(cls, text: str, source: str, game: Game, players: int, options: Options) -> Self:
         """The deck in the text of a deck file, or an `InputError` that names `source`."""
         with errors_in(source):
-            return cls(game.read_deck(words(text), players, options or {}))
+            return cls(game.read_deck(words(text), players, options))
 
     @classmethod
     def stacked(cls, top: str) -> Self:

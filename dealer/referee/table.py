@@ -57,7 +57,7 @@ class Table:
         """The game's number in its contest, for the logs; or else 0."""
         self.seats: list[Seat] = []
         self.line_seats: list[int] = []
-        """The seats of programs that speak in lines. Their authors know moves only in that form."""
+        """The seats of programs that speak in lines, whose forfeits list the moves as lines."""
         self.moves: list[Move] = []
         self.notes: list[Note] = []
         self.fault: Fault | None = None

@@ -13,10 +13,9 @@ from cardhall.protocol.game import Game, SetupError
 from cardhall.protocol.games import GAMES
 from cardhall.protocol.message import Move
 from cardhall.protocol.state import Events, Private
-from cardhall.protocol.text import Word, one_line
+from cardhall.protocol.text import Word, quoted
 
 _HEADING = re.compile(r"#\s*(\w+):\s*(.*)")
-_QUOTE_LENGTH = 100
 
 Ask = Callable[[Referee], Move | None]
 """Called before each move. It may return the one that the seat would make."""
@@ -110,7 +109,7 @@ class ResultsText:
         if at == len(self._lines):
             cure = "add"
             if last_turn:
-                cure = f"end it after line {last_turn.line}, {_quoted(last_turn.text)}, or add"
+                cure = f"end it after line {last_turn.line}, {quoted(last_turn.text)}, or add"
             raise SetupError(
                 f"it stops in the middle of a play: {cure} the lines up to the next turn",
                 self._lines[-1].line,
@@ -120,11 +119,7 @@ class ResultsText:
         rules_say = (
             f"the rules give '{expected[0]}'" if len(expected) == 1 else "it is no legal move"
         )
-        raise SetupError(f"{_quoted(text)} cannot come here: {rules_say}", number)
-
-
-def _quoted(line: str) -> str:
-    return f"'{one_line(line, _QUOTE_LENGTH)}'"
+        raise SetupError(f"{quoted(text)} cannot come here: {rules_say}", number)
 
 
 def _plain(line: str) -> str:

@@ -105,7 +105,7 @@ class _PublicMemory:
                 self.shown[target][cards[0].rank] += len(cards)
             case Booked(seat, cards):
                 self.booked[cards[0].rank] += len(cards)
-                if not self._dealing:  # A deal of three leaves one beside the pair.
+                if not self._dealing:  # If three were dealt, one is still in the hand.
                     self._has_none(seat, cards[0].rank)
             case Dealt(seat, count):
                 self._count_unseen(seat, count)

@@ -57,7 +57,7 @@ class Hand:
 
     def find_books(self, size: int = 2) -> list[Book]:
         """The books that it could lay, each of `size` cards. They stay in the hand."""
-        _require_book_size(size)
+        require_book_size(size)
         return [
             held[first : first + size]
             for held in self.by_rank
@@ -116,7 +116,7 @@ class Player:
     """
 
     def __init__(self, name: str = "", book_size: int = 2) -> None:
-        _require_book_size(book_size)
+        require_book_size(book_size)
         self.name = name
         self.book_size = book_size
         self.hand = Hand()
@@ -150,6 +150,6 @@ class Player:
         return f"<Player {self.name!r}: {self.hand!r}, books {list(self.books)}>"
 
 
-def _require_book_size(size: int) -> None:
+def require_book_size(size: int) -> None:
     if size not in (2, len(SUITS)):
         raise ValueError(f"a book is 2 or {len(SUITS)} cards, not {size!r}")

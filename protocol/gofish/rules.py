@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from cardhall.protocol.cards import RANKS, SUITS, Card
+from cardhall.protocol.cards import RANKS, Card
 from cardhall.protocol.game import MAX_PLAYERS
+from cardhall.protocol.gofish.hand import require_book_size
 from cardhall.protocol.gofish.messages import FISH, Ask, Fish, Give
 
 STALEMATE_MISSES = 100
@@ -26,8 +27,7 @@ class Rules:
     """How many cards each player is dealt. `None` means 7 for two players, and 5 for more."""
 
     def __post_init__(self) -> None:
-        if self.book_size not in (2, len(SUITS)):
-            raise ValueError(f"a book is 2 or {len(SUITS)} cards, not {self.book_size!r}")
+        require_book_size(self.book_size)
         if self.hand_size is not None and self.hand_size < 1:
             raise ValueError(f"a first hand has at least one card, not {self.hand_size}")
 

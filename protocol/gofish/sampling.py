@@ -19,7 +19,10 @@ from cardhall.protocol.message import Event
 from cardhall.protocol.sampling import Kind, Layouts, piles_of
 
 _THIRD_OF_A_KIND = 1 / 3
-"""Three of a kind in the deal could have made three different pairs, and we saw one of them."""
+"""The weight of a dealt card whose rank was booked in the deal.
+
+Such a hand held three of a kind, which could have made three pairs, and we saw only one of them.
+"""
 
 
 @dataclass(slots=True)
@@ -70,10 +73,7 @@ class _Opponent:
         self.holdings[cards[0].rank].shown += [(card, self.places) for card in cards]
 
     def give_up(self, rank: int, cards: Sequence[Card]) -> None:
-        """Note that the hand has lost all its cards of `rank`.
-
-        They come in the order of arrival.
-        """
+        """Note that the hand has lost all its cards of `rank`, which are given oldest first."""
         places, holding = self.open_places(rank), self.holdings[rank]
         arrivals, needed, hidden = dict(holding.shown), holding.needed, 0
         for card in (*cards, None) if cards else ():

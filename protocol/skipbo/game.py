@@ -65,7 +65,7 @@ class SkipBo(Game):
     cards = STANDARD_DECK
 
     events = (Started, TurnedUp, Drew, Built, Completed, Recycled, Discarded, Passed)
-    reveals = (Built,)  # The card that completes a pile is set aside with it.
+    reveals = (Built,)  # The card that completes a pile goes face down with it at once.
     moves = (Build, Discard, Pass)
     actions = ALL_MOVES
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from cardhall.protocol.game import SetupError
 from cardhall.protocol.skipbo.messages import Build, Discard, Origin, Pass
-from cardhall.protocol.text import Word, one_line
+from cardhall.protocol.text import Word, quoted
 
 SEATS = range(2, 7)
 WILD = 0
@@ -33,7 +33,6 @@ _BUILDS = [[Build(source, index, pile) for pile in range(PILES)] for source, ind
 _DISCARDS = tuple(Discard(index, pile) for index in range(HAND_SIZE) for pile in range(PILES))
 _PASS = Pass()
 _NUMBER = re.compile(r"[0-9]{1,9}")
-_QUOTE_LENGTH = 40
 
 ALL_MOVES: tuple[SkipBoMove, ...] = (*(move for row in _BUILDS for move in row), *_DISCARDS, _PASS)
 
@@ -88,14 +87,10 @@ def whole_number(text: str) -> int | None:
     return int(text) if _NUMBER.fullmatch(text) else None
 
 
-def quote(text: str) -> str:
-    return f"'{one_line(text, _QUOTE_LENGTH)}'"
-
-
 def read_card(word: Word) -> int:
     """A card as decks and saves write it."""
     card = whole_number(word.text)
     if card is None or card > TOP_NUMBER:
         wanted = f"1 to {TOP_NUMBER}, or 0 for a wild"
-        raise SetupError(f"{quote(word.text)} is not a card ({wanted})", word.line)
+        raise SetupError(f"{quoted(word.text)} is not a card ({wanted})", word.line)
     return card

@@ -34,7 +34,8 @@ def document(
     """
     folders = (_WEB, folder) if folder else (_WEB,)
     style, modules, data_text = _styles(folders), _import_map(folders), _inline_json(data)
-    # A file cannot have a fresh nonce. This one is as good: no text can hold its own digest.
+    # A saved page cannot get a new nonce for each visit. A digest of its content is as safe,
+    # because text that is smuggled into the content cannot contain that digest.
     nonce = hashlib.sha256((style + modules + data_text).encode()).hexdigest()
     slots = {
         "head": [

@@ -29,9 +29,9 @@ def games_of(agent, count, rivals=1, **options):
     [{}, {"rules": "classic"}, {"rivals": 3, "rules": "classic"}, {"game": "skipbo", "stock": 5}],
 )
 def test_it_faults_random_play_but_never_its_own_choice_among_equals(options):
-    own = summarize(games_of("expert", 4, **options))
+    own = summarize(games_of("expert", 4, **options), most_decisions=1000)
     assert (own.games, own.mistakes, own.lessons, own.worst_game) == (4, 0, [], None)
-    poor = summarize(games_of("random", 4, **options))
+    poor = summarize(games_of("random", 4, **options), most_decisions=1000)
     assert 0 < poor.mistakes < poor.decisions
 
 
@@ -51,7 +51,9 @@ def test_what_it_says_of_a_sure_ask_is_true():
 
 
 def test_a_summary_tells_habits_apart_and_bounds_its_work():
-    forgets, remembers = (summarize(games_of(agent, 10)) for agent in ("random", "memory"))
+    forgets, remembers = (
+        summarize(games_of(agent, 10), most_decisions=1000) for agent in ("random", "memory")
+    )
     [finding] = (each.finding for each in forgets.lessons if each.habit == SURE_ASK)
     assert re.fullmatch(r"passed over a sure ask in \d+ % of its chances \(\d+ of \d+\)", finding)
     assert SURE_ASK not in [each.habit for each in remembers.lessons]

@@ -3,6 +3,7 @@ import pytest
 from cardhall.dealer import Deck, InputError
 from cardhall.dealer.common.files import MAX_TEXT_FILE_BYTES, read_text
 from cardhall.protocol.cards import spell
+from cardhall.protocol.gofish import GOFISH
 
 CARDS = list(Deck.shuffled("deck"))
 CLEAN = spell(CARDS)
@@ -23,7 +24,7 @@ CLEAN = spell(CARDS)
 )
 def test_a_deck_reads_however_it_was_saved(tmp_path, saved):
     (tmp_path / "deck").write_bytes(saved)
-    assert list(Deck.parse(read_text(tmp_path / "deck"))) == CARDS
+    assert list(Deck.parse(read_text(tmp_path / "deck"), "deck", GOFISH, 2, {})) == CARDS
 
 
 @pytest.mark.parametrize(
@@ -37,7 +38,7 @@ def test_a_deck_reads_however_it_was_saved(tmp_path, saved):
 )
 def test_a_wrong_deck_names_the_cause(text, error):
     with pytest.raises(InputError, match=error):
-        Deck.parse(text, "d.txt")
+        Deck.parse(text, "d.txt", GOFISH, 2, {})
 
 
 def test_a_huge_file_is_refused_unread(tmp_path):

@@ -52,7 +52,7 @@ def test_every_hand_goes_as_in_openspiel():
 
 def test_the_reward_is_the_payoff_and_a_forfeit_costs_the_stake():
     pytest.importorskip("pettingzoo", reason="the environments need the extra `rl`")
-    from cardhall.dealer.envs import TableEnv
+    from cardhall.dealer.envs.all_seats import TableEnv
 
     env, (fold, _, raise_) = TableEnv(import_example("leduc").Leduc(), 2, {}, None), range(3)
     for last in (fold, raise_):  # A third raise is illegal.

@@ -12,7 +12,7 @@ import click
 from cardhall.agents import Agent
 from cardhall.agents.hosting import builtins_of
 from cardhall.dealer import cli, decisions, envs, games
-from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
+from cardhall.protocol.envelopes import Envelope
 from cardhall.protocol.faults import Cause
 from cardhall.protocol.games import BUILT_IN
 from cardhall.protocol.ticket import TICKET_VARIABLE
@@ -89,7 +89,7 @@ def names_and_flags():
 
 
 def messages():
-    for kind in (*FROM_AGENT, *FROM_DEALER):
+    for kind in Envelope.__subclasses__():
         yield f"message {kind.__struct_config__.tag}", parameters(kind)
     for game, definition in BUILT_IN.items():
         yield f"{game} agents", builtins_of(game)

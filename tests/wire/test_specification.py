@@ -6,15 +6,14 @@ import re
 
 import pytest
 
-from cardhall.protocol.envelopes import FROM_AGENT, FROM_DEALER
+from cardhall.protocol.envelopes import Envelope
 from cardhall.protocol.games import GAMES
 from tests.support.commands import ROOT, started
 from tests.support.wire import RawAgent
 
 PAGE = (ROOT / "docs" / "protocol.md").read_text("utf-8")
 MESSAGES = {
-    *FROM_AGENT,
-    *FROM_DEALER,
+    *Envelope.__subclasses__(),
     *(m for game in GAMES.values() for m in game.messages),
 }
 
@@ -35,7 +34,7 @@ def test_the_exchange_on_the_page_is_real():
 
 @pytest.mark.parametrize("kind", sorted(MESSAGES, key=repr), ids=lambda kind: kind.__name__)
 def test_the_page_names_every_message_and_field(kind):
-    if kind in (*FROM_AGENT, *FROM_DEALER):
+    if issubclass(kind, Envelope):
         names = (kind.__struct_config__.tag, *kind.__struct_fields__)
     else:
         names = (kind.tag, *(field.name for field in dataclasses.fields(kind)))

@@ -1,4 +1,4 @@
-"""The agent behind the page. It is told its seat's events like any other, and so has no secrets.
+"""The agent behind the page. It is told its seat's events like any other, and nothing more.
 
 It sends the page these messages, which `web/live-game.js` reads:
 
@@ -165,7 +165,7 @@ class Browser(Agent[Any]):
     def choose(self, view: Any) -> Move:
         legal_moves: tuple[Move, ...] = view.legal_moves
         choice = self.page.ask([self._offer(move, view) for move in legal_moves])
-        # Without a choice, the move will not count. The kit goes on to read why.
+        # Without a choice, the dealer has stopped waiting, and will ignore whatever we return.
         return legal_moves[choice or 0]
 
     def _await_move_of(self, seat: int) -> None:

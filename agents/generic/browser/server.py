@@ -28,7 +28,7 @@ _CLOSE_SECONDS = 0.5
 _RELOAD_SECONDS = 3.0
 """A page that has left, and stays away for so long, was closed and not only reloaded."""
 _ABSENCE_SECONDS = 15.0
-"""The same for a page that has not said goodbye, since it may be cut off or still loading."""
+"""A page that has not said goodbye gets longer, since it may be cut off or still loading."""
 _GOODBYES = (CloseCode.NORMAL_CLOSURE, CloseCode.GOING_AWAY)
 _PAGE_HEADERS = {
     "Content-Type": "text/html; charset=utf-8",
@@ -111,14 +111,14 @@ class SeatServer:
             copies = list(self._copies)
         for copy in copies:
             copy.close()
-        # Shutting down waits for the browser's spare connections, and the dealer would not.
+        # Shutting down waits for the browser's idle connections, for longer than the dealer allows.
         threading.Thread(target=self._server.shutdown, daemon=True).start()
 
     def _route(self, connection: ServerConnection, request: Request) -> Response | None:
         """The answer to a request, or `None` to let it become a WebSocket."""
         host = ",".join(request.headers.get_all("Host"))
         origins = request.headers.get_all("Origin")
-        # Another site's page sends its own origin, or its own name if it has led that name here.
+        # Another site's page has a foreign origin, or, after DNS rebinding, a foreign host name.
         if not _OWN_HOST.fullmatch(host) or origins not in ([], [f"http://{host}"]):
             return connection.respond(HTTPStatus.FORBIDDEN, "This seat serves only its own page.\n")
         path = request.path.partition("?")[0].removesuffix("/")

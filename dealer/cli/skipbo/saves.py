@@ -25,11 +25,10 @@ from cardhall.protocol.skipbo.rules import (
     TOP_NUMBER,
     card_face,
     fits,
-    quote,
     read_card,
     whole_number,
 )
-from cardhall.protocol.text import counted, words
+from cardhall.protocol.text import counted, quoted, words
 
 CARDS_PER_LINE = 20
 
@@ -77,7 +76,7 @@ class _SaveReader:
         draw = self._pile("Draw")
         builds = [self._build_pile(f"Build_{letter}") for letter in BUILD_LETTERS]
         if self._lines:
-            self._fail(f"{quote(' '.join(self._next('')))} follows the last pile")
+            self._fail(f"{quoted(' '.join(self._next('')))} follows the last pile")
         return Board([players[seat] for seat in range(count)], draw, builds, current)
 
     def _header(self) -> tuple[int, int]:
@@ -85,7 +84,7 @@ class _SaveReader:
         flag, *rest = line = self._next(f"the first line ({form})")
         numbers = [number for word in rest if (number := whole_number(word)) is not None]
         if flag.lower() not in ("true", "false", "0", "1") or not len(rest) == len(numbers) == 2:
-            self._fail(f"expected {form}, but found {quote(' '.join(line))}")
+            self._fail(f"expected {form}, but found {quoted(' '.join(line))}")
         count, current = numbers
         if count not in SEATS:
             self._fail(f"there must be {SEATS[0]} to {SEATS[-1]} players, not {count}")
@@ -94,7 +93,7 @@ class _SaveReader:
     def _player(self, seat: int) -> Player:
         name = " ".join(self._next(f"Player{seat}"))
         if _plain(name) != f"player{seat}":
-            self._fail(f"expected Player{seat}, but found {quote(name)}")
+            self._fail(f"expected Player{seat}, but found {quoted(name)}")
         stock = self._pile("Stock")
         if not stock:
             self._fail(f"the stock of Player{seat} is empty, so this game is already over")
@@ -116,7 +115,7 @@ class _SaveReader:
         *name, last = line = self._next(label)
         size = whole_number(last)
         if _plain("".join(name)) != _plain(label) or size is None:
-            self._fail(f"expected {label} and its size, but found {quote(' '.join(line))}")
+            self._fail(f"expected {label} and its size, but found {quoted(' '.join(line))}")
         cards: Cards = []
         while self._lines and not self._lines[0][0].text[0].isalpha():
             cards += map(read_card, self._lines.popleft())
