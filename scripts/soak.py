@@ -29,7 +29,8 @@ CARDHALL = str(Path(sys.executable).with_name("cardhall"))
 SECONDS_BETWEEN_BLOWS = (1, 4)
 BLOWS_TO_AGENTS = ["agent killed"] * 12 + ["run paused"] * 2 + ["server"]
 ALL_BLOWS = [*BLOWS_TO_AGENTS, "worker", "dealer killed", "dealer killed"]
-DEALER_KILLS = 12
+SPARED_AFTER = 1 / 3
+"""A dealer that starts with this share of the games stored is spared."""
 TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 4 * TIMEOUT_SECONDS
 MAX_FAILURES = 5
@@ -56,11 +57,14 @@ class Sample(NamedTuple):
 
 
 def games_in(folder: Path) -> list[tuple[object, ...]]:
-    with closing(sqlite3.connect(folder / "games.sqlite")) as database:
+    """A dealer that is killed early may leave no database, or one without tables."""
+    uri = f"{(folder / 'games.sqlite').as_uri()}?mode=rw"
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(uri, uri=True)) as database:
         return database.execute(
             "SELECT number, scores, moves, cause FROM games LEFT JOIN forfeits ON game = number "
             "ORDER BY number"
         ).fetchall()
+    return []
 
 
 def children_named(parent: psutil.Process, word: str) -> list[psutil.Process]:
@@ -151,22 +155,23 @@ def soak(kind: str, games: int) -> None:
         temp.mkdir()
         contest = command(kind, games, write_field(folder / "bots", BOTS))
         environment = os.environ | {"TMPDIR": str(temp)}
-        struck = 0
+        subprocess.run([*contest, "--out", folder / "calm"], check=True, stdout=subprocess.DEVNULL)
+        calm, struck = games_in(folder / "calm"), 0
+        assert calm
         seen: set[psutil.Process] = set()
         statuses: list[int] = []
         while 0 not in statuses:
             if sum(status != -signal.SIGKILL for status in statuses) == MAX_FAILURES:
                 sys.exit("the disturbed contest failed")
+            is_spared = len(games_in(folder / "rough")) >= SPARED_AFTER * len(calm)
             dealer = psutil.Popen([*contest, "--out", folder / "rough"], env=environment)
-            is_spared = statuses.count(-signal.SIGKILL) >= DEALER_KILLS
             samples, more_seen = torment(dealer, BLOWS_TO_AGENTS if is_spared else ALL_BLOWS)
             struck, seen = struck + len(samples), seen | more_seen
             statuses.append(int(dealer.returncode))
         time.sleep(SECONDS_TO_VANISH)
         survivors = living(seen)
-        subprocess.run([*contest, "--out", folder / "calm"], check=True, stdout=subprocess.DEVNULL)
 
-        rough, calm = games_in(folder / "rough"), games_in(folder / "calm")
+        rough = games_in(folder / "rough")
         agents = json.loads((folder / "rough" / "standings.json").read_text())["agents"]
         print(f"{len(rough):,} games, {struck} blows; the runs ended with {statuses}")
         failures = {
