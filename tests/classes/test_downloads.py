@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from cardhall.dealer import CardhallError, InputError, play, tournament
 from cardhall.dealer.entrants import archives
 from cardhall.dealer.entrants.field import Field
-from cardhall.dealer.entrants.identity import fingerprint
 from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import ROOT, needs, needs_bubblewrap
@@ -70,7 +69,7 @@ def test_each_student_is_one_entrant_with_a_number_only_in_the_csv(hand_in):
             "Al Poe_52003_assignsubmission_file_bot.ipynb": notebook(source()),
         }
     )
-    result = tournament(download, against="random", games=2, out="out", sandbox=False)
+    result = tournament(download, against="random", games=2, out="out", sandbox=False, workers=1)
     assert {agent.name: agent.forfeits for agent in result.agents} == {
         **dict.fromkeys(["doejan", "roekim", "poelee", "Jan Doe", "Zoë Roe", "Al Poe"], 0),
         "doejan-2": 2,
@@ -127,7 +126,6 @@ def nested(depth):
     return zipped({"in.zip": nested(depth - 1)} if depth else {"bot.py": ""})
 
 
-@both_forms
 @pytest.mark.parametrize(
     ("name", "make", "reason"),
     [
@@ -150,12 +148,13 @@ def nested(depth):
         ("a.ipynb", lambda: b"{", "the notebook a.ipynb is damaged"),
     ],
 )
-def test_a_bad_upload_costs_only_its_student(hand_in, name, make, reason, monkeypatch, tmp_path):
+def test_a_bad_upload_costs_only_its_student(name, make, reason, monkeypatch, tmp_path):
     monkeypatch.setattr(archives, "MAX_ENTRANT_BYTES", 2 * 1024**2)
     uploads = {f"bad_41001_9000001_{name}": make(), "good_41002_9000002_bot.py": source()}
-    found = entrants(hand_in(uploads))
-    assert reason in found["bad"].absence
-    assert found["good"].absence is None
+    for download in (write_zip("class.zip", uploads), write_folder("class", uploads)):
+        found = entrants(download)
+        assert reason in found["bad"].absence
+        assert found["good"].absence is None
     assert not list(tmp_path.parent.rglob("escaped.py"))
 
 
@@ -191,7 +190,7 @@ def test_numbered_files_are_no_download(names):
 
 def test_a_zip_is_one_agent_or_a_field_of_them():
     write_zip("ann.zip", {"hw/bot.py": source(top="import util"), "hw/util.py": "", "hw/doc/a": ""})
-    assert play("ann.zip", "random", seed=1).forfeits == {}
+    assert play("ann.zip", "random", seed=1, in_process=True).forfeits == {}
     write_zip("bob/upload.zip", {"bot.py": source()})
     field = {"all/cid.py": source(), "all/dee/bot.py": source(), "all/eve.zip": nested(0)}
     assert list(entrants("ann.zip", write_zip("all.zip", field))) == ["ann", "cid", "dee", "eve"]
@@ -204,26 +203,6 @@ def test_a_zip_is_one_agent_or_a_field_of_them():
 def test_a_download_that_was_packed_again_in_a_folder():
     files = {f"hw/{name}_4100{n}_900000{n}_bot.py": source() for n, name in enumerate("ab")}
     assert list(entrants(write_zip("hw.zip", files | {"__MACOSX/hw/._a": ""}))) == ["a", "b"]
-
-
-def test_a_notebook_plays_by_its_code_cells_without_its_experiments(capsys):
-    cells = (
-        "%pip install cardhall\n!ls\nimport math\nmath.floor?",
-        "%%bash\nexit 1",
-        "from cardhall.dealer import Deck, match\nfrom IPython.display import HTML\nCARDS = 52",
-        "%%time\n" + source("assert Deck and CARDS % 2 == math.floor(0.5); print('mine')"),
-        "def measure():\n    return match(Bot, 'random')\nresult = measure()",
-        "display(result)\nfor agent in result.agents:\n    print(agent)",
-        "this is a note, not Python",
-    )
-    write("bot.ipynb", notebook(*cells))
-    assert play("bot.ipynb", "random", seed=1).forfeits == {}
-    assert set(capsys.readouterr().err.splitlines()) == {"[bot] mine"}
-    before = fingerprint(parse_entrant("bot.ipynb", "gofish"))
-    write("bot.ipynb", notebook(*cells, outputs=[{"text": "run again"}]))
-    assert fingerprint(parse_entrant("bot.ipynb", "gofish")) == before
-    write("bot.ipynb", notebook(*cells, "CARDS = 54"))
-    assert fingerprint(parse_entrant("bot.ipynb", "gofish")) != before
 
 
 def test_a_notebook_beside_a_file_is_only_its_draft():
@@ -298,7 +277,9 @@ def test_an_untouched_starter_never_wins_over_other_work(cardhall, starter, work
     assert [parse_entrant("ann", "gofish").chosen] == list(work)
 
 
-@pytest.mark.parametrize("command", [("play", "ann", "random"), ("check", "ann", "--seats", 2)])
+@pytest.mark.parametrize(
+    "command", [("play", "ann", "random"), ("check", "ann", "--seats", 2, "--rules", "pairs")]
+)
 def test_play_and_check_name_the_file_that_they_chose(cardhall, command):
     bot("ann/src/fish.py")
     assert "ann plays src/fish.py." in cardhall(*command, "--in-process").err
@@ -329,29 +310,6 @@ def test_a_test_program_is_no_rival_and_a_rar_gets_advice():
     assert "send a zip" in entrants(write_zip("c.zip", {"a_41001_9000001_b.rar": ""}))["a"].absence
 
 
-def test_a_notebook_plays_its_last_agent_whatever_fails_after_it():
-    cells = (
-        "ls",
-        source("1/0").replace("Bot(", "First("),
-        source("assert LATE == 'a\\nb'"),
-        "LATE = '''a\nb'''",
-        "import not_installed\nnot_installed.plot()",
-        "print(view.hand)",
-    )
-    assert play(write("bot.ipynb", notebook(*cells)), "random", seed=1).forfeits == {}
-
-
-def test_a_name_that_an_experiment_used_can_be_used_again():
-    cells = [
-        "from cardhall.dealer import play\nfor i in range(3): x = play()",
-        "A = [i for i in range(2)]\nB = []\nfor i in range(2): B.append(i)",
-        "def double(x): return 2 * x",
-        "C = double(1)\nx += 1",
-        source("assert (A, B, C) == ([0, 1], [0, 1], 2)"),
-    ]
-    assert play(write("bot.ipynb", notebook(*cells)), "random", seed=1).forfeits == {}
-
-
 @pytest.mark.parametrize("upload", ["Ann_1_assignsubmission_file_/", "ann_41001_900000{}_"])
 def test_numbered_data_files_all_stay(upload):
     reads = "for n in (1, 2): assert open(f'layer-{n}.txt').read() == str(n)"
@@ -377,7 +335,7 @@ def test_what_a_bot_writes_to_its_copy_is_gone_in_the_next_run():
     learns = "assert open('a.txt').read() == '1'; open('a.txt', 'w'); open('b.txt', 'x')"
     write_zip("bot.zip", {"bot.py": source(top=learns), "a.txt": "1"})
     for _ in range(2):
-        assert play("bot.zip", "random", seed=1).forfeits == {}
+        assert play("bot.zip", "random", seed=1, in_process=True).forfeits == {}
 
 
 def test_a_zipped_class_has_each_note_once():

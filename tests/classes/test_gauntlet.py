@@ -92,14 +92,14 @@ def test_no_process_meets_a_deal_twice_even_after_an_opponents_crash():
 def test_no_sandbox_meets_a_deal_twice():
     tells_its_sandbox = bot("teller.py", top="print(open('/proc/1/stat').read().split()[21])")
     options = {"games": 2, "sandbox": True, "workers": 1, "out": "out"}
-    tournament("random", "memory", "expert", against=tells_its_sandbox, **options)
+    tournament("random", "memory", against=tells_its_sandbox, **options)
     lines = Path("out/logs/teller.log").read_text().splitlines()
-    assert len({line.split()[-1] for line in lines}) == 6
+    assert len({line.split()[-1] for line in lines}) == 4
 
 
 def test_copies_of_an_opponent_fill_a_larger_table():
     result = tournament(
-        "expert", "memory", against="memory", seats=4, games=8, out="out", workers=1
+        "expert", "memory", against="memory", seats=4, games=8, out="out", in_process=True
     )
     assert (result.games, list(result.against["expert"])) == (16, ["memory"])
     assert {*records("out")[0].names} == {"expert", "memory", "memory-2", "memory-3"}

@@ -17,6 +17,7 @@ from cardhall.dealer.entrants.entrant import Entrant
 from cardhall.dealer.processes.sandbox import Sandbox
 from cardhall.dealer.referee import seeds
 from tests.classes.test_assignments import CANVAS
+from tests.classes.test_check_field import PAIRS_OF_TWO
 from tests.support.bots import bot, write
 from tests.support.commands import needs, needs_bubblewrap
 from tests.support.downloads import notebook, source, write_zip
@@ -110,7 +111,7 @@ def test_what_gradescope_quotes_of_a_bot_comes_from_before_the_graded_games(card
 def test_a_cell_that_fails_is_told_to_its_author_and_to_the_instructor(cardhall):
     write("class/ann.ipynb", notebook(source(), "Bot.table = train()"))
     told = "skips a statement of cell 3 that fails: NameError"
-    assert told in cardhall("check", "class/ann.ipynb", "--in-process", "--seats", 6).out
+    assert told in cardhall("check", "class/ann.ipynb", "--in-process", *PAIRS_OF_TWO).out
     for _ in range(2):  # The second run starts no bot.
         assert told in cardhall("grade", "hw.toml", "class", "--out", "out", *TRUSTED).out
     assert told in Path("out/grades.csv").read_text("utf-8")
@@ -155,7 +156,7 @@ def test_cloned_repositories_are_sandboxed_and_can_borrow_no_file(cardhall):
     bot("repos/ann/bot.py", top=f"assert not os.path.exists({str(ours)!r})")
     Path("repos/bob").mkdir()
     Path("repos/bob/bot.py").symlink_to(ours)
-    _, students = graded(cardhall, "repos", "--out", "out")
+    _, students = graded(cardhall, "repos", "--out", "out", "--workers", 1)
     assert students["ann"]["criteria"][0]["points"] == 40
     assert "is a link that leads out" in students["bob"]["problem"]
     assert "years of work" not in Path("out/feedback/bob.html").read_text("utf-8")

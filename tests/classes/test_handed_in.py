@@ -86,7 +86,7 @@ def test_what_has_no_sandbox_refuses_a_download(cardhall):
 
 
 def test_a_ladder_keeps_its_setting_with_a_notice(cardhall):
-    command = ("ladder", download()[0], "random", "--games", 2, "--out", "out")
+    command = ("ladder", download()[0], "random", "--games", 2, "--out", "out", "--workers", 1)
     assert "all your rights" not in cardhall(*command, "--no-sandbox").err
     assert "begun without the sandbox" in cardhall(*command).err
 
@@ -99,7 +99,7 @@ def test_a_ladder_keeps_its_setting_with_a_notice(cardhall):
 def test_an_entrant_that_is_a_folder_runs_in_it(way):
     reads = "assert open('table.txt').read() == '1'"
     write_folder("ann", {"bot.py": source(reads, top=reads), "table.txt": "1"})
-    assert match("ann", "random", games=2, **way).agents[0].forfeits == 0
+    assert match("ann", "random", games=2, workers=1, **way).agents[0].forfeits == 0
 
 
 @pytest.mark.slow_after(2)
@@ -115,7 +115,7 @@ def test_each_game_of_a_python_bot_gets_a_throwaway_folder(top, sandbox):
     )
     files = {"src/bot.py": source(top=top, methods=init), "table.txt": "1"}
     path = write_zip("class.zip", {"doe_41001_9000001_hw.zip": zipped(files)})
-    result = tournament(path, against="random", games=12, sandbox=sandbox)
+    result = tournament(path, against="random", games=12, sandbox=sandbox, workers=1)
     assert (result.agents[0].forfeits, "independent" in result.verdict) == (0, False)
     assert [file.name for file in Path().iterdir()] == ["class.zip"]
 
@@ -125,7 +125,8 @@ def test_each_game_of_a_python_bot_gets_a_throwaway_folder(top, sandbox):
 def test_so_does_each_game_of_a_program(sandbox):
     once = 'static int n; if (!n++ && !fopen("gofish_results.txt", "wx")) abort();'
     path = write_zip("c.zip", {"doe_41001_9000001_a.c": Path(c_program(go=once)).read_text()})
-    assert tournament(path, against="random", games=6, sandbox=sandbox).agents[0].forfeits == 0
+    result = tournament(path, against="random", games=6, sandbox=sandbox, workers=1)
+    assert result.agents[0].forfeits == 0
 
 
 def test_outside_the_sandbox_even_large_and_many_files_are_copies():
@@ -142,16 +143,10 @@ def test_games_that_leave_files_for_each_other_in_the_sandbox_are_remarked_on():
     tidy = source("tempfile.NamedTemporaryFile().close()", top=loads)
     leaves = source("open(os.path.expanduser('~/q.txt'), 'w').close()")
     files = {"ann_41001_9000001_bot.py": leaves, "bob_41002_9000002_bot.py": tidy}
-    tournament(write_zip("class.zip", files), against="random", games=4, out="out")
+    tournament(write_zip("class.zip", files), against="random", games=4, out="out", workers=1)
     with Path("out/standings.csv").open(newline="") as file:
         notes = {row["name"]: row["note"] for row in csv.DictReader(file)}
     assert notes == {"ann": "leaves q.txt in /tmp, so its games may not be independent.", "bob": ""}
-
-
-@needs_bubblewrap
-def test_when_memory_runs_out_the_kernel_ends_a_sandboxed_agent_first():
-    first = bot(choose="assert open('/proc/self/oom_score_adj').read() == '1000\\n'")
-    assert play(first, "random", sandbox=True).forfeits == {}
 
 
 @needs_bubblewrap
@@ -159,14 +154,15 @@ def test_so_does_each_game_of_a_cmd_agent_in_the_sandbox():
     wire = (Path(__file__).parents[1] / "support/wire.py").read_text()
     spec = raw_bot("")
     write("raw.py", f"{wire}\nopen('mine.txt', 'x')\na = RawAgent(); a.greet(); a.play()")
-    assert match(spec, "random", games=4, sandbox=True).agents[0].forfeits == 0
+    assert match(spec, "random", games=4, sandbox=True, workers=1).agents[0].forfeits == 0
     assert not Path("mine.txt").exists()
 
 
 @needs_bubblewrap
-def test_a_write_elsewhere_fails_with_the_reason(cardhall):
+def test_an_agent_is_first_to_be_killed_for_memory_and_is_told_where_to_write(cardhall):
+    is_first = "assert open('/proc/self/oom_score_adj').read().strip() == '1000'"
     writes = "open(os.path.abspath(__file__) + '.log', 'w')"
-    for agent in (bot(choose=writes), script("open('/usr/log', 'w')")):
+    for agent in (bot(choose=writes, top=is_first), script("open('/usr/log', 'w')")):
         shown = cardhall("play", agent, "random", "--sandbox")
         assert "write by a plain name into the working folder" in shown.out + shown.err
 
@@ -206,5 +202,5 @@ def test_an_opponent_that_the_user_names_keeps_the_users_rights():
     path, ours = download()
     mark = Path("home/mark.txt").absolute()
     mine = bot("mine.py", f"open({str(mark)!r}, 'w').close()")
-    assert tournament(path, against=mine, games=2).agents[0].forfeits == 0
+    assert tournament(path, against=mine, games=2, workers=1).agents[0].forfeits == 0
     assert (ours.exists(), mark.exists()) == (True, True)

@@ -127,7 +127,7 @@ def test_every_kind_of_entrant_falls_back_on_its_copy_in_the_sandbox():
 
 def test_a_command_plays_from_a_copy_of_its_script():
     command = script(top="assert 'versions' in os.path.abspath(__file__)")
-    result = climb(command, "random", games=2, in_process=False)
+    result = climb(command, "random", games=2, in_process=False, workers=1)
     assert not any(agent.forfeits for agent in result.agents)
 
 

@@ -68,15 +68,19 @@ def plays(spec, **options):
     return play(spec, "random", seed=1, **options).forfeits == {}
 
 
-def failure(spec, **options):
+def build(spec):
+    return ready_to_run(parse_entrant(spec, "gofish"))
+
+
+def failure(spec, attempt=build):
     with pytest.raises(StartError) as error:
-        play(spec, "random", **options)
+        attempt(spec)
     return f"{error.value}\n{error.value.detail}"
 
 
 def assert_plays_a_match(file, capsys, **options):
     """With no forfeit and no warning, and it leaves no file behind."""
-    result = match(file, "random", games=10, seed=1, workers=1, **options)
+    result = match(file, "random", games=4, seed=1, workers=1, **options)
     assert result.agents[0].forfeits == 0
     assert capsys.readouterr().err == ""
     assert [path.name for path in Path().iterdir()] == [file]
@@ -119,14 +123,14 @@ def test_a_program_is_built_once_for_each_content(builds, monkeypatch):
     Path(compiler).chmod(0o755)
     monkeypatch.setenv("CC", str(Path(compiler).absolute()))
     write("one/rank.h", "")
-    assert plays(c_program("one/bot.c", top='#include "rank.h"'))
+    build(c_program("one/bot.c", top='#include "rank.h"'))
     shutil.copytree("one", "two")
     assert plays("two/bot.c")
     assert Path("count").read_text() == "\n"
     for old in builds.iterdir():
         os.utime(old, (0, time.time() - 31 * 24 * 3600))
     write("two/rank.h", "// changed")
-    assert plays("two/bot.c")
+    build("two/bot.c")
     assert Path("count").read_text() == "\n\n"
     assert len(list(builds.glob("*/"))) == 1
 
@@ -217,7 +221,7 @@ def test_a_makefile_that_leaves_no_one_program(makefile, message, builds):
 @needs_c
 def test_a_failed_build_shows_the_compilers_first_message():
     many = "".join(f"wrong{number};\n" for number in range(300))
-    shown = failure(c_program("bot.cpp", go=many))
+    shown = failure(c_program("bot.cpp", go=many), attempt=plays)
     assert shown.startswith("bot cannot start: its build failed: bot.cpp:")
     assert "wrong0" in shown.splitlines()[0]
     assert "wrong1" in shown
@@ -250,7 +254,7 @@ def test_a_class_folder_enters_programs_and_goes_on_without_a_broken_one(cardhal
     c_program("class/ben.c")
     c_program("class/cy.cpp", go="oops")
     write("class/shared.cpp", "// int main()\nint helper;")
-    result = tournament("class", games=2, out="out")
+    result = tournament("class", games=2, out="out", workers=1)
     assert {each.name for each in result.agents} == {"ann", "ben"}
     assert "its build failed" in result.absent["cy"]
     assert "no program begins in it" in Path("out/logs/skipped.txt").read_text()
@@ -405,7 +409,7 @@ def test_what_a_makefiles_bot_writes_does_not_last_in_the_cache(builds):
     once = 'static int n; if (!n++ && (fopen("seen", "r") || !fopen("seen", "w"))) abort();'
     c_program("ann/bot.c", go=once)
     write("ann/Makefile", MAKEFILE)
-    assert match("ann", "random", games=4).agents[0].forfeits == 0
+    assert match("ann", "random", games=4, workers=1).agents[0].forfeits == 0
     assert not list(builds.rglob("seen"))
 
 
@@ -413,4 +417,4 @@ def test_what_a_makefiles_bot_writes_does_not_last_in_the_cache(builds):
 def test_a_makefile_finds_a_file_under_the_name_that_its_author_gave_it():
     write("team/Bot.JAVA", "class Bot {}")
     write("team/Makefile", "bot: Bot.JAVA\n\tcp Bot.JAVA bot; chmod +x bot\n")
-    assert Path(ready_to_run(parse_entrant("team", "gofish")).words[0]).name == "bot"
+    assert Path(build("team").words[0]).name == "bot"

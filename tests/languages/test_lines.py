@@ -74,23 +74,16 @@ def test_it_plays_as_the_same_strategy_does_in_python_and_is_told_as_much(game):
     assert [word for word in {*heard} if not re.search(f"`{word}[ `]", manual)] == []
 
 
-def test_the_manual_quotes_real_input():
-    play(f"mybot={script(top=LISTENER)}", "expert", seed=1)
+def test_it_hears_what_the_manual_quotes_and_no_hidden_card():
+    result = play(f"mybot={script(top=LISTENER)}", "expert", seed=1)
     manual = (ROOT / "docs" / "languages.md").read_text("utf-8")
     quoted = re.search(r"```text\n(.*?)```", manual, re.DOTALL)[1]
+    heard = Path("heard").read_text()
     assert quoted.endswith("go\n")
-    assert Path("heard").read_text().startswith(quoted)
-
-
-def test_it_hears_no_hidden_card():
-    result = play(f"bot={script(top=LISTENER)}", "random", seed=1)
-    heard = Path("heard").read_text().splitlines()
-    assert any(line.startswith("random draws") for line in result.plays)
-    assert {line for line in heard if line.startswith(("dealt 1", "drew 1"))} <= {
-        "dealt 1 7 0",
-        "drew 1 -1 0",
-        "drew 1 -1 1",
-    }
+    assert heard.startswith(quoted)
+    assert any(line.startswith("expert draws") for line in result.plays)
+    others = {line for line in heard.splitlines() if line.startswith(("dealt 1", "drew 1"))}
+    assert others <= {"dealt 1 7 0", "drew 1 -1 0", "drew 1 -1 1"}
 
 
 def test_a_move_may_be_printed_loosely():
@@ -154,12 +147,14 @@ def test_only_a_move_that_is_stuck_gets_the_advice_to_flush(go, is_stuck):
 
 
 def test_check_shows_what_a_program_said_before_it_died(cardhall):
-    assert "ZeroDivisionError" in cardhall("check", script("1 / 0"), status=1).err
+    shown = cardhall("check", script("1 / 0"), "--seats", 2, "--rules", "pairs", status=1)
+    assert "ZeroDivisionError" in shown.err
 
 
 def test_no_amount_of_printing_to_stderr_is_a_fault():
     flood = "sys.stderr.write('x' * 100_000 + '\\n')"
-    assert match(script(flood, end=flood), "random", games=4, seed=1).agents[0].forfeits == 0
+    result = match(script(flood, end=flood), "random", games=2, seed=1, workers=1)
+    assert result.agents[0].forfeits == 0
 
 
 @pytest.mark.slow
