@@ -193,7 +193,7 @@ def _hold(contest: Contest, settings: Settings) -> ContestResult:
 
 
 def _show_faults(contest: Contest) -> None:
-    """Without the logs of an `out` folder, this is where an author sees a traceback."""
+    """Print the first tracebacks, since without an `out` folder no log holds them."""
     for error in contest.start_errors:
         notify(f"{error}\n{error.detail}".rstrip())
     for entrant, totals in contest.tally.totals.items() if contest.tally else ():

@@ -23,14 +23,12 @@ UNRATED = "unrated"
 _SHOWN_DEALS = 5
 _UNRATED_DEALS = 3
 _UNRATED_REACH = 2
-
-
-Lineup = tuple[int, ...]
-"""Entrants who meet, each by its place in the list of entrants."""
-
 _BLOCK = 12
 """Lineups are ordered in blocks of this many entrants, so that a block's processes stay up while
 it meets each later entrant."""
+
+Lineup = tuple[int, ...]
+"""Entrants who meet, each by its place in the list of entrants."""
 
 
 @dataclass(frozen=True)
@@ -57,13 +55,13 @@ class Terms(ABC):
     names: tuple[str, ...]
     seed: str
     deals: int
-    """For each lineup. A deal is played once for each rotation of the seats."""
+    """How many each lineup gets. A deal is played once for each rotation of the seats."""
     margin: float | None = None
     """With a margin, a sequential test may stop the match early."""
     table_size: int = PAIR
     """The seats at a tournament's tables."""
     opponents: int = 0
-    """In a gauntlet, how many there are. They end `names`, each once for every seat it fills."""
+    """How many a gauntlet has. They come last in `names`, once for each seat that they fill."""
     reach: int = 0
     """In a ladder's unrated games, how many neighbours an entrant meets on each side."""
     metric: str = WINS
@@ -292,7 +290,7 @@ def _patterns(count: int, seats: int) -> list[Lineup]:
 
 
 def _distances(place: int, others: Iterable[int], count: int) -> Counter[int]:
-    """Both ways around the ring."""
+    """The distances from a place to the others, counted both ways around the ring."""
     return Counter(sign * (place - other) % count for other in others for sign in (1, -1))
 
 

@@ -71,7 +71,7 @@ class Settings:
         )
 
     def continuing(self, stored: Terms, wanted: Terms) -> Terms:
-        """`wanted`, with what a folder remembers in the place of what the user has left open."""
+        """The `wanted` terms, with the folder's values for what the user has left open."""
         remembers = stored.is_standing
         return replace(
             wanted,

@@ -233,7 +233,7 @@ def _with_command_file(command: Command, folder: Path, files: Files) -> Files:
 def _no_longer_agents(
     field: Sequence[Entrant], skipped: Mapping[Path, str], history: History
 ) -> Iterator[Entrant]:
-    """An entrant's file that holds no agent any more is a failed version, not a departure."""
+    """The entrants whose file holds no agent any more. They have failed, and not left."""
     missing = set(history.names) - {entrant.name for entrant in field}
     for path, reason in skipped.items():
         name = name_from(path.stem)
@@ -242,7 +242,7 @@ def _no_longer_agents(
 
 
 def _with_lasting_names(entrants: Sequence[Entrant], history: History) -> list[Entrant]:
-    """A student keeps a name for good, whoever of the same name comes or goes."""
+    """Give each student the name that they first had, even if a namesake has come or gone."""
     known = {version.student: version.name for version in history.versions if version.student}
     reserved = [Entrant(name, "") for name in known.values()]
     others = [each for each in entrants if each.student not in known]

@@ -15,7 +15,7 @@ from cardhall.dealer.entrants.specs import split_name
 QUIET_SECONDS = 1.0
 """Files count as arrived once nothing has changed for this long."""
 LONGEST_WAIT_SECONDS = 30.0
-"""An agent may depend on a file elsewhere, and some file may never come to rest."""
+"""A wait ends then, since an agent may use a file elsewhere, or a file may never come to rest."""
 
 _LOOKING_SHARE = 0.1
 """The most of the time that is spent on looking at a large folder."""
@@ -42,7 +42,7 @@ class FieldWatcher:
         return has_changed
 
     def _files(self) -> Iterator[tuple[Path, int, int]]:
-        """Each with its size and the time of its last change."""
+        """Each watched file, with its size and the time of its last change."""
         files = [path for path in self._paths if not os.path.isdir(path)]  # noqa: PTH112 - never raises
         for folder, inner, names in (each for path in self._paths for each in os.walk(path)):
             inner[:] = [name for name in inner if Path(folder, name) != self._out]

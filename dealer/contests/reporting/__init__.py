@@ -1,1 +1,1 @@
-"""What a contest found, fit to publish: `report.html` and `standings.csv`."""
+"""What a contest found, fit to publish: the standings, the report and the feedback pages."""

@@ -32,11 +32,11 @@ class Mark:
 
 
 Marks = Mapping[str, Sequence[Mark]]
-"""By the entrant's name."""
+"""Each entrant's marks, by its name."""
 
 
 def feedback_pages(publication: Publication, marks: Marks) -> Iterator[tuple[str, str]]:
-    """Each with the entrant's name."""
+    """Each entrant's name, with its page."""
     standings = {agent.name: agent for agent in publication.result.agents}
     logs = AgentLogs(publication.shown.archive.folder, publication.shown.archive.manifest)
     for entrant in publication.terms.contenders:
@@ -134,7 +134,7 @@ def _coach(publication: Publication, entrant: int) -> Json | None:
 
 
 def _losses(publication: Publication, entrant: int) -> list[int]:
-    """To as many different opponents as can be."""
+    """A few games that the entrant lost, to as many different opponents as can be."""
     against = publication.shown.tally.totals[entrant].against
     opponents = [each for each in hardest_first(publication.tally, entrant) if each in against]
     return in_turns([against[each].first_losses for each in opponents])[:LOSSES_TO_WATCH]

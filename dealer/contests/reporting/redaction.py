@@ -19,7 +19,7 @@ _IN_AN_UPLOADS_NAME = re.compile(r"(?<=_)\d+(?=_)")
 _LONG_NUMBER = re.compile(r"\d{3,}")
 _ERROR_TYPE = re.compile(r"[A-Z][A-Za-z]*(?:Error|Exception)\b")
 _DEALERS_CAUSES = (Cause.TIMEOUT, Cause.WITHDRAWN)
-"""Their summaries quote neither a card nor the agent."""
+"""The summary of such a forfeit quotes neither a card nor the agent."""
 _SECRET_FRAMES = 5
 
 
@@ -63,7 +63,7 @@ class Redactor:
         self._students = {entry.student for entry in entries}
         self._paths = {entry.name: [_path(each) for each in entry.paths] for entry in entries}
         self._owners: dict[str, set[str]] = {}
-        """By the name of a file or a folder. A ladder's copy of it has the same."""
+        """The entrants that have a file or a folder of each name. A ladder's copy keeps it."""
         for entry in entries:
             for path in map(_path, entry.paths or [entry.spec]):
                 self._owners.setdefault(path.name, set()).add(entry.name)
@@ -77,7 +77,7 @@ class Redactor:
         return _IN_AN_UPLOADS_NAME.sub(self._unless_a_student, self._without_folders(text))
 
     def for_author(self, name: str, text: str) -> str:
-        """An agent may build on a rival's file, whose lines its tracebacks then quote."""
+        """The text without our folders, and without lines that it quotes from a rival's file."""
 
         def unless_a_rivals(frame: re.Match[str]) -> str:
             file = _path(frame["file"])

@@ -26,9 +26,8 @@ MAX_SAMPLES = 300
 
 _PAYOFF_DIGITS = 2
 _POINTS_OF_A_CURVE = 10
-
 _WANTED_LOSSES = 3
-"""For each agent, if it has fewer opponents than this. Otherwise one to each of them."""
+"""The report tries to hold an agent's loss to each opponent, and at least this many in all."""
 _TITLES = (
     "The narrowest win between the top two",
     "The biggest upset",
@@ -40,7 +39,7 @@ _TITLES = (
 _CLOSEST, _UPSET, _WIDEST, _LONGEST, _TIE, _FORFEIT = _TITLES
 
 Merit = tuple[int, ...]
-"""The greatest takes the title; among equals, the earliest game."""
+"""A game's claim to a title. The greatest takes it, and among equals the earliest game."""
 
 
 def report_page(publication: Publication, *, reloads: bool = False) -> str:
@@ -93,12 +92,12 @@ def report_page(publication: Publication, *, reloads: bool = False) -> str:
 
 
 def _order(publication: Publication, name: str, place: int = 0) -> tuple[int, str]:
-    """Equals keep their order, unless that would tell who is behind an alias."""
+    """The key for sorting. Equals keep their order, unless that would give an alias away."""
     return place, publication.name(publication.numbers[name]) if publication.terms.aliases else ""
 
 
 def _games(publication: Publication, numbers: Sequence[int]) -> dict[int, Json]:
-    """As many of them as there is room for."""
+    """As many of these games as the page has room for, by their numbers."""
     games, room = {}, MAX_SAMPLE_BYTES
     for number in numbers[:MAX_SAMPLES]:
         game = publication.game(number, title="")
@@ -167,7 +166,7 @@ def _records(publication: Publication, ranked: Sequence[int]) -> Json:
 
 
 def _gauntlet(result: GauntletResult, names: Sequence[str], opponents: Sequence[str]) -> Json:
-    """Each row of the differences has those to the agents below it. `None` is not yet known."""
+    """Each agent's scores, and its lead over each agent below it; `None` if not yet known."""
     return {
         "scores": [
             [each and rounded(each) for each in map(result.against[name].get, opponents)]
@@ -186,7 +185,7 @@ def _gauntlet(result: GauntletResult, names: Sequence[str], opponents: Sequence[
 def find_highlights(
     archive: Archive, places: Mapping[str, int], deals: int | None = None
 ) -> dict[int, str]:
-    """Titles by the number of the game. `places` has each ranked agent's place by its name."""
+    """The notable games' titles, by their numbers. `places` has each ranked agent's, by name."""
     schedule, names = archive.schedule, archive.manifest.terms.names
     top_two = sorted(places.values())[:2]
     sign = -1 if GAMES[archive.manifest.terms.game].low_score_wins else 1
@@ -232,7 +231,7 @@ def _claims(
 
 
 def sample_games(publication: Publication, ranked: Sequence[int]) -> list[int]:
-    """The most wanted first: each kind of fault, a game of every lineup, and then further games.
+    """Games to show, the most wanted first: each kind of fault, each lineup, and then more.
 
     The agents take turns, so that each has one game before any has two.
     """
@@ -246,7 +245,7 @@ def sample_games(publication: Publication, ranked: Sequence[int]) -> list[int]:
 
 
 def _preferred_games(tally: Tally, entrant: int) -> list[int]:
-    """A loss and a win, and then more of both, to meet every opponent."""
+    """An entrant's losses and wins by turns, against as many different opponents as can be."""
     opponents, totals = hardest_first(tally, entrant), tally.totals
     losses = in_turns([totals[entrant].against[other].first_losses for other in opponents])
     del losses[max(len(opponents), _WANTED_LOSSES) :]
@@ -256,7 +255,7 @@ def _preferred_games(tally: Tally, entrant: int) -> list[int]:
 
 
 def hardest_first(tally: Tally, entrant: int) -> list[int]:
-    """An entrant's opponents. A gauntlet's copies of one count once."""
+    """An entrant's opponents, the hardest first. A gauntlet's copies of one count once."""
     against, sign = tally.totals[entrant].against, tally.signs[tally.terms.metric]
     opponents = [other for other in against if tally.terms.first_copy(other) == other]
     return sorted(opponents, key=lambda other: (sign * against[other].samples.mean, other))

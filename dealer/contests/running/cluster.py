@@ -98,7 +98,7 @@ class Cluster:
         return []
 
     def _pass_on(self, future: Future[UnitResult], task: Future[UnitResult]) -> None:
-        """Dask cancels the tasks of a lost scheduler, even before its client admits the loss."""
+        """Hand a task's result to our future. If Dask has cancelled it, the scheduler is lost."""
         try:
             future.set_result(task.result())
         except CancelledError:
@@ -112,7 +112,7 @@ class Cluster:
 
     @contextmanager
     def _asking_scheduler(self) -> Iterator[None]:
-        """The client would try to reconnect, but Dask has dropped the running units by then."""
+        """Give up if the scheduler is lost. Reconnecting is no use: it has dropped our units."""
         if self._client.status != "running":
             raise self._lost
         try:
@@ -187,7 +187,7 @@ def run_job(pickled: bytes) -> UnitResult:
 
 
 def _require_wanted() -> None:
-    """Dask cannot stop a running task. When its client has gone, it only marks it as cancelled."""
+    """Raise an error if the task is cancelled. Dask only marks it so, and cannot stop it."""
     from distributed import Status, get_worker
 
     host = get_worker()

@@ -7,7 +7,6 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from math import inf
 from operator import attrgetter
 from time import sleep
 from types import TracebackType
@@ -34,14 +33,12 @@ _FEW_ENTRANTS = 8
 """Workers and their agents take a moment to start, which less work than this may not win back."""
 _ROUNDS_IN_A_UNIT = 2
 """A unit has at least so many times `--concurrency` games, since few are open towards its end."""
-
-OnProgress = Callable[[Tally], None]
-
 _FIRST_UNIT_DEALS = 256
 _FIRST_UNIT_LINEUPS = 8
 """The first units are short, or the workers would begin far apart, and each start every entrant."""
 _MAX_UNIT_DEALS = 2048
 _MAX_GROWTH = 16
+"""A unit has at most so many times the deals of the last one that was timed."""
 _FIRST_UNITS_AT_LEAST = 4
 """A contest is cut into this many at first, since even a short one may be of slow agents."""
 _SHORTEST_UNIT_SHARE = 1 / 4
@@ -51,6 +48,7 @@ _UNITS_AHEAD_PER_WORKER = 4
 _LOOK_SECONDS = 1.0
 
 Parts = tuple[Part, ...]
+OnProgress = Callable[[Tally], None]
 
 
 class ContestRunner:
@@ -166,7 +164,7 @@ class _Job:
 
     parts: Parts
     sent: Parts | None = None
-    """Once it has been handed to the executor: the parts that seat no withdrawn agent."""
+    """The parts that went to the executor: those with no withdrawn agent. `None` until then."""
     future: Future[UnitResult] | None = None
 
 
@@ -183,7 +181,7 @@ class Dispatcher:
         learners: Set[int] = frozenset(),
         least_deals: int = 1,
     ) -> None:
-        """`seats_withdrawn` changes as the caller counts games. Such a lineup is not played.
+        """A lineup is skipped if, when its turn comes, `seats_withdrawn` is true of it.
 
         A lineup with one of the `learners` is a unit of its own, however long that takes.
         """
@@ -261,7 +259,9 @@ class Dispatcher:
             if (job := self._jobs[place]).sent is None:
                 job.sent = self._wanted(job.parts)
                 if job.sent:
-                    seconds = inf if self._is_series(job.sent[0]) else self._executor.task_seconds
+                    seconds = (
+                        math.inf if self._is_series(job.sent[0]) else self._executor.task_seconds
+                    )
                     job.future = self._executor.submit(Unit(job.sent, seconds, self._least_deals))
                     self._running.add(job.future)
         return True

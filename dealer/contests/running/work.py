@@ -50,7 +50,7 @@ class Unit(NamedTuple):
     seconds: float
     """How long it should take."""
     least_deals: int = 1
-    """So many are played however long they take."""
+    """So many deals are played, however long they take."""
 
 
 class UnitResult(NamedTuple):

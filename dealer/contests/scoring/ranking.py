@@ -1,4 +1,4 @@
-"""Who comes where, and by how much. Equals share a place, and those after it are skipped."""
+"""Who comes where, and by how much. Equals share a place, as in 1, 1, 3."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from cardhall.dealer.contests.scoring.ratings import Rating
 
 _Merit = tuple[float, ...]
-"""The greater is the better."""
+"""What entrants are ranked by. The greater is the better."""
 Places = dict[int, int]
 """Each entrant's place, best first. Equals keep the order in which they were given."""
 
@@ -54,9 +54,6 @@ class Ranking:
         ]
         return dict(zip(row, rate(len(row), tables, shares_by_deal), strict=True))
 
-    def at_place(self, place: int) -> list[int]:
-        return at_place(self.places, place)
-
     def lead(self, first: int, second: int, metric: str) -> Estimate:
         """How much better the first has done, as closely as the kind of contest can tell."""
         tally = self.tally
@@ -79,7 +76,7 @@ class Ranking:
         return self.lead(first, second, self.tally.terms.metric).interval[0] > 0
 
     def differences(self, entrants: Sequence[int], metric: str) -> list[list[Estimate]]:
-        """Between entrants of a gauntlet that have played all of their games."""
+        """Each one's figure minus each other's. They must have played a whole gauntlet."""
         sums = [self.tally.totals[each].by_metric[metric].sums_by_deal for each in entrants]
         return differences_by_deal(sums, self.tally.terms.opponents, metric, self.tally.terms.seats)
 

@@ -31,7 +31,7 @@ Matrix = NDArray[np.float64]
 
 _IMAGINED_SAMPLES = 2
 _IMAGINED_DEVIATIONS = 1
-"""As Agresti and Min pad paired proportions, so that a few equal results prove little."""
+"""Differences are padded as by Agresti and Min, so that a few equal results prove little."""
 
 
 class Rating(NamedTuple):

@@ -13,13 +13,14 @@ from typing import ClassVar, Literal
 
 Z_95 = 1.959963984540054
 ERROR_RATE = 0.05
-"""Of the sequential test: both for finding a false difference and for missing a real one."""
+"""How often the sequential test may find a false difference, and how often miss a real one."""
 DEFAULT_MARGIN = 0.01
 DEFAULT_PAYOFF_MARGIN = 0.1
 
 _PADDING = 2
 """Imagined samples at each end of the scale, so that a few equal results prove little."""
 _DEALS_LOST = 3
+"""Dividing by so many fewer deals than there are widens an interval much as Student's t does."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class Samples:
     def interval(self, sums_by_deal: Sequence[int] = ()) -> tuple[float, float]:
         """The 95 % interval of the mean: Agresti and Coull's, with the sample's own variance.
 
-        Samples that share a deal are not independent. Their sums for each deal show by how much.
+        Samples that share a deal are not independent, so `sums_by_deal` may widen it.
         """
         padded, sums = self.padded(), Samples(self.scale)
         # Where each deal has one sample, none shares a deal.
@@ -118,13 +119,13 @@ class Payoffs(Samples):
 
     @property
     def extremes(self) -> tuple[int, int]:
-        """Those seen so far. If all were alike, we imagine one point less and one more."""
+        """The least and the greatest so far. If all were alike, one point less and one more."""
         room = self.scale if self.lowest == self.highest else 0
         return self.lowest - room, self.highest + room
 
     @property
     def caution(self) -> float:
-        """Once for few deals, as in Student's t, and once for a large pot that they all missed."""
+        """The factor is applied twice, since a few deals may also all have missed a large pot."""
         return small_sample_factor(max(self.count, 1)) ** 2
 
 
@@ -136,7 +137,7 @@ class TableSamples:
     count: int = 0
     totals: list[int] = field(default_factory=list)
     products: list[int] = field(default_factory=list)
-    """For every two entrants, row by row."""
+    """The sums of the products of every two entrants' values, as a matrix, row by row."""
 
     def add(self, values: list[int]) -> None:
         products = [first * second for first in values for second in values]

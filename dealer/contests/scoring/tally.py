@@ -31,7 +31,7 @@ _WHOLE_WIN = 60
 _PLACE_OF_A_CALL = re.compile(r'^  File ".*", (line \d+.*)', re.MULTILINE)
 
 _Sums = Mapping[str, Mapping[int, int]]
-"""Of one deal: by metric and entrant, the sum over the rotations."""
+"""What each entrant got in all rotations of one deal, by metric and then by entrant."""
 
 
 def whole_deal(seats: int) -> int:
@@ -45,7 +45,7 @@ def shares_of(winners: Sequence[int], seats: int) -> list[int]:
 
 
 def samples_for(metric: str, seats: int) -> Samples:
-    """Empty ones, to which each deal adds an entrant's sum over the rotations."""
+    """Empty samples, to which each deal will add an entrant's sum over the rotations."""
     return Samples(whole_deal(seats)) if metric == WINS else Payoffs(seats)
 
 
@@ -54,7 +54,7 @@ class Measure(NamedTuple):
 
     samples: Samples
     sums_by_deal: list[int]
-    """Over all of its lineups. Empty unless those get the same deals."""
+    """Its total on each deal, over all of its lineups. Empty unless those get the same deals."""
 
     def estimate(self) -> Estimate:
         return self.samples.estimate(self.sums_by_deal)
@@ -77,7 +77,7 @@ class Results:
     """An entrant's results in some games."""
 
     samples: Samples
-    """By the contest's metric."""
+    """One for each deal, by the contest's metric."""
     wins: int = 0
     ties: int = 0
     losses: int = 0
@@ -110,12 +110,12 @@ class Totals(Results):
     played_out: Samples
     """Like `samples`, but only of the deals without a forfeit."""
     against: dict[int, Results] = field(default_factory=dict)
-    """By the opponent, for the games in which both sat at the table."""
+    """For each opponent, the results of the games in which both sat at the table."""
     lead: int = 0
     """How many shares of the win it is ahead of its opponents in all, which is exact."""
     faults: dict[FaultKind, FaultGroup] = field(default_factory=dict)
     numbers: dict[str, Fraction] = field(default_factory=lambda: defaultdict(Fraction))
-    """The sums of those in its notes. Fractions make them the same in any order of play."""
+    """The sums of the numbers in its notes. Fractions make them the same in any order of play."""
     decisions: int = 0
     seconds: float = 0.0
     slowest: float = 0.0
@@ -128,7 +128,7 @@ class Totals(Results):
 
     @property
     def forfeits(self) -> Counter[Cause]:
-        """In the order in which the causes first occur."""
+        """How many it has of each cause, in the order in which the causes first occur."""
         counts: Counter[Cause] = Counter()
         for _, first, games in sorted(self.faults.values()):
             counts[first.cause] += games
@@ -160,8 +160,10 @@ class Tally:
         self.tables: Mapping[Lineup, TableSamples] = defaultdict(lambda: TableSamples(whole))
         """The shares of the win, from which ratings are made."""
         self.duels: dict[tuple[str, int, int], Samples] = {}
-        """In a match, by metric and for every two entrants: the first's lead in each deal. Under
-        wins it is moved into the range of a score, as 0.5 + the lead / 2."""
+        """A match's samples of one entrant's lead over another, by the metric and the two.
+
+        A lead in wins is kept as 0.5 + lead / 2, since such samples must lie between 0 and 1.
+        """
         self.finding: Finding | None = None
         """What the sequential test found of the first entrant, once it has."""
         self.written: dict[int, str] = {}
@@ -186,7 +188,7 @@ class Tally:
 
     @property
     def withdrawn(self) -> set[int]:
-        """From the contest, or from any one lineup if those share their deals."""
+        """Who is withdrawn from the contest; or from any one lineup, if it is one that grows."""
         return set().union(*(streaks.withdrawn for streaks in self._streaks.values()))
 
     def seats_withdrawn(self, lineup: Lineup) -> bool:
@@ -200,46 +202,24 @@ class Tally:
         return [part for part in parts if part.deals and not self.finding]
 
     def add_played(self, part: Part, games: Sequence[PackedOutcome]) -> list[PackedOutcome]:
-        """Count a lineup's next deals. Returns the games as they count: withdrawals go first."""
-        terms, streaks = self.terms, self._streaks_of(part.lineup)
-        counted: list[PackedOutcome] = []
+        """Count a lineup's next deals, and return their games as they count.
+
+        Once an entrant is withdrawn, it forfeits each game, whatever a worker has made of it.
+        """
+        seats, counted = self.terms.seats, list[PackedOutcome]()
         for deal in part.deals:
-            seatings = [terms.seating(part.lineup, deal, each) for each in range(terms.seats)]
-            for number, seating in enumerate(seatings, self.schedule.first_game(part.lineup, deal)):
-                forfeits = streaks.withdrawn and streaks.forfeits(seating)
-                game = self._unplayed(number, forfeits) if forfeits else games[len(counted)]
-                streaks.note(seating, game.forfeits)
-                counted.append(game)
-            self._add_deal(part.lineup, seatings, counted[-terms.seats :])
+            if self.seats_withdrawn(part.lineup):
+                rotations = [self._unplayed(part.lineup, deal, each) for each in range(seats)]
+            else:
+                rotations = list(games[len(counted) : len(counted) + seats])
+            self.add_deal(part.lineup, rotations)
+            counted += rotations
             if self.is_complete:
                 break
         return counted
 
-    def add_stored(self, first_number: int, rotations: Sequence[PackedOutcome]) -> None:
-        """Count a lineup's next deal as it stands."""
-        lineup, deal, _ = self.schedule.locate(first_number)
-        terms, streaks = self.terms, self._streaks_of(lineup)
-        seatings = [terms.seating(lineup, deal, each) for each in range(terms.seats)]
-        for seating, game in zip(seatings, rotations, strict=True):
-            streaks.note(seating, game.forfeits)
-        self._add_deal(lineup, seatings, rotations)
-
-    def _no_totals(self) -> Totals:
-        terms = self.terms
-        shared_deals = terms.deals if terms.grows else 0
-        by_metric = {
-            metric: Measure(samples_for(metric, terms.seats), [0] * shared_deals)
-            for metric in METRICS
-        }
-        played_out = samples_for(terms.metric, terms.seats)
-        return Totals(by_metric[terms.metric].samples, by_metric=by_metric, played_out=played_out)
-
-    def _streaks_of(self, lineup: Lineup) -> Streaks:
-        return self._streaks[lineup if self.terms.grows else ()]
-
-    def _add_deal(
-        self, lineup: Lineup, seatings: Sequence[Lineup], rotations: Sequence[PackedOutcome]
-    ) -> None:
+    def add_deal(self, lineup: Lineup, rotations: Sequence[PackedOutcome]) -> None:
+        """Count the games of a lineup's next deal as they stand."""
         terms, deal = self.terms, self._counted[lineup]
         self._counted[lineup] += 1
         self.deals += 1
@@ -248,8 +228,10 @@ class Tally:
             self.totals[entrant].against.setdefault(opponent, no_results)
         shares, payoffs = dict.fromkeys(lineup, 0), dict.fromkeys(lineup, 0)
         first_number = self.schedule.first_game(lineup, deal)
-        for number, (seating, played) in enumerate(zip(seatings, rotations, strict=True)):
-            self._add_game(first_number + number, seating, played)
+        for rotation, played in enumerate(rotations):
+            seating = terms.seating(lineup, deal, rotation)
+            self._streaks_of(lineup).note(seating, played.forfeits)
+            self._add_game(first_number + rotation, seating, played)
             gains = shares_of(played.winners, terms.seats), self._payoffs(lineup, played)
             for entrant, share, payoff in zip(seating, *gains, strict=True):
                 shares[entrant] += share
@@ -269,10 +251,24 @@ class Tally:
             self._tested.add(self.signs[PAYOFF] * above_the_mean)
             self.finding = sequential_test(self._tested, 0, terms.margin)
 
-    def _payoffs(self, lineup: Lineup, played: PackedOutcome) -> Sequence[int]:
-        """The game's scores. Where they decide, a forfeit must not be a cheap way out of a hand.
+    def _no_totals(self) -> Totals:
+        terms = self.terms
+        shared_deals = terms.deals if terms.grows else 0
+        by_metric = {
+            metric: Measure(samples_for(metric, terms.seats), [0] * shared_deals)
+            for metric in METRICS
+        }
+        played_out = samples_for(terms.metric, terms.seats)
+        return Totals(by_metric[terms.metric].samples, by_metric=by_metric, played_out=played_out)
 
-        So it costs the worst score that anybody has had in that lineup so far.
+    def _streaks_of(self, lineup: Lineup) -> Streaks:
+        return self._streaks[lineup if self.terms.grows else ()]
+
+    def _payoffs(self, lineup: Lineup, played: PackedOutcome) -> Sequence[int]:
+        """The game's scores by seat.
+
+        If the contest goes by them, a forfeit must not be a cheap way out of a bad hand. So it
+        costs the worst score that anybody has had in that lineup so far.
         """
         if self.terms.metric != PAYOFF:
             return played.scores
@@ -306,8 +302,9 @@ class Tally:
                 lead = sums[metric][first] - sums[metric][second]
                 self.duels[metric, first, second].add(even + lead)
 
-    def _unplayed(self, number: int, forfeits: Sequence[Forfeit]) -> PackedOutcome:
-        scheduled_game = self.schedule.scheduled_game(number)
+    def _unplayed(self, lineup: Lineup, deal: int, rotation: int) -> PackedOutcome:
+        scheduled_game = self.terms.scheduled_game(lineup, deal, rotation)
+        forfeits = self._streaks_of(lineup).forfeits(scheduled_game.lineup)
         names = tuple(self.terms.names[entrant] for entrant in scheduled_game.lineup)
         state = Referee(GAMES[self.terms.game], scheduled_game.setup(names)).state
         return PackedOutcome.of(Outcome.unplayed(state, forfeits), b"")

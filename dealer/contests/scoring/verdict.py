@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cardhall.dealer.common.wording import listed
 from cardhall.dealer.contests.schedule import PAIR, Gauntlet, Match
-from cardhall.dealer.contests.scoring.ranking import Ranking
+from cardhall.dealer.contests.scoring.ranking import Ranking, at_place
 from cardhall.dealer.contests.scoring.statistics import ERROR_RATE
 from cardhall.dealer.contests.scoring.tally import Results, Tally
 from cardhall.protocol.game import PAYOFF, WINS
@@ -54,7 +54,7 @@ class _Verdict:
     def __init__(self, ranking: Ranking, names: Sequence[str]) -> None:
         self._ranking, self._names = ranking, names
         self._tally, self._terms = ranking.tally, ranking.tally.terms
-        self._leaders, self._rivals = ranking.at_place(1), ranking.at_place(2)
+        self._leaders, self._rivals = at_place(ranking.places, 1), at_place(ranking.places, 2)
         """There are no rivals if the first place is shared."""
         self._best = self._leaders[0]
         if self._terms.margin:
@@ -129,7 +129,7 @@ class _Verdict:
         return f"{best} comes first, but its {figure}'s interval overlaps {theirs} of {rivals}."
 
     def _games_at_the_top(self) -> list[Results]:
-        """Those between the best and its nearest rivals; in a gauntlet, all games of each."""
+        """The results between the best and its nearest rivals. In a gauntlet, all of theirs."""
         top = [self._tally.totals[each] for each in self._leaders + self._rivals]
         return [*top] if self._terms.opponents else [each.against[self._best] for each in top[1:]]
 
@@ -141,7 +141,10 @@ class _Verdict:
         return bool(self._tally.forfeits) and any(map(self._forfeits_make_lead_over, others))
 
     def _forfeits_make_lead_over(self, other: int) -> bool:
-        """Without those deals, a clear lead would halve, or any other leave its interval."""
+        """Whether the lead would look different without the deals that had a forfeit.
+
+        A clear lead does if it would halve, and any other if it would leave its interval.
+        """
         tally, metric = self._tally, self._terms.metric
         ours, theirs = tally.totals[self._best].played_out, tally.totals[other].played_out
         played_out = tally.signs[metric] * (ours.mean - theirs.mean)
@@ -151,7 +154,7 @@ class _Verdict:
         return not lead.interval[0] <= played_out <= lead.interval[1]
 
     def _contradiction(self) -> Iterator[str]:
-        """In a game such as poker, an agent can win most hands and still lose the most chips."""
+        """Say so if another is ahead by payoff. In poker, one can win most hands and lose chips."""
         tally, best = self._tally, self._best
         payoffs = {n: tally.totals[n].by_metric[PAYOFF].samples.mean for n in self._ranking.places}
         # A forfeit cuts a game short, so that its scores say little.

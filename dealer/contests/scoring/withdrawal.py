@@ -25,7 +25,7 @@ class Streaks:
         self._latest_forfeits: dict[int, int] = {}
 
     def note(self, seating: Sequence[int], forfeits: Sequence[Forfeit]) -> None:
-        """A game that another's forfeit cut short proves nothing, and leaves a streak as it is."""
+        """Count a game. If only others forfeited it, an entrant's streak stays as it is."""
         self._games += 1
         if self._lengths and not forfeits:
             for entrant in seating:
@@ -38,7 +38,7 @@ class Streaks:
             self._end_deal(seating)
 
     def forfeits(self, seating: Sequence[int]) -> list[Forfeit]:
-        """Those of the withdrawn, in a game with this seating."""
+        """The forfeits of the withdrawn entrants, in a game with this seating."""
         return [
             Forfeit(seat, Cause.WITHDRAWN, f"after {FORFEITS_IN_A_ROW} forfeits in a row")
             for seat, entrant in enumerate(seating)

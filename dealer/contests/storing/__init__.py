@@ -1,1 +1,1 @@
-"""The files of an `--out` folder that let a contest resume: the archive, the logs, the lock."""
+"""What lets a contest resume: the `--out` folder with its lock, the archive and the logs."""

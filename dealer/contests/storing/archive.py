@@ -8,7 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from copy import copy
 from functools import lru_cache
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -48,7 +47,7 @@ MAX_PAIRING_GAMES = 10**8
 _MAX_VERSIONS = 10**5
 _TIMING = struct.Struct("<Iff")
 _PAGE_GAMES = 6000
-"""Reading in pages lets a running contest write in between. A page is whole deals at any table."""
+"""Reading in pages lets a running contest write in between. Every number of seats divides this."""
 _DAMAGE = (
     InputError,
     sqlite3.Error,
@@ -58,10 +57,10 @@ _DAMAGE = (
     AttributeError,
     LookupError,
 )
-"""An edit can put a value of any type in any column."""
+"""What reading a damaged file may raise. An edit can put a value of any type in any column."""
 _CACHED_TEXTS = 4096
 _MAX_UNWRITTEN_ROWS = 200_000
-"""So many may wait in memory while another program locks the file. Then play waits too."""
+"""So many may wait in memory while another program locks the file. With more, play waits too."""
 
 _Page = dict[int, PackedOutcome]
 """Some games in a row of one lineup, by their numbers."""
@@ -112,7 +111,7 @@ class Archive:
 
     @classmethod
     def create(cls, folder: Path, manifest: Manifest) -> Self:
-        """The file appears with its manifest, or not at all."""
+        """Make a new archive. The file appears with its manifest, or not at all."""
         draft = folder / f".{FILE_NAME}.tmp"
         with writing(folder / FILE_NAME):
             folder.mkdir(exist_ok=True)
@@ -138,7 +137,7 @@ class Archive:
             self.is_of_earlier_release = False
 
     def append(self, first_number: int, games: Sequence[PackedOutcome]) -> None:
-        """Store whole deals, all of them or none. A lock on the file puts that off."""
+        """Store whole deals, all or none. If another program locks the file, that happens later."""
         offset = self._offset(first_number)
         by_row = dict(enumerate(games, first_number + offset))
         rows = [
@@ -210,9 +209,9 @@ class Archive:
         for page in self._pages(deals):
             for number in page if replays else self._without_checksum(page):
                 self.verified(number, page[number])
-            games = iter(page.items())
-            while deal := dict(islice(games, seats)):
-                tally.add_stored(min(deal), list(deal.values()))
+            (lineup, _, _), games = self.schedule.locate(min(page)), list(page.values())
+            for first in range(0, len(games), seats):
+                tally.add_deal(lineup, games[first : first + seats])
         with self._reading():
             written = self._rows_by_entrant("written")
             tally.written = {n: one_line(file, MAX_REASON_LENGTH) for n, (file,) in written.items()}
@@ -263,7 +262,7 @@ class Archive:
         )
 
     def close(self) -> None:
-        """Games that still cannot be stored are dropped: the same command plays them again."""
+        """Close the file. Games that cannot be stored now are left for the next run to play."""
         with suppress(sqlite3.Error):
             self._database.try_flush(0)
         self._database.close()
@@ -310,7 +309,7 @@ class Archive:
         return tuple([self._versions[each] for each in seating]) if self._versions else seating
 
     def _check_numbers(self) -> None:
-        """The games are numbered in a row from 1, and each forfeit has its game."""
+        """Check that the games are numbered in a row from 1, and that each forfeit has its game."""
         [(count, first, last, strays)] = self._database.read(
             "SELECT count(*), min(number), max(number), "
             "(SELECT count(*) FROM forfeits WHERE game NOT IN (SELECT number FROM games)) "

@@ -23,7 +23,7 @@ from cardhall.protocol.game import METRICS
 from cardhall.protocol.games import GAMES
 
 VERSION = 3
-"""Of the format. Every earlier one is read as it is."""
+"""The version of the format that we write. Every earlier one is read as it is."""
 
 _APPLICATION_ID = int.from_bytes(b"CHal")
 _KINDS = {kind.command: kind for kind in (Match, RoundRobin, Ladder)}
@@ -79,7 +79,7 @@ def describing_rows(manifest: Manifest) -> dict[str, Sequence[Row]]:
 
 
 def read_description(database: Database) -> Manifest:
-    """Raises `InputError` or `ValueError` if it was edited."""
+    """The file's manifest. Raises `InputError` or `ValueError` if that was edited."""
     contests = database.read("SELECT * FROM contest")
     if len(contests) != 1:
         raise InputError("it does not hold exactly one contest")
@@ -118,7 +118,7 @@ def _terms_from(fields: dict[str, Any]) -> Terms:
 
 
 def _check(manifest: Manifest) -> None:
-    """What holds of every contest that cardhall stored."""
+    """Check what is true of every contest that cardhall has stored."""
     terms = manifest.terms
     names = tuple(entry.name for entry in manifest.entries)
     if names != terms.names or len(set(names)) != len(names) or any(map(name_problem, names)):
