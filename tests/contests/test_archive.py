@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -13,6 +14,7 @@ import pytest
 from cardhall.dealer import CardhallError, match
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.contests.storing.database import writing
+from tests.support.commands import ROOT
 from tests.support.results import stored_games
 from tests.support.system import IS_WINDOWS
 
@@ -95,6 +97,15 @@ def test_a_contest_that_grows_replays_only_edited_games_and_refuses_them(
     before = ARCHIVE.read_bytes()
     assert "it claims the scores (26, 0)" in cardhall(*words, "expert", status=2).err
     assert ARCHIVE.read_bytes() == before
+
+
+def test_the_run_that_migrates_a_ladder_reads_what_it_adds_to_the_new_tables():
+    shutil.copytree(ROOT / "tests/fixtures/version-2/ladder", "out")
+    with closing(Archive(Path("out"))) as archive:
+        assert archive.tally().learners == set()
+        archive.amend(archive.manifest)
+        archive.note_learner(0)
+        assert archive.tally().learners == {0}
 
 
 def test_every_command_refuses_an_archive_of_a_game_that_is_not_installed(cardhall):

@@ -27,6 +27,7 @@ from cardhall.dealer.contests.storing.description import (
     add_later_tables,
     check_format,
     describing_rows,
+    drop_later_tables,
     read_description,
 )
 from cardhall.dealer.errors import InputError
@@ -102,7 +103,8 @@ class Archive:
             check_format(self._path, application, version)
             self.is_of_earlier_release: bool = version < VERSION
             with self._reading():
-                add_later_tables(self._database)
+                if self.is_of_earlier_release:
+                    add_later_tables(self._database)
                 self._describe(read_description(self._database))
                 self._check_numbers()
         except BaseException:
@@ -134,6 +136,8 @@ class Archive:
             self._describe(manifest)
             self._write(describing_rows(manifest))
             self.flush()
+        if self.is_of_earlier_release:
+            drop_later_tables(self._database)
             self.is_of_earlier_release = False
 
     def append(self, first_number: int, games: Sequence[PackedOutcome]) -> None:

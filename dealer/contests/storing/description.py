@@ -50,6 +50,11 @@ def add_later_tables(database: Database) -> None:
             database.read(statement.replace("IF NOT EXISTS ", "later."))
 
 
+def drop_later_tables(database: Database) -> None:
+    """Call this once the file has its own tables. Cached queries would go on reading these."""
+    database.read("DETACH later")
+
+
 def describing_rows(manifest: Manifest) -> dict[str, Sequence[Row]]:
     """The statements that give any file this description and the newest format, with their rows.
 
