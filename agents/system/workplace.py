@@ -16,6 +16,8 @@ _MAX_COPIED_FILE_BYTES = 256 * 1024
 _MAX_COPIED_BYTES = 2 * 1024**2
 _MAX_COPIED_ENTRIES = 200
 """Copying takes time in every game, so past these limits whatever is read-only is only linked."""
+_TOOL_FOLDERS = (".git", ".venv")
+"""These are large, and no game writes there, so they are always linked."""
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
 """Scripts are always linked: they find their modules from where the link leads."""
 
@@ -47,10 +49,10 @@ def _fill(workplace: str, original: str, parent: str) -> None:
             copy, size = os.path.join(target, entry.name), entry.stat(follow_symlinks=False).st_size  # noqa: PTH118 - pathlib triples the cost
             is_small = size <= min(_MAX_COPIED_FILE_BYTES, bytes_left)
             entries_left -= 1
-            is_hidden = entry.name.startswith(".") and entry.is_dir()  # Such as .git or .venv.
+            is_for_tools = entry.name in _TOOL_FOLDERS
             is_costly = entries_left < 0 or not (is_small or entry.is_dir())
             is_spared = is_costly and not os.access(entry, os.W_OK)  # Or a game could change it.
-            if is_spared or is_hidden or entry.is_symlink() or not os.access(entry, os.R_OK):
+            if is_spared or is_for_tools or entry.is_symlink() or not os.access(entry, os.R_OK):
                 _link(entry, copy)
             elif entry.is_dir():
                 os.mkdir(copy)  # noqa: PTH102

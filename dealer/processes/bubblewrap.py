@@ -69,11 +69,13 @@ class Bubblewrap(NamedTuple):
         needed_by_setpriv = ("CAP_SETUID", "CAP_SETGID", "CAP_SETPCAP", "CAP_DAC_OVERRIDE")
         return words + [word for name in needed_by_setpriv for word in ("--cap-add", name)]
 
-    def limits(self) -> list[str]:
+    def limits(self, *, is_build: bool = False) -> list[str]:
         """What goes before the command in the sandbox."""
         # A limit on address space would break node and NumPy; one on data does not.
         words = ["prlimit", f"--data={MEMORY_BYTES}"]
         words += [f"--nproc={max_tasks()}"] if self.limits_tasks else []
+        # This stops a runaway file wherever the size of its folder is not capped.
+        words += [f"--fsize={TEMP_BYTES}"] if is_build or not self.sizes_tmpfs else []
         if not self.leaves_root:
             return [*KILLED_FIRST, *words]
         # The agent may still read the files that root has put in its sandbox, all read-only.

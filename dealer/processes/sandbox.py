@@ -180,7 +180,7 @@ class _Namespaces(Sandbox):
             self._options[entrant.name, command] = self._file_options(entrant, command, is_build)
         bubblewrap = self._bubblewrap
         options = [*bubblewrap.options(), *self._options[entrant.name, command]]
-        limits = [*bubblewrap.limits(), *[f"--fsize={TEMP_BYTES}"] * is_build]
+        limits = bubblewrap.limits(is_build=is_build)
         return [bubblewrap.program, *options, "--", *limits], _environment()
 
     def seen_as(self, built: Path) -> Path:

@@ -8,6 +8,7 @@ import pytest
 from cardhall.agents.system.workplace import new_workplace
 from cardhall.dealer import InputError, check, ladder, match, play, testing, tournament
 from cardhall.dealer.cli.suggestions import play_command
+from cardhall.dealer.processes.bubblewrap import TEMP_BYTES, Bubblewrap
 from tests.support.bots import bot, raw_bot, write
 from tests.support.commands import needs, needs_bubblewrap
 from tests.support.downloads import source, write_folder, write_zip, zipped
@@ -130,11 +131,16 @@ def test_so_does_each_game_of_a_program(sandbox):
 
 
 def test_outside_the_sandbox_even_large_and_many_files_are_copies():
-    files = {"large.txt": "1" * 300_000} | {f"{number}.txt": "1" for number in range(250)}
+    files = {"large.txt": "1" * 300_000, ".cache/a": "1"} | {f"{n}.txt": "1" for n in range(250)}
     workplace = new_workplace(str(Path(write_folder("ann", files)).absolute()), ".")
     for name in files:
         Path(workplace, name).write_text("2")
     assert {name: Path("ann", name).read_text() for name in files} == files
+
+
+def test_where_bubblewrap_cannot_cap_tmp_each_file_is_capped():
+    old = Bubblewrap("bwrap", sizes_tmpfs=False, leaves_root=False)
+    assert f"--fsize={TEMP_BYTES}" in old.limits()
 
 
 @needs_bubblewrap
