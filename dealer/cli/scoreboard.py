@@ -3,12 +3,11 @@
 import math
 import shutil
 import string
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from rich import box
-from rich.cells import cell_len
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
@@ -37,8 +36,6 @@ from cardhall.protocol.text import counted, printable
 _CROSS_TABLE_LIMIT = 14
 """A larger one does not fit a terminal."""
 _UNLIMITED_WIDTH = 1000
-_GAP = 2
-"""The spaces between two columns."""
 _DIFFERENCE = "{:+.3f} ({:+.3f} to {:+.3f})"
 
 
@@ -52,15 +49,14 @@ def print_report(result: ContestResult, tally: Tally, manifest: Manifest, out: P
         f"{counted(result.decisions, 'decision')}, {result.seconds:.1f} s, seed {result.seed}\n"
     )
     if result.agents:
-        console.print(_standings(result, is_rated=terms.ranks_by_rating))
+        console.print(_first_that_fits(_standings(result, is_rated=terms.ranks_by_rating)))
     measure = "score" if result.metric == WINS else "payoff"
     if isinstance(result, GauntletResult):
         figures = [f"{measure} against each opponent"] * (terms.opponents > 1)
         figures += ["the difference to the first, paired by deal"] * (len(result.agents) > 1)
         if figures and result.agents:
-            console.print(
-                f"\n{', and '.join(figures).capitalize()}:", _gauntlet_table(result), sep="\n"
-            )
+            heading = f"\n{', and '.join(figures).capitalize()}:"
+            console.print(heading, _first_that_fits(_gauntlet_tables(result)), sep="\n")
     elif isinstance(result, TournamentResult):
         if len(result.agents) <= _CROSS_TABLE_LIMIT:
             unit = ", in per cent" if result.metric == WINS else ""
@@ -76,29 +72,31 @@ def print_report(result: ContestResult, tally: Tally, manifest: Manifest, out: P
         console.print(printable(f"The games, the standings{pages} are in {out}"))
 
 
-def _table(*headings: str) -> Table:
+def _table(headings: Sequence[str], rows: Iterable[Iterable[str]]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for heading in headings:
         table.add_column(heading, justify="left" if heading in ("agent", "") else "right")
-    return table
-
-
-def _standings(result: ContestResult, *, is_rated: bool) -> Table:
-    rows = [_row(result, agent, is_rated=is_rated) for agent in result.agents]
-    other_metric = "payoff" if result.metric == WINS else "score"
-    return _fitted(rows, [other_metric], ["decision"], ["slowest"], ["wins", "ties", "losses"])
-
-
-def _fitted(rows: Sequence[Mapping[str, str]], *dispensable: Collection[str]) -> Table:
-    """A table that leaves out these groups of columns, in turn, until it fits the terminal."""
-    widths = {each: max(map(cell_len, [each, *(row[each] for row in rows)])) for each in rows[0]}
-    for group in dispensable:
-        if sum(widths.values()) + _GAP * (len(widths) - 1) > shutil.get_terminal_size().columns:
-            widths = {heading: width for heading, width in widths.items() if heading not in group}
-    table = _table(*widths)
     for row in rows:
-        table.add_row(*(row[heading] for heading in widths))
+        table.add_row(*row)
     return table
+
+
+def _first_that_fits(tables: Iterable[Table]) -> Table:
+    """The first of these tables that the terminal has room for, or else the last."""
+    console = Console(markup=False, emoji=False, width=_UNLIMITED_WIDTH)
+    for table in tables:
+        if console.measure(table).maximum <= shutil.get_terminal_size().columns:
+            break
+    return table
+
+
+def _standings(result: ContestResult, *, is_rated: bool) -> Iterator[Table]:
+    """The whole table, and then ever narrower ones."""
+    rows = [_row(result, agent, is_rated=is_rated) for agent in result.agents]
+    headings, other_metric = list(rows[0]), "payoff" if result.metric == WINS else "score"
+    for left_out in ((), (other_metric,), ("decision",), ("slowest",), ("wins", "ties", "losses")):
+        headings = [each for each in headings if each not in left_out]
+        yield _table(headings, ([row[each] for each in headings] for row in rows))
 
 
 def _row(result: ContestResult, agent: Standing, *, is_rated: bool) -> dict[str, str]:
@@ -138,27 +136,30 @@ def _cross_table(result: TournamentResult) -> Table:
 
     names = list(result.cross_table)
     letters = string.ascii_uppercase[: len(names)]
-    table = _table("", "agent", *letters)
-    for letter, (name, scores) in zip(letters, result.cross_table.items(), strict=True):
-        table.add_row(letter, name, *(cell(scores[n]) if n in scores else "-" for n in names))
-    return table
+    rows = [
+        [letter, name, *(cell(scores[each]) if each in scores else "-" for each in names)]
+        for letter, (name, scores) in zip(letters, result.cross_table.items(), strict=True)
+    ]
+    return _table(["", "agent", *letters], rows)
 
 
-def _gauntlet_table(result: GauntletResult) -> Table:
+def _gauntlet_tables(result: GauntletResult) -> Iterator[Table]:
+    """The table with an interval for each score, and then without."""
     first = result.agents[0].name
     opponents = list(dict.fromkeys(name for scores in result.against.values() for name in scores))
     if len(opponents) == 1:  # The standings have those figures.
         opponents = []
-    layout = "{:.3f} ({:.3f}-{:.3f})" if result.metric == WINS else "{:.3f} ({:.3f} to {:.3f})"
     has_rivals = len(result.agents) > 1
-    table = _table("#", "agent", *opponents, *[f"minus {first}"] * has_rivals)
-    for agent in result.agents:
+
+    def row(agent: Standing, layout: str) -> list[str]:
         scores, lead = result.against[agent.name], result.differences.get(agent.name, {}).get(first)
         cells = [_estimate(scores.get(opponent), layout) for opponent in opponents]
-        table.add_row(
-            str(agent.place), agent.name, *cells, *[_estimate(lead, _DIFFERENCE)] * has_rivals
-        )
-    return table
+        return [str(agent.place), agent.name, *cells, *[_estimate(lead, _DIFFERENCE)] * has_rivals]
+
+    headings = ["#", "agent", *opponents, *[f"minus {first}"] * has_rivals]
+    in_full = "{:.3f} ({:.3f}-{:.3f})" if result.metric == WINS else "{:.3f} ({:.3f} to {:.3f})"
+    for layout in (in_full, "{:.3f}"):
+        yield _table(headings, (row(agent, layout) for agent in result.agents))
 
 
 def _estimate(estimate: Estimate | None, layout: str) -> str:

@@ -1,6 +1,7 @@
 import csv
 import json
 import math
+import re
 import shlex
 import sys
 from itertools import combinations
@@ -187,3 +188,13 @@ def test_the_standings_fit_the_terminal_and_a_wide_one_shows_more(kind, capsys, 
         shown[width] = set(heading.split())
     assert {"agent", "score", "interval", "forfeits"} <= shown[80] < shown[120]
     assert {"payoff", "wins", "decision", "slowest"} <= shown[120]
+
+
+def test_a_gauntlets_scores_lose_their_intervals_where_those_do_not_fit(cardhall, monkeypatch):
+    opponents = [word for name in "abc" for word in ("--against", f"{name}=random")]
+    for width, intervals in ((80, 0), (120, 6)):
+        monkeypatch.setenv("COLUMNS", str(width))
+        output = cardhall("tournament", "memory", "random", *opponents, "--games=2", "--in-process")
+        table = output.out.split("\n\n")[2]
+        assert max(map(len, table.splitlines())) <= width
+        assert len(re.findall(r"\(0\.\d+-", table)) == intervals
