@@ -9,7 +9,7 @@ from cardhall.dealer.contests.manifest import Entry, Manifest
 from cardhall.dealer.contests.schedule import PAIR, Gauntlet, Ladder, Match
 from cardhall.dealer.contests.scoring.ranking import Ranking, differences_by_deal
 from cardhall.dealer.contests.scoring.statistics import Estimate, Finding
-from cardhall.dealer.contests.scoring.tally import Tally, shares_of
+from cardhall.dealer.contests.scoring.tally import ForfeitCharge, Tally, shares_of
 from cardhall.dealer.contests.scoring.verdict import verdict
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.protocol.faults import Cause
@@ -279,10 +279,10 @@ def _change(archive: Archive, entry: Entry) -> Estimate | None:
 
 def _sums(archive: Archive, own: int, opponent: int, *, is_first: bool) -> list[int]:
     """For each deal between two versions, what `own` got by the ladder's metric."""
-    by_wins = archive.manifest.terms.metric == WINS
+    by_wins, charge = archive.manifest.terms.metric == WINS, ForfeitCharge(archive.manifest.terms)
     games = archive.results_between(*((own, opponent) if is_first else (opponent, own)))
     gains = [
-        (shares_of(winners, PAIR) if by_wins else scores)[seating.index(own)]
-        for seating, scores, winners in games
+        (shares_of(winners, PAIR) if by_wins else charge.payoffs(scores, out))[seating.index(own)]
+        for seating, scores, winners, out in games
     ]
     return [sum(gains[first : first + PAIR]) for first in range(0, len(gains), PAIR)]

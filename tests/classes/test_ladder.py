@@ -144,6 +144,18 @@ def test_it_tells_whether_the_new_version_is_better():
     assert change.interval[0] > 0
 
 
+def test_a_change_in_payoff_counts_what_forfeits_are_charged():
+    def payoff_and_change(choose):
+        bot("bots/ann.py", choose)
+        result = climb("bots", "memory", "random", games=20, metric="payoff")
+        payoff = next(agent.payoff for agent in result.agents if agent.name == "ann")
+        return payoff, result.versions["ann"][-1].change
+
+    old, _ = payoff_and_change("")
+    new, change = payoff_and_change("if view.pack_size == 3: 1/0")
+    assert change.value == pytest.approx(new - old)
+
+
 def test_a_student_keeps_a_name_when_a_namesake_arrives():
     uploads = {"doe_41005_9000001_bot.py": source(FIRST), "roe_41006_9000002_bot.py": source()}
     before = climb(write_zip("class.zip", uploads), games=10)

@@ -5,10 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import permutations
 from typing import NamedTuple
 
-from cardhall.dealer.contests.schedule import Lineup, Part, Schedule
+from cardhall.dealer.contests.schedule import Lineup, Part, Schedule, Terms
 from cardhall.dealer.contests.scoring.statistics import (
     Estimate,
     Finding,
@@ -47,6 +48,23 @@ def shares_of(winners: Sequence[int], seats: int) -> list[int]:
 def samples_for(metric: str, seats: int) -> Samples:
     """Empty samples, to which each deal will add an entrant's sum over the rotations."""
     return Samples(whole_deal(seats)) if metric == WINS else Payoffs(seats)
+
+
+class ForfeitCharge:
+    """What a forfeit costs in one lineup: the worst score that anybody has had there so far.
+
+    Otherwise, a forfeit would be a cheap way out of a bad hand.
+    """
+
+    def __init__(self, terms: Terms) -> None:
+        self._worse = max if GAMES[terms.game].low_score_wins else min
+        self._worst: list[int] = []
+
+    def payoffs(self, scores: Sequence[int], offenders: Sequence[int]) -> list[int]:
+        """The next game's scores by seat, after the charge."""
+        worst = self._worse(*self._worst, *scores)
+        self._worst = [worst]
+        return [worst if seat in offenders else score for seat, score in enumerate(scores)]
 
 
 class Measure(NamedTuple):
@@ -172,7 +190,7 @@ class Tally:
         self._tested = Samples(whole) if self.terms.metric == WINS else Payoffs(self.terms.seats**2)
         self._counted: Counter[Lineup] = Counter()
         self._streaks: dict[Lineup, Streaks] = defaultdict(Streaks)
-        self._worst_scores: dict[Lineup, int] = {}
+        self._charges: dict[Lineup, ForfeitCharge] = defaultdict(partial(ForfeitCharge, self.terms))
 
     @property
     def games(self) -> int:
@@ -265,18 +283,10 @@ class Tally:
         return self._streaks[lineup if self.terms.grows else ()]
 
     def _payoffs(self, lineup: Lineup, played: PackedOutcome) -> Sequence[int]:
-        """The game's scores by seat.
-
-        If the contest goes by them, a forfeit must not be a cheap way out of a bad hand. So it
-        costs the worst score that anybody has had in that lineup so far.
-        """
+        """The game's scores by seat, with forfeits charged if the contest goes by payoff."""
         if self.terms.metric != PAYOFF:
             return played.scores
-        so_far = self._worst_scores.get(lineup, played.scores[0])
-        worst = (min if self.signs[PAYOFF] > 0 else max)(so_far, *played.scores)
-        self._worst_scores[lineup] = worst
-        offenders = {forfeit.seat for forfeit in played.forfeits}
-        return [worst if seat in offenders else each for seat, each in enumerate(played.scores)]
+        return self._charges[lineup].payoffs(played.scores, [each.seat for each in played.forfeits])
 
     def _add_sums(self, deal: int, sums: _Sums, *, is_played_out: bool) -> None:
         all_shares = sum(sums[WINS].values())

@@ -222,14 +222,17 @@ class Archive:
             tally.learners = set(self._rows_by_entrant("learners"))
         return tally
 
-    def results_between(self, first: int, second: int) -> list[tuple[Lineup, Lineup, Lineup]]:
-        """The seating, scores and winners of each game of two versions, in a lineup's order."""
+    def results_between(self, first: int, second: int) -> list[list[tuple[int, ...]]]:
+        """For each game of two versions, its seating, scores, winners and forfeiting seats."""
         offset, terms = _pairing_offset(first, second), self.manifest.terms
-        query = "SELECT seating, scores, winners FROM games WHERE number BETWEEN ? AND ?"
+        query = (
+            "SELECT seating, scores, winners, group_concat(seat) FROM games "
+            "LEFT JOIN forfeits ON game = number WHERE number BETWEEN ? AND ? "
+            "GROUP BY number ORDER BY number"
+        )
         with self._reading():
-            span = offset + 1, offset + terms.deals * terms.seats
-            rows = self._database.read(f"{query} ORDER BY number", *span)
-            return [(_split(row[0]), _split(row[1]), _split(row[2])) for row in rows]
+            rows = self._database.read(query, offset + 1, offset + terms.deals * terms.seats)
+            return [[_split(field) for field in row] for row in rows]
 
     def record(self, number: int) -> Record:
         """One game, verified."""
