@@ -31,6 +31,10 @@ class FileInUse(CardhallError):
         self.path = path
 
 
+class CodeChanged(CardhallError):
+    """An entrant's code was edited during a contest. The games that were counted still hold."""
+
+
 class StartError(CardhallError):
     """An agent could not start."""
 

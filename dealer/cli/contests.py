@@ -38,7 +38,7 @@ from cardhall.dealer.contests.reporting.publishing import publish_again
 from cardhall.dealer.contests.scoring.statistics import DEFAULT_MARGIN, DEFAULT_PAYOFF_MARGIN
 from cardhall.dealer.contests.settings import PAIRING_GAMES, Settings
 from cardhall.dealer.contests.watching import FieldWatcher
-from cardhall.dealer.errors import FileInUse, InputError, StartError
+from cardhall.dealer.errors import CodeChanged, FileInUse, InputError, StartError
 from cardhall.protocol.game import METRICS
 from cardhall.protocol.text import printable
 
@@ -214,6 +214,10 @@ def _hold(contest: Contest, settings: Settings, as_json: bool) -> None:
         if contest.tally and contest.tally.games:
             _report(contest, settings, as_json, interrupted=True)
         notify("Interrupted." + " The same command resumes." * bool(settings.out))
+        raise
+    except CodeChanged:
+        if contest.tally and contest.tally.games:
+            _report(contest, settings, as_json, interrupted=True)
         raise
     except FileInUse:
         _report(contest, settings, as_json, interrupted=False)

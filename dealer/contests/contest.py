@@ -331,7 +331,9 @@ class Contest:
             elif number not in tally.written and changed_files(
                 version.fingerprint, fingerprint_with_files(entrant, private)
             ):
-                notify(f"{entrant.name} changed during the run: its new code may have played.")
+                notify(
+                    f"{entrant.name} changed during the run, and is not as it was entered."
+                )
 
 
 def _described(folder: Path, archive: Archive | None, manifest: Manifest) -> Archive:

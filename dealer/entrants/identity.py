@@ -8,14 +8,15 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cardhall.agents.hosting import FIRST_REVISION, Builtin, all_players, is_library
-from cardhall.dealer.entrants.entrant import Entrant, PythonClass
+from cardhall.dealer.entrants.entrant import Entrant, PythonClass, PythonFile
 from cardhall.dealer.entrants.files import files_reached, is_code, module_paths, modules_imported
 from cardhall.dealer.entrants.languages import text_of
 from cardhall.dealer.entrants.python_files import is_notebook, read_python
@@ -32,6 +33,12 @@ _before_play: dict[str, set[str]] = {}
 """By a class's fingerprint after it has played in this process: the ones that it had before."""
 
 
+class _Package(NamedTuple):
+    digest: str
+    files: list[Path]
+    """All of an editable package, but of a library only where its import begins."""
+
+
 def fingerprint(entrant: Entrant, dealers_own: Collection[Path] = ()) -> str:
     """A digest that is the same in every process, until the entrant's code or data change."""
     return fingerprint_with_files(entrant, dealers_own).partition("\n")[0]
@@ -45,7 +52,7 @@ def fingerprint_with_files(entrant: Entrant, dealers_own: Collection[Path] = ())
     if home:  # Elsewhere a file is found by its name in the code, which counts already.
         parts += [ascii(f.relative_to(home).parts).encode() for f in files if home in f.parents]
     named = [(file.name, digest) for file, digest in files.items()]
-    named += [(_PACKAGE + name, digest) for name, digest in sorted(packages.items())]
+    named += [(_PACKAGE + name, digest) for name, (digest, _) in sorted(packages.items())]
     digests = [hashlib.sha256(part).hexdigest() for part in parts] + [each for _, each in named]
     lines = [f"{digest[:_LISTED_DIGITS]} {printable(name)}" for name, digest in named]
     return "\n".join([_MARK + _joined(digests), *lines])
@@ -79,6 +86,24 @@ def note_state_after_play(entrant: Entrant, before: str) -> None:
 def data_of(entrant: Entrant, dealers_own: Collection[Path] = ()) -> dict[Path, str]:
     """The digests of its files other than code, which its own games might write."""
     return _digests([file for file in entrant.files() if not is_code(file)], dealers_own)
+
+
+def code_read_at_starts(entrant: Entrant, dealers_own: Collection[Path] = ()) -> dict[Path, str]:
+    """The digests of the code that its processes read anew, so that an edit would get to play.
+
+    A Python agent's main file is not among it, since the dealer reads that once.
+    """
+    files = entrant.files()
+    packages = _packages(entrant, files, dealers_own).values()
+    main = Path(entrant.code.location) if isinstance(entrant, PythonFile) else None
+    files += [file for package in packages for file in package.files]
+    return _digests([file for file in files if is_code(file) and file != main], dealers_own)
+
+
+def first_edited(digests: Mapping[Path, str]) -> Path | None:
+    """The first of these files that has gone, or that has another digest now."""
+    now = _digests(list(digests), ())
+    return next((file for file in digests if now.get(file) != digests[file]), None)
 
 
 def builtins_used(entrant: Entrant) -> list[tuple[str, Builtin]]:
@@ -137,8 +162,8 @@ def _joined(digests: Iterable[str]) -> str:
 
 def _packages(
     entrant: Entrant, own_files: Sequence[Path], dealers_own: Collection[Path]
-) -> dict[str, str]:
-    """By their names, the digests of the packages that it imports, besides Python's and ours.
+) -> dict[str, _Package]:
+    """By their names, the packages that it imports, besides Python's and ours.
 
     An editable package is read as the entrant's own code is, so what that imports counts too.
     """
@@ -146,7 +171,7 @@ def _packages(
     used = [*content.modules, *content.installed] if content else []
     waiting = [(name.partition(".")[0], entrant.folder) for name in used]
     waiting += _imports(own_files)
-    counted, found = _with_folders(own_files), dict[str, str]()
+    counted, found = _with_folders(own_files), dict[str, _Package]()
     while waiting:
         name, beside = waiting.pop()
         if name in found or name in sys.stdlib_module_names or name == "cardhall":
@@ -156,10 +181,11 @@ def _packages(
         if all(_start_of(path) in counted for path in paths):
             continue
         if all(is_library(str(path)) for path in paths):
-            found[name] = _library_digest(tuple(sorted(_stamped_files(paths))))
+            digest = _library_digest(tuple(sorted(_stamped_files(paths))))
+            found[name] = _Package(digest, [_start_of(path) for path in paths])
         else:
             files = _digests(files_reached(paths, (), (), ()), dealers_own)
-            found[name] = _joined(files.values())
+            found[name] = _Package(_joined(files.values()), list(files))
             counted |= _with_folders(files)
             waiting += _imports(files)
     return found

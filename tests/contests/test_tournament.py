@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 import structlog
 
-from cardhall.dealer import InputError, StartError, ladder, match, tournament
+from cardhall.dealer import CardhallError, InputError, StartError, ladder, match, tournament
 from cardhall.dealer.cli.scoreboard import print_report
 from cardhall.dealer.contests.schedule import RoundRobin, Schedule
 from cardhall.dealer.contests.standings import result_of
 from tests.support.bots import bot, raw_bot, write
-from tests.support.results import untimed
+from tests.support.results import stored_games, untimed
 from tests.support.tallies import manifest_of, tallied
 
 
@@ -154,8 +154,24 @@ def test_the_report_tells_namesakes_apart_and_warns_of_a_file_that_changed(cardh
     restless = bot("memory.py", top="open(__file__, 'a').write('# new\\n')")
     output = cardhall("tournament", restless, "memory", "--games", 2, "--out", "o", "--in-process")
     assert "memory is memory.py, and memory-2 is memory." in output.out
-    assert output.err == "memory changed during the run: its new code may have played.\n"
+    assert output.err == "memory changed during the run, and is not as it was entered.\n"
     assert "memory.py" not in Path("o/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("place", ["helper.py", "editable/helper/__init__.py"])
+def test_games_that_edited_code_may_have_played_are_not_counted(place, monkeypatch):
+    monkeypatch.syspath_prepend(Path("editable").resolve())
+    write(place, "")
+    edit = f"if os.path.exists('editing'): open({place!r}, 'w').write('# new')"
+    agent, options = bot(choose=edit, top="import helper"), {"in_process": True, "out": "out"}
+    assert match(agent, "random", games=2, seed=1, **options).games == 2
+    write("editing", "")
+    with pytest.raises(CardhallError, match=f"bot changed during the run .*{Path(place).name}"):
+        match(agent, "random", games=4, seed=1, **options)
+    assert len(stored_games("out")) == 2
+    Path("editing").unlink()
+    write(place, "")
+    assert match(agent, "random", games=4, seed=1, **options).games == 4
 
 
 def test_a_kill_during_its_first_start_does_not_keep_an_entrant_out():

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from operator import attrgetter
+from pathlib import Path
 from time import sleep
 from types import TracebackType
 from typing import Self
@@ -22,11 +23,13 @@ from cardhall.dealer.contests.settings import Settings
 from cardhall.dealer.contests.storing.agent_logs import AgentLogs
 from cardhall.dealer.contests.storing.archive import Archive
 from cardhall.dealer.entrants.entrant import Entrant
-from cardhall.dealer.errors import CardhallError
+from cardhall.dealer.entrants.identity import code_read_at_starts, first_edited
+from cardhall.dealer.errors import CardhallError, CodeChanged
 from cardhall.dealer.processes.output import Output
 from cardhall.dealer.processes.usage import default_workers, usable_cores
 from cardhall.dealer.processes.worker import Executor, LocalExecutor
 from cardhall.protocol.faults import Fault
+from cardhall.protocol.text import printable
 
 _FEW_GAMES = 1000
 _FEW_ENTRANTS = 8
@@ -60,6 +63,8 @@ class ContestRunner:
         self._executor: Executor[Unit, UnitResult] | None = None
         self._real_names: dict[str, str] = {}
         self._logs: AgentLogs | None = None
+        self._code: dict[int, dict[Path, str]] = {}
+        """By entrant, the digests of the code that must stay as it is while it plays."""
 
     def seat(self, manifest: Manifest, entrants: Sequence[Entrant], tally: Tally) -> None:
         """Get ready for the games that `tally` lacks, unless we are ready for them already."""
@@ -81,6 +86,9 @@ class ContestRunner:
         if options.scheduler:
             self._config, self._executor = config, Cluster(config, options.scheduler)
             return
+        if not manifest.terms.is_standing:  # A ladder plays from copies, and so does a cluster.
+            code = (code_read_at_starts(each, run_options.private) for each in entrants)
+            self._code = dict(enumerate(code))
         workers = options.workers or _usual_workers(config)
         workers = min(workers, run_options.concurrency or workers)
         self._config = config.shared_by(workers)
@@ -116,6 +124,7 @@ class ContestRunner:
         least_deals = max(math.ceil(at_once / tally.terms.seats), 1)
         dispatcher = Dispatcher(self._executor, tally.seats_withdrawn, tally.learners, least_deals)
         for part, done in dispatcher.run(dispatcher.cut(tally.missing())):
+            self._require_same_code(part.lineup, tally.terms.names)
             first_number = tally.schedule.first_game(part.lineup, part.deals.start)
             games = tally.add_played(part, done.games.get(part, []))
             for entrant, file in done.written:
@@ -139,6 +148,15 @@ class ContestRunner:
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self._close(politely=error is None)
+
+    def _require_same_code(self, lineup: Lineup, names: Sequence[str]) -> None:
+        """Stop the contest before it counts a game that another version may have played."""
+        for entrant in lineup:
+            if file := first_edited(self._code.get(entrant, {})):
+                raise CodeChanged(
+                    f"{names[entrant]} changed during the run ({printable(str(file))}), "
+                    "which was stopped so that no score mixes two versions"
+                )
 
     def _close(self, *, politely: bool) -> None:
         executor, self._executor = self._executor, None
