@@ -126,7 +126,8 @@ def read_assignment(file: Path) -> Assignment:
     try:
         return _assignment(file, tomllib.loads("\n".join(text.splitlines())))
     except (tomllib.TOMLDecodeError, InputError) as error:
-        raise InputError(f"{file}: {error}") from None
+        advice = r" (\ begins an escape here, so write / in a path)" if "\\" in text else ""
+        raise InputError(f"{file}: {error}{advice}") from None
 
 
 def template(game: Game) -> str:

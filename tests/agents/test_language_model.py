@@ -9,8 +9,9 @@ from cardhall.dealer import decisions, play
 from tests.support.bots import bot
 from tests.support.commands import ROOT, needs_package
 from tests.support.model_server import TOKENS, model_server
+from tests.support.system import not_under_wine
 
-pytestmark = needs_package("openai", "test")
+pytestmark = [needs_package("openai", "test"), not_under_wine("cannot load pydantic's library")]
 
 MODEL = "A=language_model.py(model='mock')"
 

@@ -59,6 +59,8 @@ def test_points_rise_evenly_also_from_a_file_saved_on_windows(text):
         ("full_at = 0.65", "full_at = 0.5", "full_at must be above zero_at"),
         ("check = true", "", "criterion 1, it needs either check = true or an opponent"),
         ('= "random"', '= "randm"', "against = .*did you mean random"),
+        ('= "random"', r'= "secret\best.py"', "against must be .*write / in a path"),
+        ('= "random"', r'= "C:\Users\best.py"', "write / in a path"),
         ("points = 40", "points 40", "line 19"),
     ],
 )
@@ -69,7 +71,8 @@ def test_a_mistake_names_its_key_and_what_is_allowed(text, old, new, message):
 
 
 def test_the_handout_runs_by_itself_and_keeps_the_instructors_bot(text, cardhall):
-    Path("hw.toml").write_text(text.replace('= "random"', f'= "{bot("secret/best.py")}"'))
+    bot("secret/best.py")
+    Path("hw.toml").write_text(text.replace('= "random"', '= "secret/best.py"'))
     assert "not in the handout" in cardhall("handout", "hw.toml", "--out", "a.zip").err
     with zipfile.ZipFile("a.zip") as archive:
         archive.extractall("student")

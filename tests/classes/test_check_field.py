@@ -20,6 +20,7 @@ from tests.support.downloads import source, write_folder, write_zip
 PAIRS_OF_TWO = ("--rules", "pairs", "--seats", 2)
 
 
+@needs_bubblewrap
 def test_a_download_gives_a_table_json_and_csv(cardhall):
     uploads = {
         "ann_41001_9000001_bot.py": source(),

@@ -236,7 +236,7 @@ def test_debug_saves_the_exact_input(cardhall):
     assert heard.startswith(saved)
     line = shown.out.splitlines()[-1]
     again = subprocess.run(line, shell=True, capture_output=True, timeout=PATIENCE, check=True)  # noqa: S602
-    assert again.stdout.decode() == shown.err
+    assert again.stdout.decode().splitlines() == shown.err.splitlines()
     assert "would overwrite an agent" in cardhall(*debug[:-1], "lines.py", status=2).err
 
 
