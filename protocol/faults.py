@@ -36,6 +36,11 @@ class Fault(Exception):
         self.detail = last_lines(detail, MAX_DETAIL_LENGTH)
         super().__init__(cause, self.summary, self.detail)
 
+    def at_start(self) -> "Fault":
+        """The same fault, of an agent that has not begun to play."""
+        outside = self.is_from_outside
+        return Fault(Cause.NO_START, self.summary, self.detail, is_from_outside=outside)
+
     def with_detail(self, detail: str) -> "Fault":
         return Fault(self.cause, self.summary, detail, is_from_outside=self.is_from_outside)
 

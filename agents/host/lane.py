@@ -24,7 +24,7 @@ from cardhall.protocol.envelopes import (
     Stop,
     Welcome,
 )
-from cardhall.protocol.faults import Cause, Fault
+from cardhall.protocol.faults import Fault
 
 _FLUSH_SECONDS = 0.02
 IDLE_LOOK_SECONDS = 0.25
@@ -117,7 +117,7 @@ class Lane:
         try:
             self._tables[start.table] = self._games.start(start)
         except Fault as fault:
-            self._tables[start.table] = Fault(Cause.NO_START, fault.summary, fault.detail)
+            self._tables[start.table] = fault.at_start()
 
     def _answer(self, request: Request[Any]) -> Reply[Any] | Failure:
         game = self._tables[request.table]

@@ -331,9 +331,7 @@ class Contest:
             elif number not in tally.written and changed_files(
                 version.fingerprint, fingerprint_with_files(entrant, private)
             ):
-                notify(
-                    f"{entrant.name} changed during the run, and is not as it was entered."
-                )
+                notify(f"{entrant.name} changed during the run, and is not as it was entered.")
 
 
 def _described(folder: Path, archive: Archive | None, manifest: Manifest) -> Archive:

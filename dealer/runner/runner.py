@@ -24,7 +24,8 @@ from cardhall.dealer.transport.session import AgentSession
 from cardhall.protocol.faults import Cause, Fault
 from cardhall.protocol.game import Game, Options
 
-_MOST_REPLAYS = 3
+_REPLAYS_AFTER_KILLS = 3
+"""Whatever has killed one process may well kill more. Any other mishap earns one replay."""
 
 Watch = Callable[[Table], None]
 
@@ -54,8 +55,8 @@ class _Attempt(NamedTuple):
     game: ScheduledGame
     is_final: bool = False
     """Whether its outcome stands, whatever happens."""
-    lost_at: tuple[int, ...] = ()
-    """For each earlier try, the number of moves after which a process was lost."""
+    mishaps: tuple[bool, ...] = ()
+    """For each earlier try, whether a kill from outside has ended it."""
     is_alone: bool = False
     """Whether no other game may be open beside it."""
     is_wanted: bool = True
@@ -248,15 +249,14 @@ class GameRunner:
         `fault` is what ended the game. Without one, any forfeit is that of a host that could not
         start.
         """
-        lineup, is_doubtful, moves = attempt.game.lineup, False, len(outcome.moves)
-        # An agent's own fault comes back at the same move, and a kill from outside hardly will.
-        is_final = attempt.is_final or moves in attempt.lost_at
-        is_final |= len(attempt.lost_at) == _MOST_REPLAYS
-        for forfeit in outcome.forfeits:
+        lineup, is_doubtful = attempt.game.lineup, False
+        faults = [fault or hosts[lineup[forfeit.seat]].fault for forfeit in outcome.forfeits]
+        is_kill = any(each and each.is_from_outside for each in faults)
+        replays = _REPLAYS_AFTER_KILLS if is_kill else 1
+        is_final = attempt.is_final or attempt.mishaps.count(is_kill) == replays
+        for forfeit, its_fault in zip(outcome.forfeits, faults, strict=True):
             entrant = lineup[forfeit.seat]
-            may_be_mishap = self._may_be_mishap(
-                fault or hosts[entrant].fault, entrant, hosts[entrant]
-            )
+            may_be_mishap = self._may_be_mishap(its_fault, entrant, hosts[entrant])
             is_doubtful |= may_be_mishap and not is_final
             if may_be_mishap or forfeit.cause is Cause.TIMEOUT:
                 self.pool.rooms[entrant].note_mishap()
@@ -275,9 +275,8 @@ class GameRunner:
         if is_doubtful:
             for earlier in self._series.pop(attempt.series, ()):
                 insort(self._waiting, earlier._replace(is_final=True, is_wanted=False))
-            insort(
-                self._waiting, attempt._replace(lost_at=(*attempt.lost_at, moves), is_alone=True)
-            )
+            mishaps = (*attempt.mishaps, is_kill)
+            insort(self._waiting, attempt._replace(mishaps=mishaps, is_alone=True))
             return
         if learners:
             self._series[attempt.series].append(attempt)

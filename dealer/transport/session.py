@@ -232,7 +232,7 @@ class AgentSession:
 
     def lose(self, fault: Fault) -> None:
         if self.stage is Stage.JOINING:
-            self.fault = Fault(Cause.NO_START, fault.summary, fault.detail)
+            self.fault = fault.at_start()
         elif self.stage is Stage.PLAYING:
             self.fault = fault
         self.stage = Stage.GONE

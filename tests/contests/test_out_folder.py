@@ -14,7 +14,7 @@ from cardhall.dealer.entrants.specs import parse_entrant
 from tests.support.bots import bot, write
 from tests.support.commands import started, wait_until
 from tests.support.results import stored_games
-from tests.support.system import kill, name_of, not_on_windows, press_ctrl_c
+from tests.support.system import SHELL, kill, name_of, not_on_windows, press_ctrl_c
 
 # It stalls in its 100th game for as long as the file `stall` exists.
 STALLING = """
@@ -94,7 +94,7 @@ def test_a_tournament_does_not_resume_with_an_agent_that_no_longer_starts(cardha
 
 def test_a_change_to_what_a_program_in_another_language_imports_is_noticed():
     write("main.js", 'import { choose } from "./strategy.js";')
-    agent = parse_entrant("cmd:sh main.js", "gofish")
+    agent = parse_entrant(f"cmd:{SHELL} main.js", "gofish")
     prints = {fingerprint(agent) for text in "aab" if write("strategy.js", text)}
     assert len(prints) == 2
 

@@ -121,7 +121,7 @@ def test_outcomes_come_in_order_however_many_games_are_open():
         (Fault(Cause.EXITED, "its process ended with status 1"), 1),
         (Fault(Cause.TIMEOUT, "no move within 5 s"), 1),
         (Fault(Cause.KILLED, "its process died of signal SIGSEGV"), 1),
-        (KILL, 2),
+        (KILL, 4),
         (Fault(Cause.NO_START, "cannot start a process"), 2),
         (Fault(Cause.DISCONNECTED, "its connection was lost"), 2),
     ],
@@ -148,19 +148,8 @@ def test_one_mishap_costs_nothing():
 
 
 @pytest.mark.parametrize(("kills", "causes"), [(3, []), (4, [Cause.KILLED])])
-def test_a_game_survives_a_few_kills_that_strike_at_different_moves(kills, causes):
-    struck = []
-
-    def misbehaves(pool, seat):
-        made = len(seat.table.moves)
-        if seat.table.game_number != 20 or len(struck) == kills or made in struck:
-            return False
-        struck.append(made)
-        seat.table.forfeit(seat.seat, KILL)
-        return True
-
-    assert results(run(misbehaves)[1])[20][1] == causes
-    assert len(struck) == kills
+def test_a_game_survives_a_few_kills_even_at_the_same_move(kills, causes):
+    assert results(run(fails_in_game(20, KILL, times=kills))[1])[20][1] == causes
 
 
 def test_the_games_that_nobody_wants_any_more_are_called_off():

@@ -41,7 +41,9 @@ _OPEN_FILES = 1024
 _RECEIPT_SECONDS = 10.0
 _READS_AT_A_TIME = 4
 """A flood must not keep the dealer from its clocks."""
-_LOST = Fault(Cause.KILLED, "its process was lost, with the one that started it")
+_LOST = Fault(
+    Cause.KILLED, "its process was lost, with the one that started it", is_from_outside=True
+)
 
 
 class Spawner(BaseSpawner):
