@@ -37,8 +37,14 @@ _CPP_FLAGS = ("-std=gnu++2a", "-pthread")
 """C++20, under the name that older compilers know too."""
 _TRAP_MISSING_RETURN = ("-fsanitize=return", "-fsanitize-undefined-trap-on-error")
 """With these, a function that lacks its `return` ends the program, instead of running wild."""
-_JAVA_FLAGS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")
-"""The first flag saves threads. Without the second, Java may print a warning on stdout."""
+_JAVA_FLAGS = (
+    "-XX:+UseSerialGC",  # G1 starts sooner, but is slower and larger for a bot that thinks.
+    "-XX:-UsePerfData",  # Or Java may print a warning on stdout.
+    # Where Java knows the last flag, it leaves its shared classes in place, and starts sooner.
+    "-XX:+IgnoreUnrecognizedVMOptions",
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:ArchiveRelocationMode=0",
+)
 _JAVAC_FLAGS = ("-J-XX:+UseSerialGC", "-J-XX:TieredStopAtLevel=1")
 """javac is itself a Java program. In a run so brief, these save a third of its work."""
 _PLAIN_CONCATENATION = "-XDstringConcat=inline"
