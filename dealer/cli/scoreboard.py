@@ -83,9 +83,10 @@ def _table(headings: Sequence[str], rows: Iterable[Iterable[str]]) -> Table:
 
 def _first_that_fits(tables: Iterable[Table]) -> Table:
     """The first of these tables that the terminal has room for, or else the last."""
+    width = shutil.get_terminal_size(fallback=(_UNLIMITED_WIDTH, 1)).columns  # A file has no limit.
     console = Console(markup=False, emoji=False, width=_UNLIMITED_WIDTH)
     for table in tables:
-        if console.measure(table).maximum <= shutil.get_terminal_size().columns:
+        if console.measure(table).maximum <= width:
             break
     return table
 

@@ -204,6 +204,9 @@ def test_the_standings_fit_the_terminal_and_a_wide_one_shows_more(kind, capsys, 
         shown[width] = set(heading.split())
     assert {"agent", "score", "interval", "forfeits"} <= shown[80] < shown[120]
     assert {"payoff", "wins", "decision", "slowest"} <= shown[120]
+    monkeypatch.delenv("COLUMNS")
+    monkeypatch.setattr(sys, "__stdout__", None)  # A file or a pipe has no width.
+    assert shown[120] <= set(printed(tally, capsys).split())
 
 
 def test_a_gauntlets_scores_lose_their_intervals_where_those_do_not_fit(cardhall, monkeypatch):
