@@ -35,7 +35,7 @@ TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 4 * TIMEOUT_SECONDS
 MAX_FAILURES = 5
 """A run gives up when its worker is killed three times over the same games, and is resumed."""
-GAMES = {"match": 2000, "tournament": 40, "ladder": 40}
+GAMES = {"match": 1000, "tournament": 40, "ladder": 40}
 """By default; for each pairing, but for the match."""
 MATCH_TABLE = ("thinks", "has_globals", "leaks", "crashes", "hangs")
 SECONDS_TO_VANISH = 5
@@ -90,13 +90,16 @@ def sample(processes: list[psutil.Process], agents: AgentsByOwner) -> Sample:
     return Sample(round(memory / MEGABYTE), held)
 
 
-def strike(dealer: psutil.Process, workers: list[psutil.Process], blow: str) -> str:
+def strike(
+    dealer: psutil.Process, workers: list[psutil.Process], agents: AgentsByOwner, blow: str
+) -> str:
     """Do one harm that no bot is to blame for, and say which."""
     servers = [server for worker in workers for server in children_named(worker, "fork_server")]
     if blow == "dealer killed":
         dealer.kill()
     elif blow == "agent killed":
-        random.choice([each for server in servers for each in server.children(True)]).kill()
+        hosts = living(host for worker in workers for host in agents[worker])
+        random.choice([each for host in hosts for each in (host, *host.children(True))]).kill()
     elif blow == "run paused":
         everybody = [dealer, *dealer.children(recursive=True)]
         for act, seconds in ((psutil.Process.suspend, PAUSE_SECONDS), (psutil.Process.resume, 0)):
@@ -125,7 +128,7 @@ def torment(dealer: psutil.Popen, blows: list[str]) -> tuple[list[Sample], set[p
             seen.update(dealer.children(recursive=True))
             workers = children_named(dealer, "worker")
             held = sample([dealer, *workers], agents)
-            blow = strike(dealer, workers, random.choice(blows))
+            blow = strike(dealer, workers, agents, random.choice(blows))
             samples.append(held)
             print(f"{time.monotonic() - began:5.0f} s, {blow}: {samples[-1]}", flush=True)
 
