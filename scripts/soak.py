@@ -68,7 +68,7 @@ def games_in(folder: Path) -> list[tuple[object, ...]]:
 
 
 def children_named(parent: psutil.Process, word: str) -> list[psutil.Process]:
-    return [child for child in parent.children() if word in " ".join(child.cmdline())]
+    return [child for child in living(parent.children()) if word in " ".join(child.cmdline())]
 
 
 def living(processes: Iterable[psutil.Process]) -> set[psutil.Process]:

@@ -114,7 +114,7 @@ def test_live_processes_stay_bounded(monkeypatch):
     monkeypatch.setattr("cardhall.dealer.runner.pool.KEPT_PROCESSES", 4)
     census = """
         def __init__(self):
-            siblings = psutil.Process().parent().parent().children()
+            siblings = psutil.Process(psutil.Process(os.getppid()).ppid()).children()
             print(len(siblings), file=open("counts", "a"))
     """
     for number in range(4):
