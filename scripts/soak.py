@@ -35,7 +35,7 @@ TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 4 * TIMEOUT_SECONDS
 MAX_FAILURES = 5
 """A run gives up when its worker is killed three times over the same games, and is resumed."""
-GAMES = {"match": 1000, "tournament": 40, "ladder": 40}
+GAMES = {"match": 2000, "tournament": 40, "ladder": 40}
 """By default; for each pairing, but for the match."""
 MATCH_TABLE = ("thinks", "has_globals", "leaks", "crashes", "hangs")
 SECONDS_TO_VANISH = 5
